@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.24)
+project(fatwood VERSION 0.1.0 LANGUAGES CXX)
+
+option(FATWOOD_BUILD_TESTS "Build the engine's unit tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/parts.cmake)
+
+# Each folder is one part. A part may use only those that its own CMakeLists.txt names.
+file(GLOB part_lists CONFIGURE_DEPENDS src/*/CMakeLists.txt)
+foreach(part_list IN LISTS part_lists)
+  cmake_path(GET part_list PARENT_PATH part_folder)
+  add_subdirectory(${part_folder})
+endforeach()

@@ -1,0 +1,6 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+if(FATWOOD_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+endif()

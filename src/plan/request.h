@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace fatwood {
+
+using Arguments = std::vector<std::string>;
+using Environment = std::map<std::string, std::string>;
+
+enum class Language : std::uint8_t { cxx, cuda };
+enum class Product : std::uint8_t { shared_library, program };
+
+struct Source {
+  std::filesystem::path path;  // absolute
+  Language language = Language::cxx;
+  Arguments flags;  // all but the compiler, -c, the source, -o and dependency-file options
+};
+
+// A file that the front end made up, such as load_inline's main.cpp. A Source may name its path. The build compiles
+// this text, whatever other builds write to that path meanwhile, and diagnostics name the path.
+struct GeneratedFile {
+  std::filesystem::path path;  // absolute
+  std::string text;
+};
+
+// What to build. Every front end makes one, and nothing after them knows which it was.
+struct Request {
+  std::string name;  // for messages, reports and `fatwood explain`
+  Product product = Product::shared_library;
+  std::vector<Source> sources;
+  std::vector<GeneratedFile> generated;
+
+  // A program, by name or path, and its leading arguments.
+  Arguments cxx;
+  Arguments nvcc;  // empty without CUDA sources
+
+  Arguments link_flags;  // all but the compiler, the objects, -shared and -o
+
+  // Folders whose headers may be sliced, besides system headers.
+  std::vector<std::filesystem::path> library_roots;
+
+  std::filesystem::path working_directory;  // where relative paths in flags resolve
+  Environment environment;                  // the tools' whole environment
+};
+
+}  // namespace fatwood

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fatwood::slicer {
+
+// The text is past a limit, or has a shape that the slicer does not follow. Compile it whole.
+class Refusal : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Options {
+  // Folders, spelled as in the line markers, whose files are library text besides system headers.
+  std::vector<std::string> library_roots;
+  // The text goes through nvcc, whose generated code uses declarations that the text itself does not name.
+  bool cuda = false;
+  // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
+  std::vector<std::string> needed_bodies;
+};
+
+struct Statistics {
+  std::size_t tokens = 0;
+  std::size_t kept_tokens = 0;
+  std::size_t stripped_bodies = 0;
+};
+
+// One source file, with the library declarations that it cannot use cut out. Pure: it reads no file.
+class Slice {
+ public:
+  // Each view is a preprocessor's output for the same source, with line markers: one for C++, and for CUDA the
+  // host's and one per architecture. The views must outlive the slice. Throws Refusal.
+  Slice(std::span<const std::string_view> views, const Options& options);
+  Slice(Slice&&) noexcept;
+  Slice& operator=(Slice&&) noexcept;
+  ~Slice();
+
+  // The text to compile in place of a view, with its file names and line numbers.
+  [[nodiscard]] std::string text(std::size_t view) const;
+
+  // The stripped functions that these undefined symbols (mangled, of an object or of PTX) may stand for. Code compiled
+  // from text() may be used only if there is none.
+  [[nodiscard]] std::vector<std::string> missing_bodies(std::span<const std::string> undefined_symbols) const;
+
+  // Puts those bodies back, with all that they are likely to call.
+  void widen(std::span<const std::string> bodies);
+
+  // For each declaration of a name (`IValue`, `c10::IValue`): that it was cut, or the chain of uses that keeps it.
+  [[nodiscard]] std::string explain(std::string_view name) const;
+
+  [[nodiscard]] Statistics statistics() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace fatwood::slicer
