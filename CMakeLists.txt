@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(fatwood VERSION 0.1.0 LANGUAGES CXX)
 
 option(FATWOOD_BUILD_TESTS "Build the engine's unit tests" OFF)
+option(FATWOOD_BUILD_PYTHON "Build the Python package; needs nanobind" ${SKBUILD})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
