@@ -2,14 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
-namespace fatwood {
+#include "base/process.h"
 
-using Arguments = std::vector<std::string>;
-using Environment = std::map<std::string, std::string>;
+namespace fatwood {
 
 enum class Language : std::uint8_t { cxx, cuda };
 enum class Product : std::uint8_t { shared_library, program };

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace fatwood {
+
+// What went wrong, as far as a caller may act on it. Front ends map each kind to an exception type or an exit status.
+enum class ErrorKind : std::uint8_t {
+  build_failed,  // a compiler or the linker refused; the message is its output, which need not be UTF-8
+  missing_file,
+  missing_tool,
+  bad_value,
+  interrupted,
+  system,   // the operating system refused: a full disk, no permission
+  damaged,  // stored data cannot be read back; whoever asked for it treats that as a miss
+};
+
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+
+  [[nodiscard]] ErrorKind kind() const { return kind_; }
+
+ private:
+  ErrorKind kind_;
+};
+
+// Throws "<action>: <the system's words for the error number>", as missing_file or system.
+[[noreturn]] void throw_system_error(int error_number, const std::string& action);
+
+}  // namespace fatwood

@@ -1,0 +1,62 @@
+#include "base/file_lock.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "base/files.h"
+
+namespace fatwood {
+namespace {
+
+void sign(const Descriptor& file) {
+  std::array<char, 256> host{};
+  ::gethostname(host.data(), host.size() - 1);
+  const std::string signature = fmt::format("process {} on {}\n", ::getpid(), host.data());
+  [[maybe_unused]] const ssize_t only_a_courtesy = ::write(file.number(), signature.data(), signature.size());
+}
+
+}  // namespace
+
+FileLock& FileLock::operator=(FileLock&& other) noexcept {
+  std::swap(file_, other.file_);
+  std::swap(path_, other.path_);
+  return *this;
+}
+
+FileLock::~FileLock() {
+  if (!file_) return;
+  ::unlink(path_.c_str());
+  // Closing is not enough while a child that the host forked meanwhile has the descriptor too.
+  ::flock(file_.number(), LOCK_UN);
+}
+
+std::optional<FileLock> FileLock::try_acquire(const fs::path& path) {
+  Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!file) return FileLock();
+  if (::flock(file.number(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK || errno == EINTR) return std::nullopt;
+    return FileLock();
+  }
+  // The last holder may have removed the file between our open and our flock.
+  struct stat opened {};
+  const auto named = identify(path);
+  if (::fstat(file.number(), &opened) == 0 && (!named || named->inode != opened.st_ino)) return std::nullopt;
+  sign(file);
+  FileLock lock;
+  lock.file_ = std::move(file);
+  lock.path_ = path;
+  return lock;
+}
+
+std::string FileLock::holder(const fs::path& path) {
+  const std::string text = try_read_file(path).value_or("");
+  return text.substr(0, text.find('\n'));
+}
+
+}  // namespace fatwood

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "base/descriptor.h"
+
+namespace fatwood {
+
+// An advisory lock between threads and processes. The system releases it when its holder dies, however that happens.
+// It may only save work, never guard correctness: where the file cannot be made or locked, everyone gets it.
+class FileLock {
+ public:
+  FileLock() = default;
+  FileLock(FileLock&& other) noexcept = default;
+  FileLock& operator=(FileLock&& other) noexcept;
+  ~FileLock();
+
+  // Nothing if someone else has it. The file exists only while it is held, or after its holder was killed.
+  [[nodiscard]] static std::optional<FileLock> try_acquire(const std::filesystem::path& path);
+
+  // Who has the lock, such as "process 12 on node3"; empty if that is not known.
+  [[nodiscard]] static std::string holder(const std::filesystem::path& path);
+
+ private:
+  Descriptor file_;
+  std::filesystem::path path_;
+};
+
+}  // namespace fatwood

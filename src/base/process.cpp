@@ -1,0 +1,233 @@
+#include "base/process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <thread>
+
+#include "base/descriptor.h"
+#include "base/files.h"
+#include "base/text.h"
+
+namespace fatwood {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t kibibyte = 1024;
+
+struct Pipe {
+  Descriptor read_end;
+  Descriptor write_end;
+
+  Pipe() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error(errno, "cannot make a pipe");
+    read_end = Descriptor(ends[0]);
+    write_end = Descriptor(ends[1]);
+  }
+
+  // Reads once, and closes the pipe at its end.
+  void read_into(std::string& text) {
+    std::array<char, 65536> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled by read
+    const ssize_t count = ::read(read_end.number(), buffer.data(), buffer.size());
+    if (count > 0) text.append(buffer.data(), static_cast<std::size_t>(count));
+    if (count == 0 || (count < 0 && errno != EINTR)) read_end.close();
+  }
+};
+
+std::vector<char*> null_terminated(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t spawn(const Command& command, const Pipe& output, const Pipe& errors) {
+  Arguments arguments = command.arguments;
+  const fs::path program = require_program(arguments.at(0), command.environment, command.working_directory);
+  std::vector<std::string> variables;
+  for (const auto& [name, value] : command.environment) variables.push_back(fmt::format("{}={}", name, value));
+  const std::vector<char*> variable_pointers = null_terminated(variables);
+  const std::vector<char*> argument_pointers = null_terminated(arguments);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, output.write_end.number(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors.write_end.number(), STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (!command.working_directory.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, command.working_directory.c_str());
+  }
+  // Python ignores SIGPIPE, and ignored or blocked signals would be inherited.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  pid_t child = 0;
+  const int error_number =
+      ::posix_spawn(&child, program.c_str(), &actions, &attributes, argument_pointers.data(), variable_pointers.data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error_number == 0) return child;
+  if (error_number == ENOEXEC) {  // a wrapper script with no #! line, which a shell would run
+    Command through_shell = command;
+    through_shell.arguments[0] = program;
+    through_shell.arguments.insert(through_shell.arguments.begin(), "/bin/sh");
+    return spawn(through_shell, output, errors);
+  }
+  const bool unusable = error_number == ENOENT || error_number == EACCES;
+  throw Error(unusable ? ErrorKind::missing_tool : ErrorKind::system,
+              fmt::format("cannot run {} in the folder '{}': {}", program.native(), command.working_directory.native(),
+                          std::generic_category().message(error_number)));
+}
+
+// The largest high-water mark among a live process and its descendants.
+std::uint64_t sample_peak_memory(std::uint64_t process) {
+  const std::string status = try_read_file(fmt::format("/proc/{}/status", process)).value_or("");
+  std::uint64_t peak = kibibyte * number_after(status, "VmHWM:").value_or(number_after(status, "VmRSS:").value_or(0));
+  const std::string children = try_read_file(fmt::format("/proc/{0}/task/{0}/children", process)).value_or("");
+  for (const std::string_view child : split(children, ' ')) {
+    if (const auto number = parse_number(child)) peak = std::max(peak, sample_peak_memory(*number));
+  }
+  return peak;
+}
+
+// A running process, which is killed with its group if it is abandoned.
+class Child {
+ public:
+  explicit Child(pid_t id) : id_(id) {}
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() {
+    if (id_ == 0) return;
+    ::kill(-id_, SIGKILL);
+    while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+  }
+
+  // Whether it has ended; if so the result has its status and memory.
+  bool reap(ProcessResult& result) {
+    int status = 0;
+    rusage usage{};
+    const pid_t ended = ::wait4(id_, &status, WNOHANG, &usage);
+    if (ended == 0) {
+      sample(result);
+      return false;
+    }
+    id_ = 0;
+    if (ended < 0) throw_system_error(errno, "cannot learn how a tool ended (does this process ignore SIGCHLD?)");
+    result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    // Linux starts a child's peak at its parent's, so the exact figure is of use only above ours.
+    rusage ours{};
+    ::getrusage(RUSAGE_SELF, &ours);
+    if (usage.ru_maxrss > ours.ru_maxrss) result.peak_memory = kibibyte * static_cast<std::uint64_t>(usage.ru_maxrss);
+    return true;
+  }
+
+ private:
+  void sample(ProcessResult& result) {
+    if (Clock::now() < next_sample_) return;
+    result.peak_memory = std::max(result.peak_memory, sample_peak_memory(static_cast<std::uint64_t>(id_)));
+    next_sample_ = Clock::now() + 100ms;
+  }
+
+  pid_t id_;
+  Clock::time_point next_sample_ = Clock::now() + 10ms;
+};
+
+// Whether either pipe had anything to say in time.
+bool read_some(Pipe& output, Pipe& errors, ProcessResult& result, std::chrono::milliseconds timeout) {
+  std::array<pollfd, 2> pipes{{{output.read_end.number(), POLLIN, 0}, {errors.read_end.number(), POLLIN, 0}}};
+  const int ready = ::poll(pipes.data(), pipes.size(), static_cast<int>(timeout.count()));
+  if (pipes[0].revents != 0) output.read_into(result.standard_output);
+  if (pipes[1].revents != 0) errors.read_into(result.standard_error);
+  return ready > 0 || (ready < 0 && errno == EINTR);
+}
+
+std::string search_path(const Environment& environment) {
+  return environment.contains("PATH") ? environment.at("PATH") : "/usr/local/bin:/usr/bin:/bin";
+}
+
+}  // namespace
+
+ProcessResult run_process(const Command& command, const Cancellation& cancellation) {
+  cancellation.throw_if_cancelled();
+  const auto start = Clock::now();
+  Pipe output;
+  Pipe errors;
+  Child child(spawn(command, output, errors));
+  output.write_end.close();
+  errors.write_end.close();
+
+  // The process's end counts, not the pipes': a compiler cache may leave a server behind that keeps them open.
+  ProcessResult result;
+  std::chrono::microseconds nap = 50us;
+  while (!child.reap(result)) {
+    cancellation.throw_if_cancelled();
+    if (output.read_end || errors.read_end) {
+      read_some(output, errors, result, Cancellation::patience);
+    } else {
+      std::this_thread::sleep_for(nap);
+      nap = std::min<std::chrono::microseconds>(nap * 5 / 4, Cancellation::patience);
+    }
+  }
+  while (read_some(output, errors, result, 0ms)) cancellation.throw_if_cancelled();
+  result.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  return result;
+}
+
+std::optional<fs::path> find_program(std::string_view program, const Environment& environment,
+                                     const fs::path& working_directory) {
+  const auto usable = [&](const fs::path& path) -> std::optional<fs::path> {
+    if (!can_execute(working_directory / path)) return std::nullopt;
+    return fs::absolute(working_directory / path);
+  };
+  if (contains(program, "/")) return usable(program);
+  const std::string folders = search_path(environment);
+  for (const std::string_view folder : split(folders, ':')) {
+    if (auto path = usable(fs::path(folder) / program)) return path;
+  }
+  return std::nullopt;
+}
+
+fs::path require_program(std::string_view program, const Environment& environment, const fs::path& working_directory) {
+  if (auto path = find_program(program, environment, working_directory)) return *path;
+  throw Error(ErrorKind::missing_tool,
+              contains(program, "/")
+                  ? fmt::format("cannot find '{}': no executable file is there", (working_directory / program).native())
+                  : fmt::format("cannot find '{}' in any folder of PATH ({})", program, search_path(environment)));
+}
+
+Environment current_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals != std::string_view::npos) environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return environment;
+}
+
+std::string variable(const Environment& environment, const std::string& name) {
+  const auto found = environment.find(name);
+  return found == environment.end() ? std::string() : found->second;
+}
+
+}  // namespace fatwood

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/cancellation.h"
+
+namespace fatwood {
+
+using Arguments = std::vector<std::string>;
+using Environment = std::map<std::string, std::string>;
+
+struct Command {
+  Arguments arguments;                      // the first is the program: a path, or a name on the environment's PATH
+  std::filesystem::path working_directory;  // empty for ours
+  Environment environment;                  // all of it
+};
+
+struct ProcessResult {
+  int status = 0;  // the exit status, or 128 plus the signal that ended the process, as shells have it
+  std::string standard_output;
+  std::string standard_error;
+  double seconds = 0;
+  std::uint64_t peak_memory = 0;  // resident bytes of the largest of the process and its descendants
+
+  [[nodiscard]] bool ok() const { return status == 0; }
+};
+
+// Runs a command to its end, in a process group of its own and with no input. Any number of threads may call it.
+// Throws Error(missing_tool) if it cannot start, and Error(interrupted), after killing the group, on cancellation.
+[[nodiscard]] ProcessResult run_process(const Command& command, const Cancellation& cancellation = {});
+
+// The absolute path that run_process would start. Symbolic links stay, since ccache and Clang go by their names.
+[[nodiscard]] std::optional<std::filesystem::path> find_program(std::string_view program,
+                                                                const Environment& environment,
+                                                                const std::filesystem::path& working_directory = {});
+// The same, but throws Error(missing_tool), which says where it looked.
+[[nodiscard]] std::filesystem::path require_program(std::string_view program, const Environment& environment,
+                                                    const std::filesystem::path& working_directory = {});
+
+[[nodiscard]] Environment current_environment();
+
+// A variable's value, or an empty string if it is not set.
+[[nodiscard]] std::string variable(const Environment& environment, const std::string& name);
+
+}  // namespace fatwood

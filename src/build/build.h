@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/digest.h"
+#include "plan/request.h"
+
+namespace fatwood {
+
+struct BuildOptions {
+  std::filesystem::path store;   // FATWOOD_CACHE_DIR
+  std::filesystem::path report;  // FATWOOD_REPORT; empty for none
+  bool slice = true;             // FATWOOD_SLICE
+  unsigned jobs = 0;             // MAX_JOBS; 0 for as many as there are cores to use
+
+  // Both may be empty, and are called only on the thread that called build.
+  // Asked about 50 times a second while anything runs or waits. True kills the compilers.
+  std::function<bool()> interrupted;
+  // For verbose builds: whole lines of commands, progress and the compilers' warnings, which need not be UTF-8.
+  std::function<void(std::string_view)> log;
+  // For what the user should hear even from a quiet build, such as whom a long wait is for. One line, with no ending.
+  std::function<void(std::string_view)> notice;
+
+  // Throws Error(bad_value), naming the variable.
+  [[nodiscard]] static BuildOptions from_environment(const Environment& environment);
+};
+
+enum class Mode : std::uint8_t { cached, sliced, widened, plain };
+
+[[nodiscard]] std::string_view name_of(Mode mode);
+
+struct StepReport {
+  std::string name;  // such as "preprocess host", "cicc compute_90" or "link"
+  double start = 0;  // seconds since the build began
+  double seconds = 0;
+  std::uint64_t peak_memory = 0;  // bytes; 0 for work inside this process
+  bool cached = false;
+};
+
+struct UnitReport {
+  std::filesystem::path source;
+  Mode mode = Mode::plain;
+  std::string reason;         // why the mode is `widened` or `plain`
+  std::string cause;          // why it was not `cached`, such as the input that changed
+  std::string sliced_output;  // what a sliced step said when it failed
+  std::size_t tokens = 0;
+  std::size_t kept_tokens = 0;
+  std::vector<StepReport> steps;
+};
+
+struct BuildResult {
+  std::filesystem::path artifact;  // in the store, immutable, with no suffix
+  Digest digest;                   // of its content
+  std::string warnings;            // the compilers' output, also when nothing had to run
+  std::vector<UnitReport> units;   // one per source
+  std::vector<StepReport> steps;   // those that belong to no source
+  double seconds = 0;
+};
+
+// Returns the request's product, and runs only what the store lacks. Any number of threads may call it.
+// Throws Error: build_failed (the message is the compilers' output alone), missing_file, missing_tool, bad_value,
+// interrupted or system. The request's generated files are never written; the front end may do that for people to read.
+[[nodiscard]] BuildResult build(const Request& request, const BuildOptions& options);
+
+// What build would return if it has nothing to run. Starts no process, waits for nobody and reports nothing.
+[[nodiscard]] std::optional<BuildResult> find_fresh(const Request& request, const BuildOptions& options);
+
+// These append a line to the report file, if there is one: for a result of find_fresh, and for a load that failed
+// before it came to build, which writes its own.
+void report(std::string_view name, const BuildOptions& options, const BuildResult& result);
+void report_failure(std::string_view name, const BuildOptions& options, std::string_view error, double seconds);
+
+// Makes the artifact appear at `destination`, by rename, and does nothing if it is there already. False if it is not
+// there and the folder cannot be written. Another build may replace it at any time, so load result.artifact itself.
+bool place(const BuildResult& result, const std::filesystem::path& destination);
+
+}  // namespace fatwood

@@ -1,0 +1,1 @@
+fatwood_part(store USES fatwood_base)
