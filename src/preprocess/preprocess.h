@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/cancellation.h"
+#include "base/digest.h"
+#include "base/process.h"
+#include "store/store.h"
+
+namespace fatwood {
+
+// One run of GCC's or Clang's preprocessor over one source.
+struct PreprocessJob {
+  Arguments compiler;  // the program and its leading arguments
+  Arguments flags;     // all but -E, the source, -o and dependency-file options
+  Digest compiler_fingerprint;
+
+  fs::path source;  // absolute
+  // If set, this is preprocessed as though it stood at `source`, whatever is there.
+  std::optional<std::string> text;
+
+  fs::path working_directory;  // absolute
+  Environment environment;
+
+  // Starts the compiler, a few times and one after another, on the calling thread. By default, run_process.
+  std::function<ProcessResult(const Command&)> run;
+
+  bool use_prefix = true;
+  // Macros that -D sets anew for each build. Builds that differ only in them share the headers that never use them.
+  std::vector<std::string> per_build_macros = {"TORCH_EXTENSION_NAME"};
+  // Saving a header costs a process, so it is done only if the opening has this many bytes of headers still to read.
+  std::size_t smallest_saved_bytes = std::size_t{256} * 1024;
+};
+
+// A stretch of the text that came from the store: one header of the source's opening, with all that it includes.
+struct SavedPiece {
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  // Of this piece and those before it. Between pieces there are only line markers, which name the source.
+  Digest digest;
+};
+
+struct Preprocessed {
+  int status = 0;           // the compiler's; unless it is 0, only the diagnostics and the peak mean anything
+  std::string diagnostics;  // what a whole preprocess prints
+  std::uint64_t peak_memory = 0;
+
+  // The tokens of a whole preprocess, at the same files and lines and with the same system-header flags. The bytes do
+  // not depend on whether a prefix was used.
+  std::string text;
+
+  std::vector<SavedPiece> prefix;  // in order; empty if the whole was preprocessed
+  std::size_t reused_pieces = 0;   // how many of them were in the store already
+  std::string whole_reason;        // why the whole was preprocessed
+
+  // Keys of saved input lists, for first_change in inputs.h. They cover the source, unless the job gave its text.
+  std::vector<Digest> inputs;
+  // If not empty, why the lists may not describe what the compiler read, so that nothing may be cached under them.
+  std::string distrust;
+
+  [[nodiscard]] bool ok() const { return status == 0; }
+};
+
+// Preprocesses sources, and keeps the headers that they open with in the store (docs/preprocessing.md). It remembers
+// what it saw on disk, so make one for each build. Any number of threads may use it; those that need the same header
+// wait for the first. The store must be writable.
+class Preprocessor {
+ public:
+  Preprocessor(const Store& store, const Cancellation& cancellation);
+  ~Preprocessor();
+
+  [[nodiscard]] Preprocessed run(const PreprocessJob& job) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace fatwood
