@@ -1,7 +1,6 @@
 #include "base/digest.h"
 
 #include <fmt/format.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <charconv>

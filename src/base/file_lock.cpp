@@ -6,18 +6,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 
 #include "base/files.h"
+#include "base/machine.h"
 
 namespace fatwood {
 namespace {
 
 void sign(const Descriptor& file) {
-  std::array<char, 256> host{};
-  ::gethostname(host.data(), host.size() - 1);
-  const std::string signature = fmt::format("process {} on {}\n", ::getpid(), host.data());
+  const std::string signature = fmt::format("process {} on {}\n", ::getpid(), host_name());
   [[maybe_unused]] const ssize_t only_a_courtesy = ::write(file.number(), signature.data(), signature.size());
 }
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace fatwood {
+
+// What this process may use of the machine, given its affinity mask and its control groups.
+class Machine {
+ public:
+  // `root` stands for "/", so that tests can supply /proc and /sys.
+  explicit Machine(std::filesystem::path root = "/") : root_(std::move(root)) {}
+
+  [[nodiscard]] unsigned cores() const;
+  [[nodiscard]] std::uint64_t total_memory() const;
+  [[nodiscard]] std::uint64_t free_memory() const;  // counting what the system can take back from its caches
+
+  // Equal on two machines only if -march=native means the same on both.
+  [[nodiscard]] std::string processor() const;
+
+ private:
+  std::filesystem::path root_;
+};
+
+[[nodiscard]] std::string host_name();
+
+}  // namespace fatwood

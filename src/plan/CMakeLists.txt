@@ -1,0 +1,1 @@
+fatwood_part(plan USES fatwood_base)

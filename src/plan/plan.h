@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/digest.h"
+#include "plan/request.h"
+
+namespace fatwood {
+
+// In a step's arguments this stands for the private folder that the step's files are in when it runs.
+inline constexpr std::string_view scratch_mark = "/fatwood-scratch";
+
+[[nodiscard]] std::string in_scratch(std::string_view file);
+
+enum class Role : std::uint8_t {
+  separate_host,    // cudafe++: the host view without its device code
+  compile_device,   // cicc: a device view to PTX, and the stub that launches its kernels
+  assemble_device,  // ptxas
+  bundle_device,    // fatbinary
+  embed_device,     // the fat binary as an object
+  compile_host,     // sliced text to an object
+};
+
+struct Step {
+  Role role = Role::compile_host;
+  std::string name;
+  Arguments arguments;
+  std::vector<std::string> inputs;   // names in the scratch folder; a step follows those that make its inputs
+  std::vector<std::string> outputs;  // those of use to a later step
+  std::string dependency_file;       // where the tool lists what else it read; may be empty
+  std::string checked_output;        // a file that is only looked at, to see that the tool did as expected
+
+  // Stands for the tool and its arguments in keys, without the paths that say where the sources are.
+  Digest meaning;
+  bool positions_matter = false;  // whether file names and line numbers get into the outputs, as with -g
+};
+
+// One way in which a preprocessor sees a source: C++ has one, and CUDA the host's and one per architecture.
+struct View {
+  std::string name;
+  Arguments compiler;
+  Arguments flags;   // all but -E, the source and -o
+  std::string file;  // the name under which steps read its sliced text
+};
+
+// How one source becomes objects. The fast path preprocesses the views, slices them and runs the steps.
+struct UnitPlan {
+  std::vector<View> views;                         // none if it is not known how the compiler preprocesses
+  std::map<std::string, std::string> given_files;  // names and texts of inputs that no step makes
+  std::vector<Step> steps;
+  std::vector<std::string> objects;
+  Environment environment;  // of the views and the steps
+
+  Arguments plain;                    // the user's own command, without the source, -c and -o
+  std::string obstacle;               // why there is no fast path; empty if there is one
+  bool writes_beside_object = false;  // whether the plain command makes files that the user wants, as coverage does
+
+  std::string remarks;     // what the compiler's driver says of the flags
+  bool repeatable = true;  // false if something that cannot be recorded shapes the plan, such as the GPUs present
+  std::vector<std::filesystem::path> tools;
+  Digest host_fingerprint;
+  bool host_is_clang = false;
+};
+
+// The plan as a shell would run it, for people and tests.
+[[nodiscard]] std::string describe(const UnitPlan& plan);
+
+// For each step, the positions of the steps that make its inputs.
+[[nodiscard]] std::vector<std::vector<std::size_t>> prerequisites(const std::vector<Step>& steps);
+
+}  // namespace fatwood

@@ -1,0 +1,1 @@
+fatwood_part(schedule USES fatwood_base fatwood_store)

@@ -1,0 +1,1 @@
+fatwood_part(toolchain USES fatwood_plan fatwood_store)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plan/request.h"
+
+namespace fatwood {
+
+// What a list of flags means for the way a source is built.
+struct FlagSummary {
+  std::string obstacle;  // names the first flag that rules out the fast path; empty if none does
+  Arguments compiling;   // the flags that still have a meaning once the source is preprocessed
+  bool positions_matter = false;
+  bool hides_preprocessing = false;   // a run with -E might not tell what the compiler reads
+  bool writes_beside_object = false;  // as coverage does; such files must outlive the scratch folder
+};
+
+// For GCC and Clang. A flag that the table lacks is an obstacle.
+[[nodiscard]] FlagSummary classify_host_flags(std::span<const std::string> flags);
+
+// For nvcc, which itself says what its flags do. This finds those whose effect its list of steps does not show.
+[[nodiscard]] FlagSummary classify_nvcc_flags(std::span<const std::string> flags);
+
+// Files that flags name and that no list of dependencies will: response files, plugins, profiles, linker scripts.
+[[nodiscard]] std::vector<std::filesystem::path> files_named_by(std::span<const std::string> flags,
+                                                                const std::filesystem::path& working_directory);
+
+}  // namespace fatwood

@@ -1,0 +1,88 @@
+#include "toolchain/host.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/shell.h"
+#include "base/text.h"
+#include "toolchain/flags.h"
+
+namespace fatwood {
+namespace {
+
+// The programs in what -### prints: each command is on a line that begins with a space.
+std::vector<fs::path> programs_in(const std::string& listing) {
+  std::vector<fs::path> programs;
+  for (const std::string_view line : split(listing, '\n')) {
+    const bool quoted = line.starts_with(" \"/");
+    if (quoted || line.starts_with(" /")) {
+      const std::string_view rest = line.substr(quoted ? 2 : 1);
+      programs.emplace_back(rest.substr(0, rest.find(quoted ? '"' : ' ')));
+    }
+  }
+  return programs;
+}
+
+}  // namespace
+
+HostCompiler probe_host_compiler(const Command& compiler, const Prober& prober) {
+  Answer answer = prober.ask(compiler, {"-###", "-S", "-x", "c++", "/dev/null", "-o", "/dev/null"}, programs_in);
+  HostCompiler host{.tools = std::move(answer.tools)};
+  if (answer.status == 0 && contains(answer.text, "cc1plus")) host.family = Family::gcc;
+  if (answer.status == 0 && contains(answer.text, "\"-cc1\"")) host.family = Family::clang;
+  return host;
+}
+
+Arguments with_leading_flags(const Arguments& command, const Arguments& flags) {
+  Arguments all(std::ranges::find_if(command, [](const std::string& word) { return word.starts_with('-'); }),
+                command.end());
+  all.insert(all.end(), flags.begin(), flags.end());
+  return all;
+}
+
+UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& prober) {
+  const HostCompiler host = probe_host_compiler({request.cxx, request.working_directory, request.environment}, prober);
+  const Arguments all_flags = with_leading_flags(request.cxx, source.flags);
+  const FlagSummary summary = classify_host_flags(all_flags);
+
+  UnitPlan plan;
+  plan.environment = request.environment;
+  plan.plain = request.cxx;
+  plan.plain.insert(plan.plain.end(), source.flags.begin(), source.flags.end());
+  plan.writes_beside_object = summary.writes_beside_object;
+  plan.host_is_clang = host.family == Family::clang;
+  plan.host_fingerprint = digest_of(host.tools);
+  for (const Stamp& stamp : host.tools) plan.tools.emplace_back(stamp.path);
+  if (host.family == Family::unknown) {
+    plan.obstacle = fmt::format("{} is neither GCC nor Clang", join_shell_words(request.cxx));
+    return plan;
+  }
+
+  // Others, such as .c for a C compiler's driver or .S, are not C++ to every compiler.
+  const Arguments cxx_suffixes = {".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"};
+  const std::string suffix = source.path.extension();
+  plan.obstacle = summary.obstacle;
+  if (std::ranges::count(cxx_suffixes, suffix) == 0) {
+    plan.obstacle = fmt::format("the suffix '{}' does not mark C++", suffix);
+    if (suffix != ".c") return plan;
+  }
+  if (!summary.hides_preprocessing) plan.views.push_back({"host", request.cxx, source.flags, "unit.ii"});
+
+  Step compile{.role = Role::compile_host, .name = "compile", .arguments = request.cxx};
+  const Arguments compiling = classify_host_flags(source.flags).compiling;
+  compile.arguments.insert(compile.arguments.end(), compiling.begin(), compiling.end());
+  compile.arguments.insert(compile.arguments.end(), {"-c", in_scratch("unit.ii"), "-o", in_scratch("unit.o")});
+  compile.inputs = {"unit.ii"};
+  compile.outputs = plan.objects = {"unit.o"};
+  compile.positions_matter = summary.positions_matter;
+  compile.meaning = Hasher()
+                        .add(plan.host_fingerprint)
+                        .add(summary.compiling)
+                        .add(meaning_of_native(all_flags, request.environment))
+                        .finish();
+  plan.steps.push_back(std::move(compile));
+  return plan;
+}
+
+}  // namespace fatwood

@@ -1,0 +1,76 @@
+#include "toolchain/linker.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "toolchain/host.h"
+
+namespace fatwood {
+namespace {
+
+// The values of a one-letter option, be they joined to it, in the next word, or handed on with -Wl.
+Arguments values_of(const Arguments& flags, std::string_view option) {
+  Arguments words;
+  for (const std::string& flag : flags) {
+    for (const std::string_view piece : split(flag, flag.starts_with("-Wl,") ? ',' : '\0')) words.emplace_back(piece);
+  }
+  Arguments values;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (words[index] == option && index + 1 < words.size()) {
+      values.push_back(words[++index]);
+    } else if (words[index].starts_with(option)) {
+      values.push_back(words[index].substr(option.size()));
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+std::vector<fs::path> library_candidates(const Request& request) {
+  Arguments folders = values_of(request.link_flags, "-L");
+  const std::string library_path = variable(request.environment, "LIBRARY_PATH");
+  for (const std::string_view folder : split(library_path, ':')) {
+    if (!library_path.empty()) folders.emplace_back(folder);
+  }
+  std::vector<fs::path> candidates;
+  for (const std::string& library : values_of(request.link_flags, "-l")) {
+    const Arguments names = library.starts_with(':') ? Arguments{library.substr(1)}
+                                                     : Arguments{"lib" + library + ".so", "lib" + library + ".a"};
+    for (const std::string& folder : folders) {
+      bool found = false;
+      for (const std::string& name : names) {
+        found |= identify(candidates.emplace_back(request.working_directory / folder / name)).has_value();
+      }
+      if (found) break;
+    }
+  }
+  return candidates;
+}
+
+std::string faster_linker(const Request& request) {
+  const auto is_common = [](const std::string& flag) {
+    return flag.starts_with("-L") || flag.starts_with("-l") || flag.starts_with("-Wl,-rpath,") || flag == "-pthread";
+  };
+  // Linkers differ in the members that they take from archives, and in the link-time code that they can read.
+  const auto is_archive = [](const fs::path& path) { return path.extension() == ".a" && identify(path); };
+  if (!std::ranges::all_of(with_leading_flags(request.cxx, request.link_flags), is_common) ||
+      std::ranges::any_of(library_candidates(request), is_archive)) {
+    return {};
+  }
+  for (const std::string name : {"mold", "lld"}) {
+    if (find_program("ld." + name, request.environment)) return name;
+  }
+  return {};
+}
+
+Arguments link_command(const Request& request, const Arguments& objects, const std::string& output) {
+  Arguments command = request.cxx;
+  command.insert(command.end(), objects.begin(), objects.end());
+  if (request.product == Product::shared_library) command.emplace_back("-shared");
+  command.insert(command.end(), request.link_flags.begin(), request.link_flags.end());
+  command.insert(command.end(), {"-o", output});
+  return command;
+}
+
+}  // namespace fatwood

@@ -1,0 +1,119 @@
+#include "toolchain/nvcc.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/shell.h"
+#include "base/text.h"
+#include "toolchain/flags.h"
+#include "toolchain/host.h"
+
+namespace fatwood {
+namespace {
+
+constexpr std::string_view name_mark = "FatwoodRequestName";
+
+Environment environment_of(const NvccListing& listing, Environment environment) {
+  for (const auto& [name, value] : listing.variables) environment[name] = value;
+  return environment;
+}
+
+std::vector<fs::path> tools_in(const NvccListing& listing, const Request& request) {
+  const Environment environment = environment_of(listing, request.environment);
+  std::vector<fs::path> tools;
+  for (const Arguments& command : listing.commands) {
+    const auto program = find_program(command[0], environment, request.working_directory);
+    if (program && std::ranges::count(tools, *program) == 0) tools.push_back(*program);
+  }
+  const fs::path here = variable(listing.variables, "_HERE_");
+  const fs::path library = variable(listing.variables, "NVVMIR_LIBRARY_DIR");
+  if (!here.empty()) tools.insert(tools.end(), {here / "nvcc", here / "nvcc.profile"});
+  if (!library.empty()) tools.push_back(library / "libdevice.10.bc");
+  return tools;
+}
+
+// The same from one edit to the next, wherever the tree is, and distinct among the sources of a link.
+std::string module_id(const Request& request, std::size_t position) {
+  const fs::path name = request.sources[position].path.filename();
+  std::uint64_t namesakes = 0;
+  for (std::size_t earlier = 0; earlier < position; ++earlier) {
+    namesakes += request.sources[earlier].path.filename() == name ? 1 : 0;
+  }
+  return fmt::format("_{:016x}_cu", Hasher().add(request.name).add(name.native()).add(namesakes).finish().low);
+}
+
+// The flags with those that nvcc takes from the environment.
+Arguments all_flags(const Request& request, const Source& source) {
+  Arguments flags = with_leading_flags(request.nvcc, source.flags);
+  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    const std::string text = variable(request.environment, name);
+    for (const std::string_view word : split(text, ' ')) flags.emplace_back(word);
+  }
+  return flags;
+}
+
+// One listing serves requests that differ only in their name, as TORCH_EXTENSION_NAME makes them do.
+Answer list_steps(const Request& request, const Source& source, const Prober& prober, bool remember) {
+  Arguments question = source.flags;
+  const auto is_identifier_part = [](char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; };
+  const auto naming = std::ranges::find_if(question, [&](const std::string& flag) {
+    return flag.starts_with("-D") && contains(flag, '=' + request.name) &&
+           std::ranges::all_of(flag.substr(flag.find('=') + 1), is_identifier_part);
+  });
+  std::string name;
+  if (naming != question.end()) {
+    name = naming->substr(naming->find('=') + 1);
+    naming->replace(naming->size() - name.size(), name.size(), name_mark);
+  }
+  question.insert(question.end(), {"--dryrun", "--keep", "--keep-dir", std::string(scratch_mark), "-c",
+                                   std::string(listed_source), "-o", in_scratch("unit.o")});
+  Answer answer = prober.ask(
+      {request.nvcc, request.working_directory, request.environment}, question,
+      [&](const std::string& text) { return tools_in(parse_nvcc_listing(text), request); }, remember);
+  answer.text = replace_all(answer.text, name_mark, name);
+  return answer;
+}
+
+}  // namespace
+
+UnitPlan plan_cuda(const Request& request, std::size_t position, const Prober& prober) {
+  const Source& source = request.sources[position];
+  const Arguments flags = all_flags(request, source);
+  const FlagSummary summary = classify_nvcc_flags(flags);
+  const bool asks_gpus = std::ranges::any_of(flags, [](const std::string& flag) {
+    return flag == "native" || flag == "-arch=native" || flag == "--gpu-architecture=native";
+  });
+  const bool flags_say_all = !asks_gpus && files_named_by(flags, request.working_directory).empty();
+  const Answer answer = list_steps(request, source, prober, flags_say_all);
+  const NvccListing listing = parse_nvcc_listing(answer.text);
+
+  UnitPlan plan = answer.status == 0 ? split_nvcc(listing, source.path, module_id(request, position))
+                                     : UnitPlan{.obstacle = "nvcc would not list its steps"};
+  if (!summary.obstacle.empty()) plan.obstacle = summary.obstacle;
+  if (source.path.extension() != ".cu") plan.obstacle = "only sources named .cu are split into steps";
+  plan.plain = request.nvcc;
+  plan.plain.insert(plan.plain.end(), source.flags.begin(), source.flags.end());
+  plan.environment = environment_of(listing, request.environment);
+  plan.remarks = answer.status == 0 ? listing.remarks : "";
+  plan.repeatable = !asks_gpus;
+
+  Stamps tools = answer.tools;
+  if (!plan.views.empty()) {
+    const HostCompiler host =
+        probe_host_compiler({plan.views[0].compiler, request.working_directory, plan.environment}, prober);
+    plan.host_is_clang = host.family == Family::clang;
+    plan.host_fingerprint = digest_of(host.tools);
+    tools.insert(tools.end(), host.tools.begin(), host.tools.end());
+    if (host.family == Family::unknown) {
+      plan.obstacle = "nvcc's host compiler is neither GCC nor Clang";
+      plan.views.clear();
+    }
+  }
+  for (const Stamp& stamp : tools) plan.tools.emplace_back(stamp.path);
+  const Digest common = Hasher().add(digest_of(tools)).add(meaning_of_native(flags, request.environment)).finish();
+  for (Step& step : plan.steps) step.meaning = Hasher().add(common).add(step.meaning).finish();
+  return plan;
+}
+
+}  // namespace fatwood
