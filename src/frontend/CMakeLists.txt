@@ -1,0 +1,1 @@
+fatwood_part(frontend USES fatwood_build)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "build/build.h"
+#include "frontend/registrations.h"
+#include "frontend/torch_call.h"
+#include "frontend/torch_request.h"
+
+namespace fatwood::frontend {
+
+// A process cannot unload a library, so each different one that it loads under a name needs a module name of its own.
+struct Version {
+  std::string module_name;  // <name>, <name>_v1 and so on
+  std::string digest;       // of the product
+};
+
+struct Extension {
+  Version version;
+  std::filesystem::path visible;   // <build directory>/<module name>.so
+  std::filesystem::path loadable;  // the same product, where no other build replaces it
+  Registrations registrations;
+};
+
+// Returns the first of the `loaded` versions that is still what the call asks for, or else builds it as `unused_name`.
+// Failures are reported too. Throws what make_request and build throw.
+[[nodiscard]] Extension build_extension(const TorchCall& call, const Caller& caller, const BuildOptions& options,
+                                        const std::vector<Version>& loaded, const std::string& unused_name);
+
+}  // namespace fatwood::frontend

@@ -1,0 +1,60 @@
+#include "frontend/flags.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <string_view>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/shell.h"
+#include "base/text.h"
+
+namespace fatwood::frontend {
+
+void append(Arguments& arguments, const Arguments& more) {
+  arguments.insert(arguments.end(), more.begin(), more.end());
+}
+
+Arguments flag_words(std::span<const std::string> flags) {
+  // Joined first, because a quote may open in one element and close in another.
+  const std::string text = fmt::to_string(fmt::join(flags, " "));
+  if (text.find('\0') != std::string::npos) throw Error(ErrorKind::bad_value, "a flag contains a NUL character");
+  Arguments words = split_shell_words(replace_all(text, "$$", "$"));
+  for (const std::string& word : words) {
+    if (word.starts_with('`') || word.starts_with("$(")) {
+      throw Error(ErrorKind::bad_value,
+                  fmt::format("fatwood runs no command that stands in flags: {}\n"
+                              "Run it first, for example with subprocess.check_output, and pass what it prints.",
+                              text));
+    }
+  }
+  return words;
+}
+
+Arguments tool_words(const Environment& environment, const std::string& name) {
+  const std::string value = variable(environment, name);
+  if (contains(value, "/") && can_execute(value)) return {value};
+  return flag_words({&value, 1});
+}
+
+bool raise_cxx17_to_cxx20(Arguments& words) {
+  bool changed = false;
+  std::string_view previous;
+  for (std::string& word : words) {
+    const bool passed_to_host = word.starts_with("-Xcompiler=") || word.starts_with("--compiler-options=") ||
+                                previous == "-Xcompiler" || previous == "--compiler-options";
+    const bool names_standard = word.starts_with("-std=") || word.starts_with("--std=") || previous == "-std" ||
+                                previous == "--std" || (passed_to_host && contains(word, "-std="));
+    if (names_standard) {
+      const std::string raised = replace_all(replace_all(word, "++17", "++20"), "++1z", "++20");
+      changed = changed || raised != word;
+      word = raised;
+    }
+    previous = word;
+  }
+  return changed;
+}
+
+}  // namespace fatwood::frontend

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace fatwood::frontend {
+
+// The arguments that only load_inline has.
+struct InlineSources {
+  std::vector<std::string> cpp;
+  std::vector<std::string> cuda;
+  // Names and docstrings. Without a list, the sources define the module themselves.
+  std::optional<std::vector<std::pair<std::string, std::string>>> functions;
+  bool translate_errors = true;
+  bool implicit_headers = true;
+};
+
+// One call of load or load_inline. Paths are absolute, and flags are shell text.
+struct TorchCall {
+  std::string name;
+  std::vector<std::filesystem::path> sources;
+  std::optional<InlineSources> inline_sources;
+  std::vector<std::string> cflags;
+  std::vector<std::string> cuda_cflags;
+  std::vector<std::string> ldflags;
+  std::vector<std::filesystem::path> include_paths;
+  std::filesystem::path build_directory;
+  std::optional<bool> with_cuda;
+  bool standalone = false;
+};
+
+// What only the running interpreter knows about itself and its torch.
+struct TorchInstall {
+  std::filesystem::path package;  // the folder of torch/__init__.py
+  std::pair<int, int> release;    // such as {2, 11}
+  std::string cuda_version;       // such as "13.0"; empty for a torch built without CUDA
+  std::filesystem::path python_headers;
+  std::filesystem::path python_prefix;
+
+  // The globals of torch.utils.cpp_extension that projects edit. Absent until that module is imported.
+  std::optional<std::vector<std::string>> common_nvcc_flags;
+  std::optional<std::filesystem::path> cuda_home;
+  std::optional<std::filesystem::path> cudnn_home;
+};
+
+}  // namespace fatwood::frontend

@@ -1,0 +1,212 @@
+#include "frontend/torch_request.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "frontend/cuda_toolkit.h"
+#include "frontend/flags.h"
+#include "frontend/inline_sources.h"
+
+namespace fatwood::frontend {
+namespace {
+
+constexpr std::string_view name_definition = "-DTORCH_EXTENSION_NAME=";
+
+using Paths = std::vector<fs::path>;
+
+// Where this torch keeps its parts, and what it needs.
+struct TorchLayout {
+  Paths headers;
+  Paths libraries;
+  bool needs_cxx20 = false;
+  std::string standard_flag;
+};
+
+TorchLayout find_layout(const TorchInstall& torch) {
+  constexpr std::string_view api = "torch/csrc/api/include";
+  const fs::path own = torch.package / "include";
+  TorchLayout layout{{own, own / api}, {torch.package / "lib"}};
+  // conda's torch shares the environment's folders with its pybind11.
+  if (const fs::path shared = torch.python_prefix / "include"; !identify(own / "pybind11") && identify(shared / api)) {
+    layout.headers.insert(layout.headers.end(), {shared, shared / api});
+    layout.libraries.push_back(torch.python_prefix / "lib");
+  }
+  // Which standard is torch's default goes by its release; which it refuses, by the check in its headers.
+  layout.needs_cxx20 = std::ranges::any_of(layout.headers, [](const fs::path& folder) {
+    return contains(try_read_file(folder / "ATen/ATen.h").value_or(""), "__cplusplus < 202002L");
+  });
+  layout.standard_flag = layout.needs_cxx20 || torch.release >= std::pair(2, 12) ? "-std=c++20" : "-std=c++17";
+  return layout;
+}
+
+struct Cuda {
+  CudaToolkit toolkit;
+  std::optional<fs::path> cudnn_home;
+};
+
+Cuda find_cuda(const Caller& caller, bool needs_nvcc) {
+  Cuda cuda{find_cuda_toolkit(caller.torch, caller.environment, needs_nvcc), caller.torch.cudnn_home};
+  for (const char* name : {"CUDNN_HOME", "CUDNN_PATH"}) {
+    const std::string value = variable(caller.environment, name);
+    if (!cuda.cudnn_home && !value.empty()) cuda.cudnn_home = value;
+  }
+  return cuda;
+}
+
+void check_name(const std::string& name) {
+  if (name.empty() || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
+    throw Error(ErrorKind::bad_value,
+                fmt::format("'{}' cannot be an extension's name. Use letters, digits and underscores.", name));
+  }
+}
+
+void check_source(const fs::path& source) {
+  const auto identity = identify(source);
+  if (!identity) {
+    throw Error(
+        ErrorKind::missing_file,
+        fmt::format("The source {} does not exist. Relative paths start at the current directory.", source.native()));
+  }
+  if (identity->type != FileType::regular) {
+    throw Error(ErrorKind::bad_value, fmt::format("The source {} is not a file. List each file.", source.native()));
+  }
+}
+
+bool is_device_source(const fs::path& path) { return path.extension() == ".cu" || path.extension() == ".cuh"; }
+
+Paths library_headers(const TorchLayout& layout, const std::optional<Cuda>& cuda, const Caller& caller) {
+  Paths folders = layout.headers;
+  if (cuda) {
+    for (const fs::path& folder : {cuda->toolkit.headers, fs::path(variable(caller.environment, "CUDA_INC_PATH"))}) {
+      // -isystem /usr/include breaks the #include_next of the C++ library.
+      if (!folder.empty() && folder != "/usr/include") folders.push_back(folder);
+    }
+    if (cuda->cudnn_home) folders.push_back(*cuda->cudnn_home / "include");
+  }
+  folders.push_back(caller.torch.python_headers);
+  return folders;
+}
+
+Arguments common_flags(const TorchCall& call, const Paths& library_folders) {
+  Arguments flags;
+  if (!call.standalone) flags = {std::string(name_definition) + call.name, "-DTORCH_API_INCLUDE_EXTENSION_H"};
+  for (const fs::path& folder : call.include_paths) flags.push_back("-I" + folder.native());
+  for (const fs::path& folder : library_folders) append(flags, {"-isystem", folder});
+  return flags;
+}
+
+Arguments host_flags(const TorchCall& call, Arguments flags, const TorchLayout& layout) {
+  append(flags, {"-fPIC", layout.standard_flag});
+  append(flags, flag_words(call.cflags));
+  return flags;
+}
+
+Arguments device_flags(const TorchCall& call, const Arguments& common, const TorchLayout& layout,
+                       const Caller& caller) {
+  const std::vector<std::string> defaults = caller.torch.common_nvcc_flags.value_or(
+      Arguments{"-D__CUDA_NO_HALF_OPERATORS__", "-D__CUDA_NO_HALF_CONVERSIONS__", "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
+                "-D__CUDA_NO_HALF2_OPERATORS__", "--expt-relaxed-constexpr"});
+  const Arguments own = flag_words(call.cuda_cflags);
+
+  Arguments flags = tool_words(caller.environment, "CC");
+  if (!flags.empty()) flags.insert(flags.begin(), "-ccbin");
+  append(flags, common);
+  append(flags, flag_words(defaults));
+  append(flags, architecture_flags(own, caller.environment, caller.visible_gpus));
+  append(flags, {"--compiler-options", "-fPIC"});
+  append(flags, own);
+  // torch looks at whole elements, so its standard overrides a "--std=c++14" that its headers would refuse.
+  const auto names_standard = [](const std::string& flag) { return trim(flag).starts_with("-std="); };
+  if (std::ranges::none_of(call.cuda_cflags, names_standard) && std::ranges::none_of(defaults, names_standard)) {
+    flags.push_back(layout.standard_flag);
+  }
+  return flags;
+}
+
+Arguments link_flags(const TorchCall& call, const TorchLayout& layout, const std::optional<Cuda>& cuda) {
+  Arguments flags = flag_words(call.ldflags);
+  for (const fs::path& folder : layout.libraries) flags.push_back("-L" + folder.native());
+  append(flags, cuda ? Arguments{"-lc10", "-lc10_cuda", "-ltorch_cpu", "-ltorch_cuda", "-ltorch"}
+                     : Arguments{"-lc10", "-ltorch_cpu", "-ltorch"});
+  if (call.standalone) {
+    for (const fs::path& folder : layout.libraries) flags.push_back("-Wl,-rpath," + folder.native());
+  } else {
+    flags.emplace_back("-ltorch_python");
+  }
+  if (cuda) {
+    const std::string& libraries = cuda->toolkit.libraries.native();
+    append(flags, {"-L" + libraries, "-lcudart"});
+    if (cuda->cudnn_home) flags.push_back("-L" + (*cuda->cudnn_home / "lib64").native());
+    // The loader does not know the wheels' folder either.
+    if (use_versioned_libraries(flags, cuda->toolkit, call.build_directory)) flags.push_back("-Wl,-rpath," + libraries);
+  }
+  return flags;
+}
+
+void replace_refused_standard(Request& request, const Caller& caller) {
+  bool replaced = false;
+  for (Source& source : request.sources) replaced = raise_cxx17_to_cxx20(source.flags) || replaced;
+  if (replaced) {
+    caller.warn(fmt::format("The extension '{}' asks for -std=c++17, which this torch refuses; using -std=c++20.",
+                            request.name));
+  }
+}
+
+}  // namespace
+
+Request make_request(const TorchCall& call, const Caller& caller) {
+  check_name(call.name);
+  std::ranges::for_each(call.sources, check_source);
+  Request request{.name = call.name,
+                  .product = call.standalone ? Product::program : Product::shared_library,
+                  .cxx = tool_words(caller.environment, "CXX"),
+                  .working_directory = call.build_directory,
+                  .environment = caller.environment};
+  if (request.cxx.empty()) request.cxx = {"c++"};
+  if (call.inline_sources) request.generated = generate_files(*call.inline_sources, call.build_directory);
+
+  Paths paths = call.sources;
+  for (const GeneratedFile& file : request.generated) paths.push_back(file.path);
+  const bool has_device_source = std::ranges::any_of(paths, is_device_source);
+  const bool with_cuda = call.with_cuda.value_or(has_device_source);
+  const bool runs_nvcc = with_cuda && has_device_source;
+
+  std::optional<Cuda> cuda;
+  if (runs_nvcc) request.nvcc = tool_words(caller.environment, "PYTORCH_NVCC");
+  if (with_cuda) cuda = find_cuda(caller, runs_nvcc && request.nvcc.empty());
+  if (runs_nvcc && request.nvcc.empty()) request.nvcc = {cuda->toolkit.nvcc()};
+
+  const TorchLayout layout = find_layout(caller.torch);
+  const Arguments common = common_flags(call, library_headers(layout, cuda, caller));
+  const Arguments for_host = host_flags(call, common, layout);
+  const Arguments for_device = runs_nvcc ? device_flags(call, common, layout, caller) : Arguments{};
+  for (const fs::path& path : paths) {
+    request.sources.push_back(runs_nvcc && is_device_source(path) ? Source{path, Language::cuda, for_device}
+                                                                  : Source{path, Language::cxx, for_host});
+  }
+  if (layout.needs_cxx20) replace_refused_standard(request, caller);
+
+  request.link_flags = link_flags(call, layout, cuda);
+  request.library_roots = layout.headers;
+  if (cuda)
+    request.library_roots.insert(request.library_roots.end(), {cuda->toolkit.headers, cuda->toolkit.target_headers()});
+  return request;
+}
+
+void rename_module(Request& request, const std::string& name) {
+  if (request.product == Product::program) return;
+  for (Source& source : request.sources) {
+    // Ours comes before any that the user added.
+    *std::ranges::find_if(source.flags, [](const std::string& flag) { return flag.starts_with(name_definition); }) =
+        std::string(name_definition) + name;
+  }
+}
+
+}  // namespace fatwood::frontend

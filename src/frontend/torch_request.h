@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "frontend/architectures.h"
+#include "frontend/torch_call.h"
+#include "plan/request.h"
+
+namespace fatwood::frontend {
+
+// The process that a call comes from.
+struct Caller {
+  TorchInstall torch;
+  Environment environment;
+  VisibleGpus visible_gpus;
+  std::function<void(std::string_view)> warn;
+};
+
+// The request whose commands are those that torch would run. Starts no process and writes nothing.
+// Throws Error(bad_value), Error(missing_file), NoToolkit or NoArchitecture.
+[[nodiscard]] Request make_request(const TorchCall& call, const Caller& caller);
+
+// Changes TORCH_EXTENSION_NAME in a result of make_request.
+void rename_module(Request& request, const std::string& name);
+
+}  // namespace fatwood::frontend
