@@ -1,0 +1,20 @@
+"""Builds and loads PyTorch extensions as torch.utils.cpp_extension does, in a fraction of the time."""
+
+import importlib as _importlib
+from typing import Any as _Any
+
+from fatwood._api import _jit_compile as _jit_compile
+from fatwood._api import load, load_inline
+from fatwood._engine import version as __version__
+from fatwood._install import install
+from fatwood._torch import CPP_EXTENSION as _CPP_EXTENSION
+from fatwood._torch import get_build_directory as _get_build_directory  # noqa: F401
+
+__all__ = ["__version__", "install", "load", "load_inline"]
+
+
+def __getattr__(name: str) -> _Any:
+    """Every other name is torch's, so `import fatwood as cpp_extension` works."""
+    if not name.startswith("__") and hasattr(module := _importlib.import_module(_CPP_EXTENSION), name):
+        return getattr(module, name)
+    raise AttributeError(f"module 'fatwood' has no attribute '{name}'")

@@ -1,0 +1,124 @@
+"""The functions that stand in for torch's. Callers pass arguments by position, so the order is torch's."""
+
+import os
+from typing import Any
+
+import fatwood._stock as stock
+from fatwood._call import Call, Functions, Inline, Paths, StrPath, Texts, docstrings, paths, texts
+from fatwood._torch import default_build_directory
+from fatwood._versions import build_and_load
+
+
+def load(
+    name: str,
+    sources: Paths,
+    extra_cflags: Texts = None,
+    extra_cuda_cflags: Texts = None,
+    extra_sycl_cflags: Texts = None,
+    extra_ldflags: Texts = None,
+    extra_include_paths: Paths = None,
+    build_directory: StrPath | None = None,
+    verbose: bool = False,
+    with_cuda: bool | None = None,
+    with_sycl: bool | None = None,
+    is_python_module: bool = True,
+    is_standalone: bool = False,
+    keep_intermediates: bool = True,
+) -> Any:
+    """Builds C++ and CUDA files into an extension, and loads it. The arguments are those of torch's `load`.
+
+    Returns the module. With `is_python_module=False` the library's operators are registered and its path is returned;
+    with `is_standalone=True` as well, the path of a program. A failed build raises RuntimeError.
+    """
+    return _dispatch("load", dict(locals()))
+
+
+def load_inline(
+    name: str,
+    cpp_sources: Texts,
+    cuda_sources: Texts = None,
+    sycl_sources: Texts = None,
+    functions: Functions = None,
+    extra_cflags: Texts = None,
+    extra_cuda_cflags: Texts = None,
+    extra_sycl_cflags: Texts = None,
+    extra_ldflags: Texts = None,
+    extra_include_paths: Paths = None,
+    build_directory: StrPath | None = None,
+    verbose: bool = False,
+    with_cuda: bool | None = None,
+    with_sycl: bool | None = None,
+    is_python_module: bool = True,
+    with_pytorch_error_handling: bool = True,
+    keep_intermediates: bool = True,
+    use_pch: bool = False,
+    no_implicit_headers: bool = False,
+) -> Any:
+    """Like `load`, for sources given as strings. The arguments are those of torch's `load_inline`.
+
+    Each name in `functions` becomes a function of the module, and must be declared in `cpp_sources`.
+    """
+    arguments = dict(locals())
+    if stock.takes_every_call() or (sycl_sources if with_sycl is None else with_sycl):
+        return stock.call("load_inline", arguments)
+    inline = Inline(
+        cpp_sources=texts("cpp_sources", cpp_sources),
+        cuda_sources=texts("cuda_sources", cuda_sources or None),
+        functions=docstrings(functions),
+        translate_errors=bool(with_pytorch_error_handling),
+        implicit_headers=not no_implicit_headers,
+    )
+    return build_and_load(_make_call(arguments, (), inline), bool(verbose))
+
+
+def _jit_compile(
+    name: str,
+    sources: Paths,
+    extra_cflags: Texts,
+    extra_cuda_cflags: Texts,
+    extra_sycl_cflags: Texts,
+    extra_ldflags: Texts,
+    extra_include_paths: Paths,
+    build_directory: StrPath,
+    verbose: bool,
+    with_cuda: bool | None,
+    with_sycl: bool | None,
+    is_python_module: bool,
+    is_standalone: bool,
+    keep_intermediates: bool = True,
+) -> Any:
+    """`load` without defaults. Some projects call it, and tell torch's releases apart by its TypeError."""
+    return _dispatch("_jit_compile", dict(locals()))
+
+
+def _dispatch(function: str, arguments: dict[str, Any]) -> Any:
+    sources = paths(arguments["sources"])
+    with_sycl = arguments["with_sycl"]
+    if stock.takes_every_call() or (
+        any(path.endswith(".sycl") for path in sources) if with_sycl is None else with_sycl
+    ):
+        return stock.call(function, {**arguments, "sources": list(sources)})
+    if arguments["is_python_module"] and arguments["is_standalone"]:
+        raise ValueError("`is_python_module` and `is_standalone` are mutually exclusive.")
+    if not sources:
+        raise AssertionError("At least one source is required, but `sources` is empty.")
+    return build_and_load(_make_call(arguments, sources, None), bool(arguments["verbose"]))
+
+
+def _make_call(arguments: dict[str, Any], sources: tuple[str, ...], inline: Inline | None) -> Call:
+    name, with_cuda = arguments["name"], arguments["with_cuda"]
+    if not isinstance(name, str):
+        raise TypeError(f"name must be a string, but is {name!r}")
+    return Call(
+        name=name,
+        sources=tuple(map(os.path.abspath, sources)),
+        inline=inline,
+        extra_cflags=texts("extra_cflags", arguments["extra_cflags"]),
+        extra_cuda_cflags=texts("extra_cuda_cflags", arguments["extra_cuda_cflags"]),
+        extra_ldflags=texts("extra_ldflags", arguments["extra_ldflags"]),
+        extra_include_paths=tuple(os.path.abspath(path.strip()) for path in paths(arguments["extra_include_paths"])),
+        build_directory=os.path.abspath(arguments["build_directory"] or default_build_directory(name)),
+        with_cuda=None if with_cuda is None else bool(with_cuda),
+        is_python_module=bool(arguments["is_python_module"]),
+        is_standalone=bool(arguments.get("is_standalone")),
+    )

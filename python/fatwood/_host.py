@@ -1,0 +1,27 @@
+"""What a build may ask of the Python process that it runs in."""
+
+import os
+import sys
+import warnings
+
+from fatwood._torch import visible_gpus
+
+
+class Host:
+    visible_gpus = staticmethod(visible_gpus)
+
+    @staticmethod
+    def log(lines: str) -> None:
+        print(lines.removesuffix("\n"), flush=True)
+
+    @staticmethod
+    def notice(line: str) -> None:
+        print(f"fatwood: {line}", file=sys.stderr, flush=True)
+
+    @staticmethod
+    def warn(message: str) -> None:
+        """Warns at the line that called into this package."""
+        frame, level = sys._getframe(), 1
+        while frame.f_back and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(message, stacklevel=level)

@@ -1,0 +1,78 @@
+"""Refuses a library that torch's dispatcher would refuse by ending the process."""
+
+import os
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fatwood._engine import Extension
+
+_lock = threading.RLock()
+# By extension, the words that its versions have passed to TORCH_LIBRARY and TORCH_LIBRARY_FRAGMENT.
+_words_used: dict[str, set[str]] = {}
+
+
+def _forget_lock() -> None:
+    global _lock
+    _lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_forget_lock)
+
+
+@contextmanager
+def registering(name: str, extension: Extension) -> Iterator[None]:
+    """Wraps the load of a library. Raises RuntimeError if it would define a namespace or an operator again."""
+    if not extension.registrations.any:
+        yield
+        return
+    with _lock:
+        words = extension.registrations.libraries | extension.registrations.fragments
+        used = _words_used.setdefault(name, set())
+        if repeated := _repeated_namespace(extension) or _repeated_operator(extension, words & used):
+            raise RuntimeError(
+                f"Cannot load extension '{name}': it defines {repeated}, which this process already has, and torch "
+                "cannot replace a TORCH_LIBRARY. Restart Python, or use another namespace. The namespace "
+                "TORCH_EXTENSION_NAME is a new one for each version."
+            )
+        yield
+        used |= words
+
+
+def _repeated_namespace(extension: Extension) -> str | None:
+    import torch
+
+    for namespace in sorted(extension.registrations.libraries):
+        try:
+            torch._C._dispatch_library("DEF", namespace, "").reset()
+        except RuntimeError:
+            return f"the namespace '{namespace}'"
+    return None
+
+
+def _repeated_operator(extension: Extension, words_used_before: set[str]) -> str | None:
+    """Looks among the library's strings for operators that exist, since a fragment may add to any namespace."""
+    import torch
+
+    fragments = extension.registrations.fragments
+    if not fragments and not words_used_before:
+        return None
+    code = extension.loadable.read_bytes()
+    operators: dict[str, list[str]] = {}
+    for qualified in torch._C._dispatch_get_all_op_names():
+        namespace, _, operator = qualified.partition("::")
+        operators.setdefault(namespace, []).append(operator)
+
+    suspects = fragments & operators.keys()
+    if words_used_before - operators.keys():  # such a word is a macro, and its value is one of the strings
+        suspects |= {namespace for namespace in operators if f"\0{namespace}\0".encode() in code}
+    schemas = set(re.findall(rb"\0((?:\w+::)?[\w.]+)\([^\0]*\) *->", code)) if suspects else set()
+    for namespace in sorted(suspects):
+        for operator in operators[namespace]:
+            spellings = {operator.encode(), f"{namespace}::{operator}".encode()}
+            # An operator whose schema is inferred leaves only its name, as does one that is merely implemented.
+            named_again = namespace in words_used_before and f"\0{operator}\0".encode() in code
+            if named_again or spellings & schemas:
+                return f"the operator '{namespace}::{operator}'"
+    return None

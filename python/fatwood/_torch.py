@@ -1,0 +1,99 @@
+"""Questions that only the installed torch can answer.
+
+Importing torch.utils.cpp_extension takes longer than a hundred unchanged loads, so it is consulted only if somebody
+else has imported it. Until then nobody can have edited its globals.
+"""
+
+import os
+import re
+import sys
+import sysconfig
+from types import ModuleType
+from typing import NamedTuple
+
+CPP_EXTENSION = "torch.utils.cpp_extension"
+
+
+class Install(NamedTuple):
+    package: str
+    release: tuple[int, ...]
+    cuda_version: str
+    python_headers: str
+    python_prefix: str
+    common_nvcc_flags: list[str] | None
+    cuda_home: str | None
+    cudnn_home: str | None
+
+
+def imported_cpp_extension() -> ModuleType | None:
+    # While another thread is importing the module, the import system makes this one wait for it.
+    return __import__(CPP_EXTENSION, fromlist=["load"]) if CPP_EXTENSION in sys.modules else None
+
+
+def describe_install() -> Install:
+    import torch
+
+    module = imported_cpp_extension()
+    return Install(
+        package=os.path.dirname(os.path.abspath(torch.__file__)),
+        release=tuple(int(number) for number in torch.__version__.split(".")[:2]),
+        cuda_version=torch.version.cuda or "",
+        # Debian's own scheme names a folder under /usr/local that has no headers.
+        python_headers=sysconfig.get_path("include", scheme="posix_prefix"),
+        python_prefix=sys.prefix,
+        common_nvcc_flags=list(module.COMMON_NVCC_FLAGS) if module else None,
+        cuda_home=(module.CUDA_HOME or None) if module else None,
+        cudnn_home=(module.CUDNN_HOME or None) if module else None,
+    )
+
+
+def is_supported() -> bool:
+    import torch
+
+    return sys.platform == "linux" and torch.version.hip is None
+
+
+def visible_gpus() -> list[tuple[int, int]]:
+    """Their compute capabilities, each capped at the newest that torch itself was built for."""
+    import torch
+
+    gpus = [torch.cuda.get_device_capability(index) for index in range(torch.cuda.device_count())]
+    if not gpus:
+        return []
+    built_for = [divmod(int(number), 10) for number in re.findall(r"sm_(\d+)", " ".join(torch.cuda.get_arch_list()))]
+    return [min(gpu, max(built_for, default=gpu)) for gpu in gpus]
+
+
+def default_build_directory(name: str) -> str:
+    import torch
+
+    root = os.environ.get("TORCH_EXTENSIONS_DIR")
+    if root is None:
+        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        python = f"py{sys.version_info.major}{sys.version_info.minor}{sys.abiflags}"
+        device = f"cu{torch.version.cuda.replace('.', '')}" if torch.version.cuda else "cpu"
+        root = os.path.join(os.path.realpath(os.path.join(cache, "torch_extensions")), f"{python}_{device}")
+    return os.path.join(root, name)
+
+
+def get_build_directory(name: str, verbose: bool) -> str:
+    """The folder in which the extension appears by default. Makes it."""
+    if not is_supported():
+        return str(__import__(CPP_EXTENSION, fromlist=["load"])._get_build_directory(name, verbose))
+    folder = default_build_directory(name)
+    os.makedirs(folder, exist_ok=True)
+    return folder
+
+
+def versions_taken(name: str) -> int:
+    """How many versions of the name torch's own builder has handed out in this process."""
+    module = imported_cpp_extension()
+    version = module.JIT_EXTENSION_VERSIONER.get_version(name) if module else None
+    return 0 if version is None else int(version) + 1
+
+
+def take_version(name: str, version: int) -> None:
+    """Keeps torch's own builder from reusing a module name, for which pybind11 would return our module."""
+    if module := imported_cpp_extension():
+        entry = sys.modules[type(module.JIT_EXTENSION_VERSIONER).__module__].Entry
+        module.JIT_EXTENSION_VERSIONER.entries[name] = entry(version, None)

@@ -1,0 +1,114 @@
+"""What this process has loaded under each name.
+
+A library cannot be unloaded, and pybind11 keeps one module per name, so other code under a loaded name is built as
+`<name>_v1` and so on. Whether code is other is the engine's judgement, which covers headers, tools and environment.
+"""
+
+import importlib.util
+import os
+import sys
+import threading
+from importlib.machinery import ExtensionFileLoader
+from types import ModuleType
+from typing import NamedTuple
+
+from fatwood._call import Call
+from fatwood._engine import Extension, build
+from fatwood._host import Host
+from fatwood._operators import registering
+from fatwood._torch import describe_install, take_version, versions_taken
+
+
+class Loaded(NamedTuple):
+    call: Call
+    extension: Extension
+    module: ModuleType | None
+
+
+class History:
+    """One name's versions, oldest first. The lock is held from the choice of a version until it is loaded."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.loaded: list[Loaded] = []
+        self.versions_used = 0
+
+    def reusable(self, call: Call) -> list[Loaded]:
+        """The versions that may still answer the call, newest first."""
+        # The dispatcher runs the kernels that were registered last, so a library that has been overridden is spent.
+        registrars = [entry for entry in self.loaded if entry.extension.registrations.any]
+        spent = {id(entry) for entry in registrars[:-1]}
+        return [
+            entry
+            for entry in reversed(self.loaded)
+            if id(entry) not in spent and entry.call._replace(build_directory=call.build_directory) == call
+        ]
+
+
+_histories: dict[str, History] = {}
+# Across all names: somebody may call an extension `ops_v1` while `ops` reaches its second version.
+_module_names: set[str] = set()
+
+
+def _forget_locks() -> None:
+    for history in _histories.values():
+        history.lock = threading.RLock()
+
+
+# The threads that held them do not exist in a forked child.
+os.register_at_fork(after_in_child=_forget_locks)
+
+
+def build_and_load(call: Call, verbose: bool) -> ModuleType | str:
+    install = describe_install()
+    history = _histories.setdefault(call.name, History())
+    with history.lock:
+        reusable = {entry.extension.version.module_name: entry for entry in history.reusable(call)}
+        number = max(history.versions_used, versions_taken(call.name))
+        while (unused_name := f"{call.name}_v{number}" if number else call.name) in _module_names:
+            number += 1
+        versions = [entry.extension.version for entry in reusable.values()]
+        extension = build(call, install, Host(), versions, unused_name, verbose)
+
+        entry = reusable.get(extension.version.module_name)
+        if entry is None:
+            entry = Loaded(call, extension, _load(call, extension))
+            history.loaded.append(entry)
+            history.versions_used = number + 1
+            _module_names.add(unused_name)
+            take_version(call.name, number)
+        if entry.module is None:
+            return str(extension.visible)
+        _register(entry.module, call.name, extension.version.module_name)
+        return entry.module
+
+
+def _load(call: Call, extension: Extension) -> ModuleType | None:
+    import torch
+
+    if call.is_standalone:
+        return None
+    with registering(call.name, extension):
+        if call.is_python_module:
+            return _import(extension)
+        torch.ops.load_library(str(extension.loadable))
+        return None
+
+
+def _import(extension: Extension) -> ModuleType:
+    name, path = extension.version.module_name, str(extension.loadable)
+    loader = ExtensionFileLoader(name, path)
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+    assert spec is not None  # there is always one when the loader is given
+    module = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    module.__file__ = str(extension.visible)
+    return module
+
+
+def _register(module: ModuleType, *names: str) -> None:
+    """Lets `import <name>` find the latest load, unless that would push out a module of another kind."""
+    for name in names:
+        present = sys.modules.get(name)
+        if present is None or isinstance(getattr(present, "__loader__", None), ExtensionFileLoader):
+            sys.modules[name] = module

@@ -1,0 +1,22 @@
+if(NOT FATWOOD_BUILD_PYTHON)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nanobind_add_module(_engine STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN fatwood ${sources})
+target_compile_options(_engine PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+target_compile_definitions(_engine PRIVATE FATWOOD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(_engine PRIVATE fatwood_frontend)
+install(TARGETS _engine LIBRARY DESTINATION fatwood)
+
+# With PYTHONPATH=<build folder>/python, `import fatwood` finds this module and the Python sources as they are now.
+if(NOT SKBUILD)
+  set(package ${PROJECT_BINARY_DIR}/python/fatwood)
+  set_target_properties(_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/fatwood/*.py)
+  foreach(module IN LISTS modules)
+    cmake_path(GET module FILENAME name)
+    file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+  endforeach()
+endif()

@@ -1,0 +1,54 @@
+#include "bindings/errors.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "frontend/architectures.h"
+#include "frontend/cuda_toolkit.h"
+
+namespace nb = nanobind;
+
+namespace fatwood::bindings {
+namespace {
+
+[[noreturn]] void raise(nb::handle type, std::string_view message) {
+  PyErr_SetObject(type.ptr(), to_python(message).ptr());
+  throw nb::python_error();
+}
+
+}  // namespace
+
+nb::str to_python(std::string_view bytes) {
+  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "backslashreplace");
+  if (text == nullptr) throw nb::python_error();
+  return nb::steal<nb::str>(text);
+}
+
+void raise_in_python(const std::exception_ptr& failure, std::string_view extension) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const frontend::NoArchitecture& error) {
+    raise(nb::module_::import_("fatwood._errors").attr("NoArchitectureError"), error.what());
+  } catch (const frontend::NoToolkit& error) {
+    raise(PyExc_OSError, error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    raise(PyExc_OSError, error.what());
+  } catch (const Error& error) {
+    switch (error.kind()) {
+      case ErrorKind::missing_file:
+        raise(PyExc_FileNotFoundError, error.what());
+      case ErrorKind::bad_value:
+        raise(PyExc_ValueError, error.what());
+      case ErrorKind::interrupted:
+        raise(PyExc_KeyboardInterrupt, error.what());
+      case ErrorKind::system:
+        raise(PyExc_OSError, error.what());
+      default:
+        raise(PyExc_RuntimeError, fmt::format("Error building extension '{}': {}", extension, error.what()));
+    }
+  }
+}
+
+}  // namespace fatwood::bindings
