@@ -1,0 +1,12 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(fatwood ${sources})
+set_target_properties(fatwood PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_compile_options(fatwood PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+target_compile_definitions(fatwood PRIVATE FATWOOD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(fatwood PRIVATE fatwood_build CLI11::CLI11)
+
+if(SKBUILD)
+  install(TARGETS fatwood RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  install(TARGETS fatwood)
+endif()

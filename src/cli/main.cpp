@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <string>
+
+#include "base/error.h"
+#include "base/process.h"
+#include "build/explain.h"
+#include "cli/run.h"
+
+namespace fatwood::cli {
+namespace {
+
+constexpr int failure = 1;
+constexpr int misuse = 2;
+
+void explain(const std::string& name, const std::string& declaration) {
+  const BuildOptions options = BuildOptions::from_environment(current_environment());
+  if (!declaration.empty()) {
+    fmt::print("{}", explain_declaration(name, declaration, options));
+  } else if (!name.empty()) {
+    fmt::print("{}", explain_build(name, options));
+  } else if (const auto names = built_names(options); !names.empty()) {
+    fmt::print("{}", explain_build(names.front(), options));
+  } else {
+    throw Error(ErrorKind::bad_value, fmt::format("nothing has been built in the store {}", options.store.native()));
+  }
+}
+
+int run(int count, char** words) {
+  // All that follows `run` belongs to the script, even `--` and `--version`, so the parser must not see it.
+  const Arguments arguments(words + 1, words + count);
+  const bool asks_for_help = arguments.size() == 2 && (arguments[1] == "-h" || arguments[1] == "--help");
+  if (!arguments.empty() && arguments[0] == "run" && !asks_for_help)
+    run_python({arguments.begin() + 1, arguments.end()});
+
+  CLI::App app("Builds PyTorch extensions in seconds.", "fatwood");
+  app.set_version_flag("--version", "fatwood " FATWOOD_VERSION);
+  app.require_subcommand(0, 1);
+  app.add_subcommand("run", "Run a Python program whose extensions build through fatwood")
+      ->footer("  fatwood run SCRIPT [ARGS]\n  fatwood run -m MODULE [ARGS]");
+
+  std::string name;
+  std::string declaration;
+  CLI::App* explaining = app.add_subcommand("explain", "Say why files were rebuilt or a declaration was kept");
+  explaining->add_option("NAME", name, "The extension; by default the one built last");
+  explaining->add_option("DECLARATION", declaration, "A name in its library headers, such as c10::IValue");
+  explaining->callback([&] { explain(name, declaration); });
+
+  try {
+    app.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : misuse;
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  fmt::print(stderr, "{}", app.help());
+  return misuse;
+}
+
+}  // namespace
+}  // namespace fatwood::cli
+
+int main(int count, char** words) {
+  try {
+    return fatwood::cli::run(count, words);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "fatwood: %s\n", error.what());
+    return fatwood::cli::failure;
+  }
+}

@@ -1,0 +1,46 @@
+#include "cli/run.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/this_program.h"
+
+namespace fatwood::cli {
+namespace {
+
+// Binds no name, so the script finds __main__ empty. The current directory leaves sys.path, as it must not hide
+// fatwood.
+constexpr const char* bootstrap =
+    "(lambda path: path[0] or path.pop(0))(__import__('sys').path);"
+    "__import__('fatwood._run', fromlist=['main']).main()";
+
+// pip puts this program beside the Python that has the package, whose environment need not be activated.
+fs::path find_python() {
+  const fs::path beside = this_program().parent_path() / "python3";
+  return can_execute(beside) ? beside : require_program("python3", current_environment());
+}
+
+void check_target(const Arguments& arguments) {
+  const bool as_module = !arguments.empty() && arguments.front() == "-m";
+  if (arguments.size() < (as_module ? 2 : 1) || (!as_module && arguments.front().starts_with('-'))) {
+    throw Error(ErrorKind::bad_value, "say what to run: fatwood run SCRIPT [ARGS], or fatwood run -m MODULE [ARGS]");
+  }
+  if (as_module) return;
+  const auto identity = identify(arguments.front().c_str());
+  if (!identity || identity->type == FileType::directory) {
+    throw Error(ErrorKind::missing_file,
+                fmt::format("there is no script {}", fs::absolute(arguments.front()).native()));
+  }
+}
+
+}  // namespace
+
+void run_python(const Arguments& arguments) {
+  check_target(arguments);
+  Arguments command = {find_python(), "-c", bootstrap};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  replace_this_program(command);
+}
+
+}  // namespace fatwood::cli
