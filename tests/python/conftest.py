@@ -1,0 +1,72 @@
+import itertools
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def shared_store(tmp_path_factory):
+    """One store for all tests, so that each set of headers is preprocessed once."""
+    return tmp_path_factory.mktemp("store")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, shared_store, monkeypatch):
+    """Each test runs in a folder of its own, untouched by the developer's settings."""
+    for variable in [key for key in os.environ if key.startswith("FATWOOD_")]:
+        monkeypatch.delenv(variable)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FATWOOD_CACHE_DIR", str(shared_store))
+    monkeypatch.setenv("FATWOOD_REPORT", str(tmp_path / "report.jsonl"))
+    monkeypatch.setenv("TORCH_EXTENSIONS_DIR", str(tmp_path / "extensions"))
+    monkeypatch.setenv("TORCH_NO_COMPILER_WRAPPER", "1")
+    monkeypatch.setenv("TORCH_CUDA_ARCH_LIST", "native" if torch.cuda.is_available() else "9.0")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.fixture
+def name():
+    """An extension name that this process has not loaded."""
+    return f"extension{next(_numbers)}"
+
+
+@pytest.fixture
+def reports(tmp_path):
+    path = tmp_path / "report.jsonl"
+    return lambda: [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+@pytest.fixture
+def modes(reports):
+    """The mode of each file of the latest load."""
+    return lambda: [unit["mode"] for unit in reports()[-1]["units"]]
+
+
+def _require(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+    return str(found)
+
+
+@pytest.fixture
+def nvcc():
+    wheels = Path(torch.__file__).parent.parent / "nvidia/cu13"
+    folders = [f"{os.environ.get('CUDA_HOME')}/bin", os.environ["PATH"], "/usr/local/cuda/bin", f"{wheels}/bin"]
+    return _require(torch.version.cuda and shutil.which("nvcc", path=os.pathsep.join(folders)), "nvcc or a CUDA torch")
+
+
+@pytest.fixture
+def clang():
+    return _require(shutil.which("clang++"), "clang++")
+
+
+@pytest.fixture
+def ninja():
+    return _require(shutil.which("ninja"), "ninja, which stock torch needs,")

@@ -1,0 +1,119 @@
+import copy
+import importlib
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from support import load_answer, module_source, run, run_python, wrap_tool, write
+
+import fatwood
+
+
+def test_files_become_a_module_in_the_build_directory(name, tmp_path, modes):
+    write("main.cpp", module_source("other()", "long other();"))
+    write("more/main.cpp", "long other() { return 7; }")
+    module = fatwood.load(name, ["main.cpp", Path("more/main.cpp")])
+    assert module.answer() == 7
+    assert module.__file__ == str(tmp_path / "extensions" / name / f"{name}.so")
+    assert os.path.isfile(module.__file__)
+    assert modes()[0] == "sliced"
+
+
+def test_the_module_can_be_imported_by_name(name):
+    module = load_answer(name, 1)
+    assert importlib.import_module(name) is module
+
+
+def test_a_python_module_of_the_same_name_stays_in_sys_modules(name, monkeypatch):
+    monkeypatch.setitem(sys.modules, name, copy)
+    assert load_answer(name, 1).answer() == 1
+    assert sys.modules[name] is copy
+
+
+def test_inline_sources_are_written_for_people_to_read(name):
+    load_answer(name, 1, build_directory="made/here")
+    assert Path("made/here/main.cpp").read_text() == module_source(1)
+
+
+def test_flags_are_shell_words(name):
+    flags = ["-DA=1 -DB=20", "", "-DTEXT='\"a b\"'"]
+    assert load_answer(name, "A + B + 100 * sizeof(TEXT)", extra_cflags=flags).answer() == 421
+
+
+def test_the_callers_lists_stay_as_they_were(name):
+    lists = {"cpp_sources": [module_source(1)], "extra_ldflags": ["-lm"], "extra_include_paths": ["."]}
+    before = copy.deepcopy(lists)
+    fatwood.load_inline(name, no_implicit_headers=True, **lists)
+    assert lists == before
+
+
+def test_relative_flags_and_origin_mean_the_build_directory(name):
+    write("out/include/other.h", "long other();")
+    source = write("other.cpp", "long other() { return 5; }")
+    assert run("c++", "-shared", "-fPIC", source, "-o", f"out/lib{name}.so").returncode == 0
+    flags = {"extra_cflags": ["-Iinclude"], "extra_ldflags": ["-L.", f"-l{name}", "-Wl,-rpath,'$$ORIGIN'"]}
+    assert load_answer(name, "other()", "#include <other.h>", build_directory="out", **flags).answer() == 5
+
+
+def test_a_standalone_program_runs(name):
+    source = write("main.cpp", '#include <cstdio>\nint main() { std::puts("hello"); }')
+    program = fatwood.load(name, source, is_python_module=False, is_standalone=True)
+    assert os.path.basename(program) == name
+    assert run(program).stdout == "hello\n"
+
+
+def test_a_plain_library_gives_its_path(name):
+    path = fatwood.load_inline(name, "int unused;", is_python_module=False, no_implicit_headers=True)
+    assert isinstance(path, str)
+    assert path.endswith(f"/{name}.so")
+    assert os.path.isfile(path)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        pytest.param(lambda text: text.replace("\n", "\r\n").encode(), id="crlf"),
+        pytest.param(lambda text: text.encode("utf-8-sig"), id="byte-order-mark"),
+        pytest.param(lambda text: text.encode("latin-1"), id="latin-1"),
+        pytest.param(lambda text: text.rstrip().encode(), id="no-last-line-feed"),
+    ],
+)
+def test_files_as_people_save_them_give_the_same_module(name, save, modes):
+    write("my $files: #1/value.h", save("#pragma once\n#define VALUE \\\n  40 // größer\n"))
+    source = write("my $files: #1/main.cpp", save(module_source("VALUE + __LINE__", '#include "value.h" // café')))
+    assert fatwood.load(name, source, build_directory="my build").answer() == 43
+    assert modes() == ["sliced"]
+
+
+def test_clang_builds_too(name, clang, monkeypatch, modes):
+    monkeypatch.setenv("CXX", clang)
+    assert load_answer(name, "__clang__").answer() == 1
+    assert modes() == ["sliced"]
+
+
+def test_slicing_can_be_turned_off(name, monkeypatch, modes):
+    monkeypatch.setenv("FATWOOD_SLICE", "0")
+    assert load_answer(name, 3).answer() == 3
+    assert modes() == ["plain"]
+
+
+def test_only_a_verbose_build_prints_warnings(name, capfd):
+    load_answer(name, 1, "#warning quiet one")
+    assert capfd.readouterr() == ("", "")
+    load_answer(name, 1, "#warning loud one", verbose=True)
+    assert "loud one" in capfd.readouterr().out
+
+
+@pytest.mark.every_torch
+def test_an_unchanged_load_in_a_new_process_starts_and_imports_nothing(name, tmp_path, monkeypatch, modes):
+    monkeypatch.setenv("CXX", wrap_tool("c++", f"echo >> '{tmp_path}/started'"))
+    fatwood.load(name, write("main.cpp", module_source(9)))
+    os.remove("started")
+    printed = run_python(f"""
+        import sys, fatwood
+        print(fatwood.load("{name}", "main.cpp").answer(), "torch.utils.cpp_extension" in sys.modules)
+    """)
+    assert printed == ["9", "False"]
+    assert modes() == ["cached"]
+    assert not os.path.exists("started")

@@ -1,0 +1,92 @@
+"""The fast path on torch's real headers. Each build here takes seconds, so there are few."""
+
+import pytest
+import torch
+from support import run, write
+
+import fatwood
+
+pytestmark = pytest.mark.every_torch
+
+SCALE = """
+#include <ATen/cuda/CUDAContext.h>
+
+template <typename T>
+__global__ void scale_kernel(const T* in, T* out, T factor, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) out[i] = in[i] * factor;
+}
+
+torch::Tensor scale(torch::Tensor x, double factor) {
+  TORCH_CHECK(x.is_cuda(), "x must be on the GPU, not the ", x.device());
+  auto y = torch::empty_like(x);
+  AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "scale", [&] {
+    scale_kernel<scalar_t><<<x.numel() / 128 + 1, 128, 0, at::cuda::getCurrentCUDAStream()>>>(
+        x.data_ptr<scalar_t>(), y.data_ptr<scalar_t>(), factor, x.numel());
+  });
+  return y;
+}
+"""
+
+OPERATORS = """
+#include <torch/library.h>
+static int64_t plus(int64_t x) { return x + %d; }
+%s(%s, m) { m.def("plus(int x) -> int", &plus); }
+"""
+
+
+def load_scale():
+    return fatwood.load_inline(
+        "scale", "torch::Tensor scale(torch::Tensor x, double factor);", SCALE, functions="scale"
+    )
+
+
+def load_operators(name, step, macro, namespace):
+    source = OPERATORS % (step, macro, namespace)
+    return fatwood.load_inline(name, source, is_python_module=False, no_implicit_headers=True)
+
+
+def test_a_cxx_extension_is_sliced_and_right(name, modes):
+    source = """
+        std::vector<torch::Tensor> sum_and_product(torch::Tensor a, torch::Tensor b) {
+          TORCH_CHECK_INDEX(a.dim() == 1, "a has the sizes ", a.sizes());
+          return {a + b, a * b};
+        }
+    """
+    module = fatwood.load_inline(name, source, functions={"sum_and_product": 'Two "results".\nIn a list.'})
+    assert modes() == ["sliced"]
+    results = module.sum_and_product(torch.tensor([2.0]), torch.tensor([3.0]))
+    assert [result.item() for result in results] == [5, 6]
+    assert 'Two "results".\nIn a list.' in module.sum_and_product.__doc__
+    with pytest.raises(IndexError, match=r"sizes \[2, 2\]"):
+        module.sum_and_product(torch.eye(2), torch.eye(2))
+
+
+def test_a_cuda_extension_is_sliced_and_its_host_code_runs(nvcc, modes):
+    module = load_scale()
+    assert modes() == ["sliced", "sliced"]
+    with pytest.raises(RuntimeError, match="not the cpu"):
+        module.scale(torch.ones(3), 2)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU to run the kernel on")
+def test_the_cuda_kernel_is_right(nvcc):
+    x = torch.randn(1000, device="cuda")
+    torch.testing.assert_close(load_scale().scale(x, 3), x * 3)
+
+
+def test_a_second_library_of_one_namespace_raises_instead_of_aborting(name, modes):
+    path = load_operators(name, 1, "TORCH_LIBRARY", name)
+    assert modes() == ["sliced"]
+    assert load_operators(name, 1, "TORCH_LIBRARY", name) == path
+    torch.ops.load_library(path)
+    for macro, repeated in ("TORCH_LIBRARY", f"namespace '{name}'"), ("TORCH_LIBRARY_FRAGMENT", f"'{name}::plus'"):
+        with pytest.raises(RuntimeError, match=repeated):
+            load_operators(name, 2, macro, name)
+    assert getattr(torch.ops, name).plus(10) == 11
+
+
+def test_a_program_that_uses_torch_runs_on_its_own(name):
+    source = '#include <c10/core/Device.h>\n#include <iostream>\nint main() { std::cout << c10::Device("cuda:1"); }'
+    program = fatwood.load(name, write("main.cpp", source), is_python_module=False, is_standalone=True)
+    assert run(program).stdout == "cuda:1"
