@@ -1,0 +1,116 @@
+"""The extensions that the benchmark builds, and how to tell that each came out right."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+HEADERS = "#include <torch/extension.h>\n#include <ATen/cuda/CUDAContext.h>\n"
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    cpp: str
+    cuda: str = ""
+    functions: tuple[str, ...] = ()
+    # Takes torch and the module, and raises unless the module computes what torch does.
+    check: Callable[[Any, Any], None] | None = None
+
+
+ROW_SUMS_KERNEL = """
+__global__ void row_sums_kernel(const float* matrix, float* sums, int columns) {
+  float sum = 0;
+  for (int column = threadIdx.x; column < columns; column += 32) sum += matrix[blockIdx.x * columns + column];
+  for (int offset = 16; offset > 0; offset /= 2) sum += __shfl_down_sync(0xffffffff, sum, offset);
+  if (threadIdx.x == 0) sums[blockIdx.x] = sum;
+}
+"""
+
+ROW_SUMS_LAUNCHER = """
+torch::Tensor row_sums(torch::Tensor matrix) {
+  auto sums = torch::zeros({matrix.size(0)}, matrix.options());
+  row_sums_kernel<<<matrix.size(0), 32, 0, at::cuda::getCurrentCUDAStream()>>>(
+      matrix.data_ptr<float>(), sums.data_ptr<float>(), matrix.size(1));
+  return sums;
+}
+"""
+
+GATE_KERNEL = """
+__global__ void gate_kernel(const float* x, const float* gate, float* out, float scale, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) out[i] = scale * x[i] / (1.0f + expf(-gate[i]));
+}
+"""
+
+GATE_LAUNCHER = """
+torch::Tensor apply_gate(torch::Tensor x, torch::Tensor gate, double scale) {
+  TORCH_CHECK(x.is_cuda() && gate.is_cuda(), "both tensors must be on the GPU");
+  auto out = torch::empty_like(x);
+  const int count = x.numel();
+  gate_kernel<<<(count + 255) / 256, 256, 0, at::cuda::getCurrentCUDAStream()>>>(
+      x.data_ptr<float>(), gate.data_ptr<float>(), out.data_ptr<float>(), scale, count);
+  return out;
+}
+"""
+
+RUNNING_MAXIMUM = """
+torch::Tensor running_maximum(torch::Tensor x, int64_t start) {
+  TORCH_CHECK(x.dim() == 1, "x must be a vector");
+  auto out = x.contiguous().clone();
+  float* values = out.data_ptr<float>();
+  for (int64_t i = start + 1; i < out.numel(); ++i) values[i] = std::max(values[i], values[i - 1]);
+  return out;
+}
+"""
+
+CLIPPED_TOTAL = """
+double clipped_total(torch::Tensor x, double limit) { return x.clamp_max(limit).sum().item<double>(); }
+"""
+
+
+def check_row_sums(torch: Any, module: Any) -> None:
+    matrix = torch.randn(64, 100, device="cuda")
+    torch.testing.assert_close(module.row_sums(matrix), matrix.sum(1), atol=1e-4, rtol=1e-4)
+
+
+def check_gate(offset: float) -> Callable[[Any, Any], None]:
+    def check(torch: Any, module: Any) -> None:
+        x, gate = torch.randn(2, 10_000, device="cuda")
+        torch.testing.assert_close(module.apply_gate(x, gate, 3), 3 * x / (offset + torch.exp(-gate)))
+
+    return check
+
+
+def check_running_maximum(torch: Any, module: Any) -> None:
+    x = torch.randn(1000)
+    torch.testing.assert_close(module.running_maximum(x, 0), x.cummax(0).values)
+
+
+def check_clipped_total(torch: Any, module: Any) -> None:
+    torch.testing.assert_close(module.clipped_total(torch.arange(5.0), 2), 7.0)
+
+
+GATE = Workload(
+    "gate",
+    "torch::Tensor apply_gate(torch::Tensor x, torch::Tensor gate, double scale);",
+    HEADERS + GATE_KERNEL + GATE_LAUNCHER,
+    ("apply_gate",),
+    check_gate(1),
+)
+MISTAKE = "no_such_variable"
+
+WORKLOADS = {
+    "gate": GATE,
+    "gate-edited": replace(GATE, cuda=GATE.cuda.replace("1.0f", "2.0f"), check=check_gate(2)),
+    "gate-mistaken": replace(GATE, cuda=GATE.cuda.replace("gate[i]", MISTAKE), check=None),
+    # What the store has seen before: it shares no name or signature with the workload that is then timed.
+    "row-sums": Workload(
+        "row_sums",
+        "torch::Tensor row_sums(torch::Tensor matrix);",
+        HEADERS + ROW_SUMS_KERNEL + ROW_SUMS_LAUNCHER,
+        ("row_sums",),
+        check_row_sums,
+    ),
+    "running-maximum": Workload("running_maximum", RUNNING_MAXIMUM, "", ("running_maximum",), check_running_maximum),
+    "clipped-total": Workload("clipped_total", CLIPPED_TOTAL, "", ("clipped_total",), check_clipped_total),
+}
