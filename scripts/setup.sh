@@ -1,0 +1,56 @@
+# Sourced by the other scripts. Sets a Debian or Ubuntu machine up, and does nothing that is already done.
+# shellcheck shell=bash
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+
+# The virtual environment to use. An existing one keeps its torch, and gains fatwood and the build tools.
+VENV=$(realpath -ms "${VENV:-.venv}")
+
+say() { printf '\n== %s (%s s)\n' "$*" "$SECONDS" >&2; }
+
+install_system_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2> /dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+install_build_packages() {
+  install_system_packages g++ python3-dev python3-venv libcli11-dev libfmt-dev libgmock-dev libgtest-dev libxxhash-dev \
+    nlohmann-json3-dev
+}
+
+# prepare_venv FOLDER TORCH_RELEASE
+prepare_venv() {
+  local python=$1/bin/python cuda
+  [[ -x $1/bin/pip ]] || python3 -m venv "$1"
+  "$python" -m pip install -q -r scripts/requirements.txt
+  if ! "$python" -m pip show -q torch 2> /dev/null; then
+    say "Installing torch $2, which is a download of some gigabytes"
+    "$python" -m pip install -q --no-compile "torch==$2.*"
+  fi
+  if ! command -v nvcc > /dev/null && [[ -z ${CUDA_HOME:-} && ! -x /usr/local/cuda/bin/nvcc ]]; then
+    cuda=$("$python" -c 'import torch; print(torch.version.cuda or "")')
+    [[ -z $cuda ]] || "$python" -m pip install -q "cuda-toolkit[nvcc,nvvm,crt,cccl]==$cuda.*"
+  fi
+}
+
+# install_wheel FOLDER
+install_wheel() { "$1/bin/python" -m pip install -q --force-reinstall --no-deps build/dist/fatwood-*.whl; }
+
+# set_up [PIP_WHEEL_OPTION...]: leaves a wheel in build/dist, and $VENV active with that wheel installed.
+set_up() {
+  install_build_packages
+  prepare_venv "$VENV" 2.11
+  export PATH=$VENV/bin:$PATH
+  say "Building fatwood"
+  rm -rf build/dist
+  python -m pip wheel -q --no-build-isolation --no-deps --wheel-dir build/dist -Cbuild-dir=build/wheel "$@" .
+  install_wheel "$VENV"
+}
