@@ -58,11 +58,9 @@ bool write_all(const fs::path& path, int flags, mode_t mode, std::string_view by
   return file.close();
 }
 
-}  // namespace
-
-std::optional<FileIdentity> identify(const char* path) {
+std::optional<FileIdentity> identify_at(int folder, const char* path) {
   struct stat status {};
-  if (::stat(path, &status) != 0) return std::nullopt;
+  if (::fstatat(folder, path, &status, 0) != 0) return std::nullopt;
   FileType type = FileType::other;
   if (S_ISREG(status.st_mode)) type = FileType::regular;
   if (S_ISDIR(status.st_mode)) type = FileType::directory;
@@ -71,6 +69,21 @@ std::optional<FileIdentity> identify(const char* path) {
                       .modified_ns = status.st_mtim.tv_sec * second_ns + status.st_mtim.tv_nsec,
                       .changed_ns = status.st_ctim.tv_sec * second_ns + status.st_ctim.tv_nsec,
                       .type = type};
+}
+
+}  // namespace
+
+std::optional<FileIdentity> identify(const char* path) { return identify_at(AT_FDCWD, path); }
+
+std::vector<std::optional<FileIdentity>> identify_in(const std::string& folder, std::span<const char* const> names) {
+  std::vector<std::optional<FileIdentity>> identities;
+  identities.reserve(names.size());
+  const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  for (const char* name : names) {
+    // A folder that cannot be listed may still be passed through.
+    identities.push_back(opened ? identify_at(opened.number(), name) : identify(folder + '/' + name));
+  }
+  return identities;
 }
 
 std::int64_t now_ns() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }

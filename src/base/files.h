@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/descriptor.h"
 #include "base/digest.h"
@@ -32,6 +34,9 @@ struct FileIdentity {
 // Nothing if the path is absent or out of reach. Never throws.
 [[nodiscard]] std::optional<FileIdentity> identify(const char* path);
 [[nodiscard]] inline std::optional<FileIdentity> identify(const fs::path& path) { return identify(path.c_str()); }
+// The same for names in one folder, whose own path is walked only once.
+[[nodiscard]] std::vector<std::optional<FileIdentity>> identify_in(const std::string& folder,
+                                                                   std::span<const char* const> names);
 
 // The wall clock, in the unit of file times.
 [[nodiscard]] std::int64_t now_ns();

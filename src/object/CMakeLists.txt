@@ -1,0 +1,1 @@
+fatwood_part(object USES fatwood_base)

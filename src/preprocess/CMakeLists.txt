@@ -1,0 +1,1 @@
+fatwood_part(preprocess USES fatwood_store)

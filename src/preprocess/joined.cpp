@@ -1,0 +1,175 @@
+#include "preprocess/joined.h"
+
+#include <algorithm>
+#include <span>
+
+#include "preprocess/forecast.h"
+#include "preprocess/layer_builder.h"
+#include "preprocess/literals.h"
+#include "preprocess/resume.h"
+#include "preprocess/text_writer.h"
+
+namespace fatwood::preprocess {
+namespace {
+
+constexpr std::uint64_t layer_version = 1;  // of the rules that make a layer, and of its text
+
+Digest base_digest(const Unit& unit) {
+  Hasher hasher;
+  hasher.add(layer_version).add(unit.job.compiler_fingerprint).add(unit.job.compiler);
+  hasher.add(unit.flags.key).add(unit.flags.per_build_macros).add(unit.view.predefined_macros);
+  // These make system folders. CPATH is like -I, and counts by what is found through it.
+  for (const char* name : {"CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) hasher.add(variable(unit.job.environment, name));
+  return hasher.finish();
+}
+
+class Joiner {
+ public:
+  Joiner(const Unit& unit, const SourceText& source)
+      : unit_(unit), source_(source), opening_(source.opening()), prefix_(base_digest(unit), unit.files) {}
+
+  Preprocessed run() {
+    while (done_ < opening_.size() && take_next_header()) ++done_;
+    if (needs_whole_ || pieces_.empty()) return {.whole_reason = stop_reason_};
+
+    const std::size_t directives_done = opening_[done_ - 1].directives_done;
+    Sequel rest{.text = source_.copy_without(directives_done),
+                .includes = source_.includes_after(directives_done),
+                .source = &source_.facts()};
+    for (const OpeningHeader& header : std::span(opening_).subspan(done_)) {
+      if (header.forced) rest.forced.push_back(header.lookup.header.name);
+    }
+    const Resumed run = resume(unit_, prefix_, rest);
+    if (!run.doubt.empty()) return {.whole_reason = run.doubt};
+    quoted_names_.insert(run.pass->quoted_names_in_macros.begin(), run.pass->quoted_names_in_macros.end());
+    for (const std::string& name : quoted_names_) {
+      if (unit_.resolver.has_file(unit_.source_folder(), name)) return {.whole_reason = "a macro may test for " + name};
+    }
+    run.pass->add_files_to(unit_.inputs);
+    return join(run);
+  }
+
+ private:
+  struct Piece {
+    const OpeningHeader* header;
+    MappedFile text;
+    Digest digest;
+  };
+  struct Saved {
+    Layer layer;
+    MappedFile text;
+  };
+
+  bool stop(std::string reason, bool needs_whole = false) {
+    stop_reason_ = std::move(reason);
+    needs_whole_ = needs_whole;
+    return false;
+  }
+
+  // False if the prefix ends before this header.
+  bool take_next_header() {
+    const OpeningHeader& header = opening_[done_];
+    const std::vector<Match> matches = unit_.resolver.find(header.lookup);
+    if (matches.empty()) return stop(header.lookup.header.name + " is not found", true);
+    const Match& match = matches.front();
+    if (header.macros.empty() && is_finished(match.path)) return true;
+
+    Hasher hasher;
+    hasher.add(prefix_.digest()).add(header.macros).add(std::uint64_t{header.forced}).add(header.lookup.header.name);
+    const Digest key = hasher.add(match.path).add(match.folder != nullptr ? match.folder->spelling : "").finish();
+    std::optional<Saved> saved = find(key);
+    bool reused = true;
+    if (!saved) {
+      if (!is_worth_saving()) return stop("the source opens with little to save");
+      const FileLock lock = unit_.store.lock(key, unit_.cancellation);
+      if (!(saved = find(key))) {
+        reused = false;
+        if (!(saved = build(key, header))) return stop(match.path + " could not be preprocessed alone", true);
+      }
+    }
+    Layer& layer = saved->layer;
+    if (!layer.refusal.empty()) return stop(layer.refusal, layer.needs_whole);
+
+    result_.inputs.push_back(layer.inputs);
+    result_.reused_pieces += reused ? 1 : 0;
+    quoted_names_.insert(layer.quoted_names_in_macros.begin(), layer.quoted_names_in_macros.end());
+    const Digest before = pieces_.empty() ? Digest{} : pieces_.back().digest;
+    const Digest digest = saved->text.text().empty() ? before : Hasher().add(before).add(layer.text).finish();
+    pieces_.push_back({&header, std::move(saved->text), digest});
+    prefix_.add(key, std::move(layer));
+    return true;
+  }
+
+  // Whether including the file does nothing, for its #pragma once.
+  bool is_finished(const std::string& path) {
+    const HeaderPointer file = prefix_.has_once_files() ? unit_.headers.any_version(path) : nullptr;
+    const auto known = file ? prefix_.knows(*file) : std::nullopt;
+    if (!known || known->repeat != Repeat::once) return false;
+    unit_.inputs.add_file(path, file->content, file->settled_identity());
+    return true;
+  }
+
+  [[nodiscard]] bool is_worth_saving() const {
+    std::vector<Lookup> includes;
+    for (const OpeningHeader& header : std::span(opening_).subspan(done_)) includes.push_back(header.lookup);
+    const std::size_t enough = unit_.job.smallest_saved_bytes;
+    return forecast(unit_, prefix_, includes, enough).new_bytes >= enough;
+  }
+
+  [[nodiscard]] std::optional<Saved> with_text(Layer layer) const {
+    auto text = layer.refusal.empty() ? unit_.store.read_blob(layer.text) : MappedFile();
+    return text ? std::optional(Saved{std::move(layer), std::move(*text)}) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Saved> find(const Digest& key) const {
+    auto layer = load_layer(unit_.store, key);
+    const bool holds = layer && !first_change({&layer->inputs, 1}, unit_.store, unit_.files) &&
+                       resolve_all(layer->lookups, unit_.resolver) == layer->resolution;
+    return holds ? with_text(std::move(*layer)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Saved> build(const Digest& key, const OpeningHeader& header) const {
+    auto layer = build_layer(unit_, prefix_, header);
+    if (!layer) return std::nullopt;
+    save_layer(unit_.store, key, *layer);
+    return with_text(std::move(*layer));
+  }
+
+  Preprocessed join(const Resumed& run) {
+    const std::string name = quote_file_name(unit_.job.source.native());
+    std::size_t size = run.pass->process.standard_output.size();
+    for (const Piece& piece : pieces_) size += piece.text.text().size();
+    TextWriter writer;
+    writer.reserve(size);
+    writer.begin({name}, run.pass->transcript->directory_marker);
+    for (const Piece& piece : pieces_) {
+      const Place includer = piece.header->forced ? command_line : Place{name};
+      const std::size_t offset = writer.write_piece(includer, piece.header->line_number, piece.text.text());
+      result_.prefix.push_back({.offset = offset, .size = piece.text.text().size(), .digest = piece.digest});
+    }
+    writer.write(*run.pass->transcript, run.first_event, run.cut);
+    result_.text = writer.take_text();
+    if (unit_.compiler.names_scratch(
+            std::string_view(result_.text).substr(result_.prefix.back().offset + result_.prefix.back().size))) {
+      return {.whole_reason = "the source uses __BASE_FILE__"};
+    }
+    return std::move(result_);
+  }
+
+  const Unit& unit_;
+  const SourceText& source_;
+  std::vector<OpeningHeader> opening_;
+  std::size_t done_ = 0;  // of the opening's headers
+  Prefix prefix_;
+  std::vector<Piece> pieces_;
+  std::set<std::string> quoted_names_;
+  std::string stop_reason_ = "the source does not open with an #include";
+  bool needs_whole_ = false;
+  Preprocessed result_;
+};
+
+}  // namespace
+
+Preprocessed preprocess_after_prefix(const Unit& unit, const SourceText& source) { return Joiner(unit, source).run(); }
+
+}  // namespace fatwood::preprocess

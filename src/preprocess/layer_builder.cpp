@@ -1,0 +1,113 @@
+#include "preprocess/layer_builder.h"
+
+#include <map>
+#include <set>
+
+#include "preprocess/resume.h"
+#include "preprocess/text_writer.h"
+
+namespace fatwood::preprocess {
+namespace {
+
+std::string find_unsavable(const Resumed& run, const OpeningHeader& header) {
+  const HeaderFacts own = find_facts(header.macros);
+  if (!own.unsavable.empty()) return "the source uses " + own.unsavable;
+  if (!own.probes_in_macros.empty()) return "a macro of the source may name a header";
+  for (const Pass::File& file : run.pass->visited) {
+    if (file.header && !file.header->facts.unsavable.empty())
+      return file.path + " uses " + file.header->facts.unsavable;
+  }
+  return "";
+}
+
+// A marker's flags can be left over from a macro on the line before, so they count only where nothing else tells.
+std::string_view flags_of_definition(const Pass& pass, const Event& event) {
+  const std::string_view on_entry = pass.transcript->visits[event.visit].place.flags;
+  const HeaderPointer& header = pass.visited[event.visit].header;
+  return on_entry.empty() && header && header->facts.system_header_pragma ? event.place.flags : on_entry;
+}
+
+void collect_macros(const Resumed& run, Layer& layer) {
+  const Transcript& transcript = *run.pass->transcript;
+  for (std::size_t index = run.first_event; index < transcript.events.size(); ++index) {
+    const Event& event = transcript.events[index];
+    if (event.kind == Event::Kind::enter && run.cut[event.visit]) {
+      index = transcript.visits[event.visit].leave_event;
+    } else if (event.kind == Event::Kind::define || event.kind == Event::Kind::undefine) {
+      layer.macros.push_back({std::string(event.text), std::string(flags_of_definition(*run.pass, event))});
+    }
+  }
+}
+
+void collect_files(const Resumed& run, const Prefix& prefix, Layer& layer) {
+  std::map<std::pair<std::uint64_t, Digest>, std::size_t> positions;  // by inode and content
+  for (std::size_t visit = run.first_visit; visit < run.pass->visited.size(); ++visit) {
+    const auto& [path, header] = run.pass->visited[visit];
+    if (!header) continue;
+    if (const auto known = prefix.knows(*header); known && known->same_file) continue;
+    const Repeat repeat = header->facts.repeat_given(run.pass->transcript->visits[visit].first_output_line);
+    const auto [position, added] = positions.try_emplace({header->identity.inode, header->content}, layer.files.size());
+    if (added) layer.files.push_back({path, header->content, repeat});
+    if (repeat == Repeat::once) layer.files[position->second].repeat = repeat;
+  }
+}
+
+void collect_hidden_state(const Resumed& run, const OpeningHeader& header, Layer& layer) {
+  std::set<std::string, std::less<>> pushed;
+  std::set<std::string, std::less<>> forbidden;
+  const auto add = [&](const HeaderFacts& facts) {
+    pushed.insert(facts.pushed_macros.begin(), facts.pushed_macros.end());
+    forbidden.insert(facts.poisoned.begin(), facts.poisoned.end());
+  };
+  add(find_facts(header.macros));
+  for (const Pass::File& file : run.pass->visited) {
+    if (file.header) add(file.header->facts);
+  }
+  for (const Event& event : run.pass->transcript->events) {
+    if (event.kind != Event::Kind::define) continue;
+    if (const auto name = pushed.find(event.macro()); name != pushed.end()) forbidden.insert(pushed.extract(name));
+  }
+  layer.pushed_names.assign(pushed.begin(), pushed.end());
+  layer.forbidden_names.assign(forbidden.begin(), forbidden.end());
+}
+
+}  // namespace
+
+std::optional<Layer> build_layer(const Unit& unit, const Prefix& prefix, const OpeningHeader& header) {
+  Sequel sequel{.text = header.macros + header.line};
+  if (header.forced) {
+    sequel.forced = {header.lookup.header.name};
+  } else {
+    sequel.includes = {header.lookup};
+  }
+  const Resumed run = resume(unit, prefix, sequel);
+  Pass& pass = *run.pass;
+  if (!pass.transcript || !pass.distrust.empty()) return std::nullopt;
+
+  InputList inputs;
+  pass.add_files_to(inputs);
+  Layer layer{.inputs = inputs.save(unit.store), .lookups = std::move(pass.lookups), .refusal = run.doubt};
+  layer.resolution = resolve_all(layer.lookups, unit.resolver);
+  // An error may come of a per-build macro, which the rest of the source is given.
+  layer.needs_whole = !run.doubt.empty() && pass.process.ok();
+  if (layer.refusal.empty()) layer.refusal = find_unsavable(run, header);
+  if (!layer.refusal.empty()) return layer;
+
+  TextWriter writer;
+  writer.reserve(pass.process.standard_output.size());
+  writer.write(*pass.transcript, run.first_event, run.cut);
+  if (unit.compiler.names_scratch(writer.piece())) {
+    layer.refusal = "a header uses __BASE_FILE__";
+    layer.needs_whole = true;
+    return layer;
+  }
+  layer.text = unit.store.put_blob(writer.piece());
+  layer.counter = pass.counter;
+  collect_macros(run, layer);
+  collect_files(run, prefix, layer);
+  collect_hidden_state(run, header, layer);
+  layer.quoted_names_in_macros.assign(pass.quoted_names_in_macros.begin(), pass.quoted_names_in_macros.end());
+  return layer;
+}
+
+}  // namespace fatwood::preprocess

@@ -1,0 +1,58 @@
+#include "preprocess/prefix.h"
+
+#include "preprocess/transcript.h"
+
+namespace fatwood::preprocess {
+
+void Prefix::add(const Digest& key, Layer layer) {
+  // A header that was included before leaves the digest alone, so that openings which differ in repeats share layers.
+  const bool inert =
+      layer.text == digest_of("") && layer.macros.empty() && layer.files.empty() && layer.counter == counter();
+  if (!inert) digest_ = Hasher().add(key).add(layer.inputs).add(layer.resolution).add(layer.text).finish();
+
+  const Layer& added = layers_.emplace_back(std::move(layer));
+  for (const Layer::File& file : added.files) {
+    by_content_.emplace(file.content.low, &file);
+    has_once_files_ |= file.repeat == Repeat::once;
+  }
+  forbidden_.insert(added.forbidden_names.begin(), added.forbidden_names.end());
+  pushed_.insert(added.pushed_names.begin(), added.pushed_names.end());
+}
+
+std::optional<Prefix::Acquaintance> Prefix::knows(const Header& header) const {
+  std::optional<Acquaintance> known;
+  for (auto [entry, end] = by_content_.equal_range(header.content.low); entry != end; ++entry) {
+    const Layer::File& file = *entry->second;
+    if (file.content != header.content) continue;
+    if (files_.identity(file.path) == header.identity) return Acquaintance{.same_file = true, .repeat = file.repeat};
+    // GCC takes a copy for the same file if it has the same time too, and Clang never does.
+    if (file.repeat == Repeat::once || file.repeat == Repeat::maybe_once) known = {.repeat = Repeat::maybe_once};
+  }
+  return known;
+}
+
+std::string Prefix::restoring_header(std::span<const std::string> also_forbidden) const {
+  std::string text = "#pragma GCC system_header\n";
+  // The poison comes first because it spares the macros that are defined before it.
+  const auto forbid = [&](const std::string& name) {
+    text += "#undef " + name + "\n#pragma GCC poison " + name + '\n';
+  };
+  for (const std::string& name : forbidden_) forbid(name);
+  for (const std::string& name : also_forbidden) {
+    if (!forbidden_.contains(name)) forbid(name);
+  }
+  for (std::size_t use = 0; use < counter(); ++use) text += "#if __COUNTER__\n#endif\n";
+
+  const std::string* flags = nullptr;
+  for (const Layer& layer : layers_) {
+    for (const Layer::MacroLine& line : layer.macros) {
+      if (forbidden_.contains(Event{.text = line.text}.macro())) continue;
+      if (flags == nullptr || *flags != line.flags) text += "# 1 \"<saved>\"" + line.flags + '\n';
+      flags = &line.flags;
+      text += line.text;
+    }
+  }
+  return text;
+}
+
+}  // namespace fatwood::preprocess

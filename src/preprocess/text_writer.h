@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "preprocess/transcript.h"
+
+namespace fatwood::preprocess {
+
+// Writes preprocessed text with only the line markers that its tokens need, so that the bytes do not show which files
+// were skipped, or where one run of the compiler ended and the next began. Places must outlive it.
+class TextWriter {
+ public:
+  // Starts the text: compilers take the name of the unit from its first line.
+  void begin(const Place& source, std::string_view directory_marker);
+
+  // Writes the tokens from one event on, except for those inside the visits that are `cut`.
+  void write(const Transcript& transcript, std::size_t first_event, const std::vector<bool>& cut);
+
+  // Writes a piece that was included at that place and line, and returns its offset.
+  std::size_t write_piece(const Place& place, std::size_t line, std::string_view piece);
+
+  void reserve(std::size_t size) { text_.reserve(size); }
+  [[nodiscard]] std::string take_text() { return std::move(text_); }
+  // If one included file is all that was written: its text, without the markers that say who included it.
+  [[nodiscard]] std::string_view piece() const;
+
+ private:
+  struct Inclusion {
+    Place includer;
+    std::size_t line;
+    Place file;
+  };
+
+  void mark(const Place& place, std::size_t line, std::string_view step = "");
+  void move_to(const Place& place, std::size_t line);
+  void return_to(const Place& includer, std::size_t line);
+  void write_lines(const Event& event);
+
+  std::string text_;
+  Place place_;
+  std::size_t line_ = 0;
+  std::vector<Inclusion> inclusions_;
+  std::size_t announced_ = 0;  // how many of them have their marker
+};
+
+}  // namespace fatwood::preprocess

@@ -1,0 +1,51 @@
+#include "preprocess/unit.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace fatwood::preprocess {
+
+Compiler::Compiler(const PreprocessJob& job, const Store& store, const Cancellation& cancellation)
+    : job_(job), cancellation_(cancellation), scratch_(store.scratch()), scratch_name_(scratch_.path().filename()) {}
+
+ProcessResult Compiler::run(const Arguments& flags, const Arguments& last, Environment environment) {
+  Command command{job_.compiler, job_.working_directory, std::move(environment)};
+  command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
+  command.arguments.insert(command.arguments.end(), last.begin(), last.end());
+  ProcessResult result = job_.run ? job_.run(command) : run_process(command, cancellation_);
+  peak_memory_ = std::max(peak_memory_, result.peak_memory);
+  return result;
+}
+
+ProcessResult Compiler::preprocess(const Arguments& flags, const std::string& file) {
+  return run(flags, {"-E", "-dD", "-dI", file}, job_.environment);
+}
+
+std::optional<CompilerView> Compiler::ask(const Arguments& flags) {
+  Environment environment = job_.environment;
+  environment["LC_ALL"] = "C";
+  const ProcessResult result = run(flags, {"-E", "-dM", "-v", write_source("")}, std::move(environment));
+  auto search_path = parse_search_path(result.standard_error, job_.working_directory);
+  if (!result.ok() || !search_path) return std::nullopt;
+  return CompilerView{std::move(*search_path), digest_of(result.standard_output)};
+}
+
+fs::path Compiler::make_folder() {
+  fs::path folder = scratch_.path() / std::to_string(++folders_);
+  make_folders(folder);
+  return folder;
+}
+
+std::string Compiler::write_source(std::string_view text) {
+  const fs::path file = make_folder() / (scratch_name_ + job_.source.extension().native());
+  write_file(file, text);
+  return file;
+}
+
+bool Compiler::names_scratch(std::string_view text) const {
+  // Skipping by the name's length makes this several times faster than find on the text of torch's headers.
+  const std::boyer_moore_horspool_searcher searcher(scratch_name_.begin(), scratch_name_.end());
+  return std::search(text.begin(), text.end(), searcher) != text.end();
+}
+
+}  // namespace fatwood::preprocess
