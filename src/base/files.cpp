@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <pwd.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <random>
@@ -143,6 +145,14 @@ bool can_write(const fs::path& path) { return ::access(path.c_str(), W_OK) == 0;
 bool can_execute(const fs::path& path) {
   const auto identity = identify(path);
   return identity && identity->type == FileType::regular && ::access(path.c_str(), X_OK) == 0;
+}
+
+fs::path home_folder() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 16384> texts{};
+  ::getpwuid_r(::getuid(), &entry, texts.data(), texts.size(), &found);
+  return found == nullptr ? "/" : found->pw_dir;
 }
 
 std::string unique_name() {

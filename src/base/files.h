@@ -62,6 +62,9 @@ void make_folders(const fs::path& folder, bool only_for_user = false);
 [[nodiscard]] bool can_write(const fs::path& path);
 [[nodiscard]] bool can_execute(const fs::path& path);
 
+// The user's, from the system's records; the root folder if there are none.
+[[nodiscard]] fs::path home_folder();
+
 // Sixteen hex digits that no other thread, process or machine will pick.
 [[nodiscard]] std::string unique_name();
 

@@ -58,6 +58,7 @@ struct UnitReport {
 struct BuildResult {
   std::filesystem::path artifact;  // in the store, immutable, with no suffix
   Digest digest;                   // of its content
+  std::filesystem::path store;     // the one that has it
   std::string warnings;            // the compilers' output, also when nothing had to run
   std::vector<UnitReport> units;   // one per source
   std::vector<StepReport> steps;   // those that belong to no source

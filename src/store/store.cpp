@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "base/binary.h"
 #include "base/error.h"
 
 namespace fatwood {
@@ -31,24 +32,42 @@ bool Store::prepare() const {
   return can_write(folder_ / "scratch");
 }
 
+bool Store::is_writable() const {
+  fs::path nearest = folder_ / "scratch";
+  while (!identify(nearest) && nearest.has_relative_path()) nearest = nearest.parent_path();
+  const auto identity = identify(nearest);
+  return identity && identity->type == FileType::directory && can_write(nearest);
+}
+
 fs::path Store::blob_path(const Digest& digest) const { return folder_ / "blobs" / digest.hex(); }
 
-Digest Store::put_blob(std::string_view bytes) const {
+Digest Store::put_blob(std::string_view bytes, bool executable) const {
   const Digest digest = digest_of(bytes);
-  if (read_blob(digest)) return digest;
+  if (read_blob(digest) && (!executable || can_execute(blob_path(digest)))) return digest;
   make_folder(folder_ / "blobs");
-  write_file_atomically(blob_path(digest), bytes);
+  write_file_atomically(blob_path(digest), bytes, executable);
   return digest;
 }
 
-Digest Store::adopt_blob(const fs::path& file) const {
-  const Digest digest = digest_of(MappedFile(file).text());
-  if (read_blob(digest)) return digest;
-  make_folder(folder_ / "blobs");
-  std::error_code error;
-  fs::rename(file, blob_path(digest), error);
-  if (error) throw_system_error(error.value(), "cannot write " + blob_path(digest).native());
-  return digest;
+bool Store::has_content(const fs::path& file, const Digest& digest) const {
+  constexpr std::uint64_t always_hashed = std::uint64_t{256} * 1024;
+  const std::int64_t moment = now_ns();
+  const auto identity = identify(file);
+  if (!identity || identity->type != FileType::regular) return false;
+  if (identity->size <= always_hashed) return try_digest_file(file) == digest;
+
+  const Digest key = digest_of(file.native());
+  BinaryWriter seen;
+  seen.digest(digest).number(identity->inode).number(identity->size);
+  seen.number(static_cast<std::uint64_t>(identity->modified_ns))
+      .number(static_cast<std::uint64_t>(identity->changed_ns));
+  if (read_record("seen", key) == seen.bytes()) return true;
+  if (try_digest_file(file) != digest) return false;
+  try {
+    if (is_settled(*identity, moment)) put_record("seen", key, seen.bytes());
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a store that cannot be written only costs the hash again
+  }
+  return true;
 }
 
 std::optional<MappedFile> Store::read_blob(const Digest& digest) const {
@@ -80,6 +99,15 @@ std::optional<std::string> Store::read_record(std::string_view kind, const Diges
   if (!bytes->ends_with(checksum(key, std::string_view(*bytes).substr(0, size)))) return std::nullopt;
   bytes->resize(size);
   return bytes;
+}
+
+std::vector<Digest> Store::record_keys(std::string_view kind) const {
+  std::vector<Digest> keys;
+  std::error_code absent;
+  for (const fs::path& path : fs::directory_iterator(folder_ / "records" / kind, absent)) {
+    if (const auto key = Digest::from_hex(path.filename().native())) keys.push_back(*key);
+  }
+  return keys;
 }
 
 TemporaryFolder Store::scratch() const {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/cancellation.h"
 #include "base/digest.h"
@@ -22,21 +23,26 @@ class Store {
   // Touches nothing: the folder is made by the first write.
   explicit Store(const fs::path& root);
 
+  [[nodiscard]] fs::path root() const { return folder_.parent_path(); }
   [[nodiscard]] const fs::path& folder() const { return folder_; }
 
   // Makes the folder, closed to other users, if need be. False if this process cannot write there.
   [[nodiscard]] bool prepare() const;
+  // What prepare would say, without making anything.
+  [[nodiscard]] bool is_writable() const;
 
-  Digest put_blob(std::string_view bytes) const;  // NOLINT(modernize-use-nodiscard): a caller may know the digest
-  // Moves a file in, from a scratch folder, with its mode. Nothing may write to it any more.
-  [[nodiscard]] Digest adopt_blob(const fs::path& file) const;
+  Digest put_blob(std::string_view bytes, bool executable = false) const;
   [[nodiscard]] std::optional<MappedFile> read_blob(const Digest& digest) const;
+  [[nodiscard]] bool has_blob(const Digest& digest) const { return has_content(blob_path(digest), digest); }
+  // Whether any file has this content. A large one is hashed again only when its identity has changed.
+  [[nodiscard]] bool has_content(const fs::path& file, const Digest& digest) const;
   // Where a blob is or would be. Unchecked.
   [[nodiscard]] fs::path blob_path(const Digest& digest) const;
 
   // A kind is a word fit for a folder's name, such as "prefix".
   void put_record(std::string_view kind, const Digest& key, std::string_view bytes) const;
   [[nodiscard]] std::optional<std::string> read_record(std::string_view kind, const Digest& key) const;
+  [[nodiscard]] std::vector<Digest> record_keys(std::string_view kind) const;
 
   // A private folder on the store's file system.
   [[nodiscard]] TemporaryFolder scratch() const;

@@ -33,16 +33,6 @@ std::vector<fs::path> tools_in(const NvccListing& listing, const Request& reques
   return tools;
 }
 
-// The same from one edit to the next, wherever the tree is, and distinct among the sources of a link.
-std::string module_id(const Request& request, std::size_t position) {
-  const fs::path name = request.sources[position].path.filename();
-  std::uint64_t namesakes = 0;
-  for (std::size_t earlier = 0; earlier < position; ++earlier) {
-    namesakes += request.sources[earlier].path.filename() == name ? 1 : 0;
-  }
-  return fmt::format("_{:016x}_cu", Hasher().add(request.name).add(name.native()).add(namesakes).finish().low);
-}
-
 // The flags with those that nvcc takes from the environment.
 Arguments all_flags(const Request& request, const Source& source) {
   Arguments flags = with_leading_flags(request.nvcc, source.flags);
@@ -76,6 +66,15 @@ Answer list_steps(const Request& request, const Source& source, const Prober& pr
 }
 
 }  // namespace
+
+std::string module_id(const Request& request, std::size_t position) {
+  const fs::path name = request.sources[position].path.filename();
+  std::uint64_t namesakes = 0;
+  for (std::size_t earlier = 0; earlier < position; ++earlier) {
+    namesakes += request.sources[earlier].path.filename() == name ? 1 : 0;
+  }
+  return fmt::format("_{:016x}_cu", Hasher().add(request.name).add(name.native()).add(namesakes).finish().low);
+}
 
 UnitPlan plan_cuda(const Request& request, std::size_t position, const Prober& prober) {
   const Source& source = request.sources[position];

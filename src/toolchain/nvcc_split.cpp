@@ -131,7 +131,7 @@ class Splitter {
     for (const std::string& file : files_in(step.arguments)) {
       if (has(outputs, file) || has(unused, file)) continue;
       if (!has(made_, file)) throw NotUnderstood(fmt::format("nothing makes {}", file));
-      step.inputs.push_back(file);
+      step.inputs.insert(plan_.given_files.contains(file) ? step.inputs.begin() : step.inputs.end(), file);
     }
     if (step.inputs.empty()) throw NotUnderstood(fmt::format("{} reads nothing", step.name));
     step.outputs = outputs;

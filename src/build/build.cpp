@@ -1,0 +1,191 @@
+#include "build/build.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "build/report.h"
+#include "build/stages.h"
+#include "schedule/tasks.h"
+
+namespace fatwood {
+namespace {
+
+Lookup look_up(const Request& request, const RequestKeys& keys, const BuildOptions& options) {
+  Lookup lookup(request, keys, Store(options.store));
+  if (lookup.product || lookup.store.is_writable()) return lookup;
+  return {request, keys, spare_store(request)};
+}
+
+std::vector<UnitReport> cached_units(const Request& request) {
+  std::vector<UnitReport> units;
+  units.reserve(request.sources.size());
+  for (const Source& source : request.sources) units.push_back({.source = source.path, .mode = Mode::cached});
+  return units;
+}
+
+BuildResult result_of(const Lookup& lookup, std::vector<UnitReport> units, std::vector<StepReport> steps,
+                      const Journal& journal) {
+  const Digest digest = lookup.product->outputs.at(0);
+  std::string warnings;
+  for (const auto& unit : lookup.units) warnings += unit->warnings;
+  return {.artifact = lookup.store.blob_path(digest),
+          .digest = digest,
+          .store = lookup.store.root(),
+          .warnings = warnings + lookup.product->warnings,
+          .units = std::move(units),
+          .steps = std::move(steps),
+          .seconds = journal.seconds()};
+}
+
+void require_tool(const Request& request, const Arguments& command, std::string_view hint) {
+  try {
+    if (command.empty()) throw Error(ErrorKind::missing_tool, "no compiler is named");
+    static_cast<void>(require_program(command[0], request.environment, request.working_directory));
+  } catch (const Error& error) {
+    throw Error(ErrorKind::missing_tool, fmt::format("{}. {}", error.what(), hint));
+  }
+}
+
+void check_request(const Request& request) {
+  if (request.sources.empty()) throw Error(ErrorKind::bad_value, "there is nothing to build: name at least one source");
+  for (const Source& source : request.sources) {
+    if (generated_text(request, source) != nullptr) continue;
+    const auto identity = identify(source.path);
+    if (!identity || identity->type != FileType::regular) {
+      throw Error(ErrorKind::missing_file,
+                  fmt::format("the source {} {}", source.path.native(), identity ? "is not a file" : "does not exist"));
+    }
+  }
+  require_tool(request, request.cxx, "Install a C++ compiler, or name one in CXX.");
+  if (std::ranges::count(request.sources, Language::cuda, &Source::language) > 0) {
+    require_tool(request, request.nvcc, "Install the CUDA toolkit, or name its folder in CUDA_HOME.");
+  }
+}
+
+// How long a source is likely to take, for the order in which they start.
+double expected_seconds(const Session& session, const Source& source) {
+  double seconds = source.language == Language::cuda ? 10 : 5;
+  if (const auto identity = identify(source.path)) seconds += 1e-4 * static_cast<double>(identity->size);
+  if (!session.last_build) return seconds;
+  const auto& units = session.last_build->units;
+  const auto unit = std::ranges::find(units, source.path, &UnitReport::source);
+  if (unit == units.end() || unit->mode == Mode::cached) return seconds;
+  seconds = 0;
+  for (const StepReport& step : unit->steps) seconds += step.seconds;
+  return seconds;
+}
+
+// The sources that have no intact objects, the slowest first. Their reports get the cause.
+std::vector<std::size_t> stale_units(const Session& session, Lookup& lookup, History& now) {
+  std::vector<std::size_t> stale;
+  std::vector<double> seconds(lookup.units.size());
+  for (std::size_t position = 0; position < lookup.units.size(); ++position) {
+    std::optional<Entry>& entry = lookup.units[position];
+    Search& search = lookup.searches[position];
+    if (entry) entry = search.next_intact(lookup.store, entry);
+    if (entry) {
+      session.journal.log(entry->warnings);
+      continue;
+    }
+    const Source& source = session.request.sources[position];
+    now.units[position].mode = session.options.slice ? Mode::sliced : Mode::plain;
+    now.units[position].cause = search.cause().empty() ? what_differs(session.last_build, now, source) : search.cause();
+    seconds[position] = expected_seconds(session, source);
+    stale.push_back(position);
+  }
+  std::ranges::stable_sort(stale, std::greater(), [&](std::size_t position) { return seconds[position]; });
+  return stale;
+}
+
+// Fills in what the lookup lacks, and tells the history how.
+void run_stages(Session& session, const RequestKeys& keys, Lookup& lookup, History& now) {
+  std::vector<Task> tasks;
+  Task link{[&](const Cancellation& cancellation) {
+    const std::vector<Digest> objects = lookup.objects();
+    const bool plainly = std::ranges::any_of(lookup.units, [](const auto& unit) { return unit->mode == Mode::plain; });
+    lookup.product = make_product(session, keys.link(objects), objects, plainly, now.steps, cancellation);
+  }};
+  for (const std::size_t position : stale_units(session, lookup, now)) {
+    link.needs.push_back(tasks.size());
+    tasks.push_back({[&, position](const Cancellation& cancellation) {
+      lookup.units[position] =
+          make_unit(session, position, lookup.searches[position], now.units[position], cancellation);
+    }});
+  }
+  tasks.push_back(std::move(link));
+
+  const auto tick = [&] {
+    session.journal.deliver();
+    if (session.cancellation.cancelled() || !session.options.interrupted || !session.options.interrupted()) return;
+    throw Error(ErrorKind::interrupted, "the build was interrupted");
+  };
+  // A unit holds its whole text in memory from start to end, so only a few more than can run are begun.
+  const std::size_t jobs = session.scheduler.jobs();
+  run_tasks(tasks, session.cancellation,
+            {.most_at_once = jobs + jobs / 2 + 1, .tick = tick, .cancel_on_failure = &session.cancellation});
+}
+
+void finish(const Store& store, const BuildOptions& options, Journal& journal, History& now) {
+  now.seconds = journal.seconds();
+  now.ended_ns = now_ns();
+  try {
+    write_history(store, now);
+  } catch (const Error& error) {
+    journal.log(fmt::format("`fatwood explain` will not know of this build: {}", error.what()));
+  }
+  append_report(now.request.name, options, now.units, now.steps, now.seconds, now.error);
+  journal.deliver();
+}
+
+}  // namespace
+
+std::optional<BuildResult> find_fresh(const Request& request, const BuildOptions& options) {
+  const Journal journal(options);
+  const Lookup lookup = look_up(request, RequestKeys(request, options.slice), options);
+  if (!lookup.product) return std::nullopt;
+  return result_of(lookup, cached_units(request), {}, journal);
+}
+
+BuildResult build(const Request& request, const BuildOptions& options) {
+  Journal journal(options);
+  const RequestKeys keys(request, options.slice);
+  Lookup lookup = look_up(request, keys, options);
+  if (lookup.product) {
+    BuildResult result = result_of(lookup, cached_units(request), {}, journal);
+    report(request.name, options, result);
+    journal.log(result.warnings);
+    journal.deliver();
+    return result;
+  }
+
+  History now{.request = request, .tools = keys.tools(), .slice = options.slice};
+  try {
+    check_request(request);
+    if (!lookup.store.prepare()) {
+      throw Error(ErrorKind::system,
+                  fmt::format("'{}' has to be built, but neither the store {} nor the folder {} can be written. Name a "
+                              "folder that can in FATWOOD_CACHE_DIR.",
+                              request.name, options.store.native(), request.working_directory.native()));
+    }
+    now.units = cached_units(request);
+    Session session(request, options, lookup.store, journal);
+    run_stages(session, keys, lookup, now);
+  } catch (const Error& error) {
+    now.error = error.what();
+    finish(lookup.store, options, journal, now);
+    throw;
+  }
+  finish(lookup.store, options, journal, now);
+  return result_of(lookup, std::move(now.units), std::move(now.steps), journal);
+}
+
+bool place(const BuildResult& result, const fs::path& destination) {
+  if (Store(result.store).has_content(destination, result.digest)) return true;
+  if (!can_write(destination.parent_path())) return false;
+  // A copy, not a link: others write to this path, and would write through a link into the store.
+  write_file_atomically(destination, MappedFile(result.artifact).text(), true);
+  return true;
+}
+
+}  // namespace fatwood

@@ -1,0 +1,170 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "build/compile.h"
+#include "build/diagnostics.h"
+#include "build/text_keys.h"
+#include "object/symbols.h"
+
+namespace fatwood {
+namespace {
+
+constexpr int most_widenings = 3;
+
+std::size_t count_word(std::string_view text, std::string_view word) {
+  const auto is_word_part = [&](std::size_t position) {
+    return position < text.size() &&
+           (text[position] == '_' || std::isalnum(static_cast<unsigned char>(text[position])));
+  };
+  std::size_t count = 0;
+  for (std::size_t found = text.find(word); found != std::string_view::npos; found = text.find(word, found + 1)) {
+    count += is_word_part(found - 1) || is_word_part(found + word.size()) ? 0 : 1;
+  }
+  return count;
+}
+
+// One try with the slice as it stands.
+class Round {
+ public:
+  Round(Session& session, const Unit& unit, const slicer::Slice& slice)
+      : session_(session),
+        unit_(unit),
+        slice_(slice),
+        roots_(spelled_roots(session.request, unit.plan)),
+        workspace_(session.scratch()) {}
+
+  Compiled run(const Cancellation& cancellation) {
+    for (std::size_t view = 0; view < unit_.views.size(); ++view) {
+      workspace_.add(unit_.plan.views[view].file, [this, view] {
+        std::string text = slice_.text(view);
+        if (includes_in_assembly(text)) throw Fallback("its assembly code includes a file");
+        return text;
+      });
+    }
+    const StepHooks hooks{
+        .filter = [this](std::string_view output) { return without_slicing_warnings(output, is_library_); },
+        .inspect = [this](const Step& step) { check_symbols(step); },
+        .fail = [this](const Step& step, const std::string& output) { fail(step, output); }};
+    return run_steps(session_, unit_, workspace_, hooks, cancellation);
+  }
+
+  [[nodiscard]] std::vector<std::string> missing_bodies() const { return {missing_.begin(), missing_.end()}; }
+
+ private:
+  // Neither the linker nor the loader would tell: a shared library may leave symbols undefined.
+  void check_symbols(const Step& step) {
+    if (step.role != Role::compile_host && step.role != Role::compile_device) return;
+    const std::string_view code = workspace_.content(step.outputs[0]);
+    std::vector<std::string> undefined;
+    try {
+      undefined = step.role == Role::compile_host ? undefined_elf_symbols(code) : undefined_ptx_symbols(code);
+    } catch (const Error& error) {
+      throw Fallback(fmt::format("what {} made cannot be checked: {}", step.name, error.what()));
+    }
+    if (step.role == Role::compile_host && contains(code, ".gnu.lto_.symtab")) {
+      throw Fallback("the compiler puts off its work until the link");
+    }
+    const std::vector<std::string> bodies = slice_.missing_bodies(undefined);
+    if (bodies.empty()) return;
+    workspace_.withhold(step.outputs[0]);
+    const std::scoped_lock lock(mutex_);
+    missing_.insert(bodies.begin(), bodies.end());
+  }
+
+  [[noreturn]] void fail(const Step& step, const std::string& output) {
+    // Only nvcc's front ends, which read preprocessed text anyway, say the same as in a plain compile.
+    const bool front_end = step.role == Role::separate_host || step.role == Role::compile_device;
+    const auto may_be_cut = [&](std::string_view name) {
+      const auto view = std::ranges::find(unit_.plan.views, step.inputs.back(), &View::file);
+      const std::string& whole = unit_.views.at(view - unit_.plan.views.begin()).text;
+      return count_word(whole, name) != count_word(workspace_.content(view->file), name);
+    };
+    if (front_end && is_users_error(output, is_library_, may_be_cut)) throw Error(ErrorKind::build_failed, output);
+    const std::scoped_lock lock(mutex_);
+    if (unit_.report.sliced_output.empty()) unit_.report.sliced_output = output;
+    throw Fallback(fmt::format("the step '{}' failed on the sliced text", step.name));
+  }
+
+  [[nodiscard]] bool is_library(std::string_view file) const {
+    const std::string entered_as_system_header = fmt::format("\"{}\" 1 3", file);
+    return std::ranges::any_of(roots_, [&](const std::string& root) { return file.starts_with(root + '/'); }) ||
+           std::ranges::any_of(unit_.views,
+                               [&](const Preprocessed& view) { return contains(view.text, entered_as_system_header); });
+  }
+
+  Session& session_;
+  const Unit& unit_;
+  const slicer::Slice& slice_;
+  std::vector<std::string> roots_;
+  IsLibrary is_library_ = [this](std::string_view file) { return is_library(file); };
+  Workspace workspace_;
+  std::mutex mutex_;
+  std::set<std::string> missing_;
+};
+
+// Runs the slicer's part in its turn, as a step of the unit.
+template <typename Work>
+auto timed_slicing(Session& session, const Unit& unit, const std::string& name, const Cancellation& cancellation,
+                   const Work& work) {
+  std::uint64_t bytes = 0;
+  for (const Preprocessed& view : unit.views) bytes += view.text.size();
+  const Scheduler::Slot slot = session.scheduler.admit({.urgency = 1e5, .memory = 10 * bytes}, cancellation);
+  const double start = session.journal.seconds();
+  auto result = work();
+  session.journal.add_step(unit.report.steps, {name, start, session.journal.seconds() - start});
+  return result;
+}
+
+std::string widening_reason(const std::vector<std::string>& bodies) {
+  constexpr std::size_t most_named = 5;
+  const std::span named(bodies.data(), std::min(bodies.size(), most_named));
+  const std::string others = bodies.size() > most_named ? fmt::format(" and {} more", bodies.size() - most_named) : "";
+  return fmt::format("it needs the bodies of {}{}", fmt::join(named, ", "), others);
+}
+
+Compiled slice_and_widen(Session& session, const Unit& unit, const Cancellation& cancellation) {
+  slicer::Slice slice = timed_slicing(session, unit, "slice", cancellation, [&] { return slice_unit(session, unit); });
+  std::vector<std::string> restored;
+  for (int widenings = 0;; ++widenings) {
+    const slicer::Statistics statistics = slice.statistics();
+    unit.report.tokens = statistics.tokens;
+    unit.report.kept_tokens = statistics.kept_tokens;
+    Round round(session, unit, slice);
+    Compiled result = round.run(cancellation);
+    const std::vector<std::string> bodies = round.missing_bodies();
+    if (bodies.empty()) {
+      result.entry.mode = restored.empty() ? Mode::sliced : Mode::widened;
+      if (!restored.empty()) unit.report.reason = widening_reason(restored);
+      return result;
+    }
+    remember_needed_bodies(session, unit, bodies);
+    if (widenings == most_widenings) throw Fallback("after three widenings " + widening_reason(bodies));
+    restored.insert(restored.end(), bodies.begin(), bodies.end());
+    timed_slicing(session, unit, "widen", cancellation, [&] {
+      slice.widen(bodies);
+      return true;
+    });
+  }
+}
+
+}  // namespace
+
+Compiled compile_sliced(Session& session, const Unit& unit, const Cancellation& cancellation) {
+  try {
+    Compiled result = slice_and_widen(session, unit, cancellation);
+    std::string earlier = unit.plan.remarks;
+    for (const Preprocessed& view : unit.views) earlier += view.diagnostics;
+    result.entry.warnings.insert(0, earlier);
+    return result;
+  } catch (const slicer::Refusal& refusal) {
+    throw Fallback(fmt::format("the slicer refused: {}", refusal.what()));
+  } catch (const std::logic_error& fault) {
+    throw Fallback(fmt::format("the slicer failed: {}", fault.what()));
+  }
+}
+
+}  // namespace fatwood

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace fatwood {
+
+// Says whether a file, spelled as in a diagnostic, is library text.
+using IsLibrary = std::function<bool(std::string_view file)>;
+
+// A compiler's output for sliced text, without the warnings that only slicing or separate preprocessing can have
+// caused, and without their notes.
+[[nodiscard]] std::string without_slicing_warnings(std::string_view output, const IsLibrary& is_library);
+
+// Whether cudafe++ or cicc would have failed with this output on the whole text too: all errors are in the user's
+// files, and the first is bad punctuation or an unknown name for which `may_be_cut` is false.
+[[nodiscard]] bool is_users_error(std::string_view output, const IsLibrary& is_library,
+                                  const std::function<bool(std::string_view name)>& may_be_cut);
+
+}  // namespace fatwood

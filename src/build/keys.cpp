@@ -1,0 +1,77 @@
+#include "build/keys.h"
+
+#include <algorithm>
+
+#include "toolchain/fingerprint.h"
+#include "toolchain/nvcc.h"
+
+namespace fatwood {
+namespace {
+
+Digest digest_of_tools(const Arguments& command, const Request& request) {
+  Hasher hasher;
+  hasher.add(command);
+  for (const Stamp& stamp : visible_tools(command, request.environment, request.working_directory)) {
+    hasher.add(stamp.path).add(stamp.state);
+  }
+  return hasher.finish();
+}
+
+// nvcc, and the host compilers that it is told to use.
+Arguments nvcc_and_hosts(const Request& request) {
+  Arguments words = request.nvcc;
+  const auto add = [&](const std::string& word) {
+    if (!word.empty() && std::ranges::count(words, word) == 0) words.push_back(word);
+  };
+  add(variable(request.environment, "NVCC_CCBIN"));
+  for (const Source& source : request.sources) {
+    for (std::size_t index = 0; index < source.flags.size(); ++index) {
+      const std::string& flag = source.flags[index];
+      if (!flag.starts_with("-ccbin") && !flag.starts_with("--compiler-bindir")) continue;
+      const std::size_t equals = flag.find('=');
+      if (equals != std::string::npos) add(flag.substr(equals + 1));
+      if (equals == std::string::npos && index + 1 < source.flags.size()) add(source.flags[index + 1]);
+    }
+  }
+  return words;
+}
+
+}  // namespace
+
+RequestKeys::RequestKeys(const Request& request, bool slice)
+    : request_(request), cxx_(digest_of_tools(request.cxx, request)) {
+  if (!request.nvcc.empty()) nvcc_ = digest_of_tools(nvcc_and_hosts(request), request);
+  common_ = Hasher()
+                .add(FATWOOD_VERSION)
+                .add(std::uint64_t{slice})
+                .add(request.working_directory.native())
+                .add(digest_of(tool_variables(request.environment)))
+                .finish();
+}
+
+Digest RequestKeys::unit(std::size_t position) const {
+  const Source& source = request_.sources[position];
+  const bool cuda = source.language == Language::cuda;
+  Hasher hasher;
+  hasher.add(common_).add(cuda ? nvcc_ : cxx_).add(source.path.native()).add(source.flags);
+  hasher.add(meaning_of_native(source.flags, request_.environment));
+  hasher.add(meaning_of_native(cuda ? request_.nvcc : request_.cxx, request_.environment));
+  if (cuda) hasher.add(module_id(request_, position));
+  if (const std::string* text = generated_text(request_, source)) hasher.add(*text);
+  return hasher.finish();
+}
+
+Digest RequestKeys::link(const std::vector<Digest>& objects) const {
+  Hasher hasher;
+  hasher.add(common_).add(cxx_).add(static_cast<std::uint64_t>(request_.product)).add(request_.link_flags);
+  hasher.add(meaning_of_native(request_.link_flags, request_.environment));
+  for (const Digest& object : objects) hasher.add(object);
+  return hasher.finish();
+}
+
+const std::string* generated_text(const Request& request, const Source& source) {
+  const auto found = std::ranges::find(request.generated, source.path, &GeneratedFile::path);
+  return found == request.generated.end() ? nullptr : &found->text;
+}
+
+}  // namespace fatwood

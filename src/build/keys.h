@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/digest.h"
+#include "plan/request.h"
+
+namespace fatwood {
+
+// The keys of a request's results. They hold all that is known without starting a process or reading a source.
+class RequestKeys {
+ public:
+  RequestKeys(const Request& request, bool slice);
+
+  [[nodiscard]] Digest unit(std::size_t position) const;
+  [[nodiscard]] Digest link(const std::vector<Digest>& objects) const;
+
+  // The part that stands for the tools as they are found.
+  [[nodiscard]] Digest tools() const { return Hasher().add(cxx_).add(nvcc_).finish(); }
+
+ private:
+  const Request& request_;
+  Digest common_;
+  Digest cxx_;
+  Digest nvcc_;
+};
+
+// The text of a source that the front end made up; null for a real file.
+[[nodiscard]] const std::string* generated_text(const Request& request, const Source& source);
+
+}  // namespace fatwood

@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "build/stages.h"
+#include "toolchain/dependencies.h"
+#include "toolchain/flags.h"
+#include "toolchain/linker.h"
+
+namespace fatwood {
+namespace {
+
+class Linker {
+ public:
+  Linker(Session& session, const std::vector<Digest>& objects, std::vector<StepReport>& steps)
+      : session_(session), request_(session.request), steps_(steps), scratch_(session.scratch()) {
+    // Under short names, since linkers quote them, and since a wrapper may go by the suffix.
+    for (const Digest& object : objects) {
+      objects_.push_back(scratch_.path() / fmt::format("{}.o", objects_.size()));
+      std::error_code error;
+      fs::create_symlink(session.store.blob_path(object), objects_.back(), error);
+      if (error) write_file(objects_.back(), read_file(session.store.blob_path(object)));
+    }
+  }
+
+  // Returns the linker's output. A faster linker counts only if it has nothing to say.
+  std::string link(bool plainly, const Cancellation& cancellation) {
+    const Arguments list_inputs = {"-Xlinker", "--dependency-file=" + rule_.native()};
+    if (const std::string faster = plainly ? "" : faster_linker(request_); !faster.empty()) {
+      const ProcessResult result = run({"-fuse-ld=" + faster, list_inputs[0], list_inputs[1]}, cancellation);
+      if (output_of(result, faster).empty()) return {};
+    }
+    ProcessResult result = run(list_inputs, cancellation);
+    if (!result.ok() && contains(result.standard_error, "--dependency-file")) result = run({}, cancellation);
+    std::string output = output_of(result, "the linker");
+    if (!result.ok()) throw Error(ErrorKind::build_failed, output);
+    if (!identify(product_)) throw Error(ErrorKind::build_failed, output + "The linker made no file.\n");
+    return output;
+  }
+
+  [[nodiscard]] const fs::path& product() const { return product_; }
+
+  // What the linker read, and where another file would have been read in its place.
+  [[nodiscard]] std::vector<fs::path> inputs() const {
+    std::vector<fs::path> files = parse_dependencies(try_read_file(rule_).value_or(""), request_.working_directory);
+    const fs::path blobs = session_.store.blob_path({}).parent_path();
+    std::erase_if(files, [&](const fs::path& file) {
+      return file.native().starts_with(scratch_.path().native()) || file.parent_path() == blobs;
+    });
+    for (const auto& more :
+         {library_candidates(request_), files_named_by(request_.link_flags, request_.working_directory)}) {
+      files.insert(files.end(), more.begin(), more.end());
+    }
+    return files;
+  }
+
+ private:
+  ProcessResult run(const Arguments& more, const Cancellation& cancellation) {
+    Arguments command = link_command(request_, objects_, product_);
+    command.insert(command.end(), more.begin(), more.end());
+    return session_.run("link", {command, request_.working_directory, request_.environment}, scratch_.path(),
+                        {.urgency = 1e6, .memory = std::uint64_t{256} << 20}, steps_, cancellation);
+  }
+
+  Session& session_;
+  const Request& request_;
+  std::vector<StepReport>& steps_;
+  TemporaryFolder scratch_;
+  fs::path product_ = scratch_.path() / "product";
+  fs::path rule_ = scratch_.path() / "product.d";
+  Arguments objects_;
+};
+
+}  // namespace
+
+Entry make_product(Session& session, const Digest& key, const std::vector<Digest>& objects, bool plainly,
+                   std::vector<StepReport>& steps, const Cancellation& cancellation) {
+  const FileLock lock = session.lock(key, "linking " + session.request.name, cancellation);
+  if (auto entry = Search(link_entries, key).next_intact(session.store)) return *entry;
+
+  Linker linker(session, objects, steps);
+  const std::int64_t began = session.settled_moment();
+  Entry entry{.warnings = linker.link(plainly, cancellation)};
+  entry.outputs = {session.store.put_blob(MappedFile(linker.product()).text(), true)};
+  if (record_inputs(entry, session.store, linker.inputs(), began)) add_entry(session.store, link_entries, key, entry);
+  session.journal.log(entry.warnings);
+  return entry;
+}
+
+}  // namespace fatwood

@@ -1,0 +1,60 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "build/build.h"
+
+namespace fatwood {
+namespace {
+
+fs::path store_folder(const Environment& environment) {
+  if (const fs::path chosen = variable(environment, "FATWOOD_CACHE_DIR"); !chosen.empty()) return fs::absolute(chosen);
+  if (const fs::path caches = variable(environment, "XDG_CACHE_HOME"); caches.is_absolute()) return caches / "fatwood";
+  const fs::path home = variable(environment, "HOME");
+  const fs::path folder = home.empty() ? home_folder() : fs::absolute(home);
+  return folder / ".cache" / "fatwood";
+}
+
+bool switch_value(const Environment& environment, const std::string& name, bool otherwise) {
+  const std::string value = variable(environment, name);
+  if (value.empty()) return otherwise;
+  if (value != "0" && value != "1") {
+    throw Error(ErrorKind::bad_value, fmt::format("{} is '{}'; set it to 0 or 1", name, value));
+  }
+  return value == "1";
+}
+
+}  // namespace
+
+BuildOptions BuildOptions::from_environment(const Environment& environment) {
+  constexpr std::uint64_t most_jobs = 1024;
+  BuildOptions options;
+  options.store = store_folder(environment);
+  if (const fs::path report = variable(environment, "FATWOOD_REPORT"); !report.empty()) {
+    options.report = fs::absolute(report);
+  }
+  options.slice = switch_value(environment, "FATWOOD_SLICE", true);
+  // As in torch, a value that is not a number counts as none.
+  options.jobs =
+      static_cast<unsigned>(std::min(parse_number(variable(environment, "MAX_JOBS")).value_or(0), most_jobs));
+  return options;
+}
+
+std::string_view name_of(Mode mode) {
+  switch (mode) {
+    case Mode::cached:
+      return "cached";
+    case Mode::sliced:
+      return "sliced";
+    case Mode::widened:
+      return "widened";
+    case Mode::plain:
+      break;
+  }
+  return "plain";
+}
+
+}  // namespace fatwood

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "build/build.h"
+
+namespace fatwood {
+
+// Appends one line of JSON to the report file, if there is one. `error` is empty for a build that succeeded.
+void append_report(std::string_view name, const BuildOptions& options, const std::vector<UnitReport>& units,
+                   const std::vector<StepReport>& steps, double seconds, std::string_view error);
+
+}  // namespace fatwood

@@ -1,0 +1,104 @@
+#include "build/session.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+#include <utility>
+
+#include "base/shell.h"
+#include "base/text.h"
+
+namespace fatwood {
+
+using namespace std::chrono_literals;
+
+double Journal::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
+}
+
+void Journal::log(std::string_view text) {
+  if (!options_.log || text.empty()) return;
+  const std::scoped_lock lock(mutex_);
+  lines_.append(text).append(text.ends_with('\n') ? "" : "\n");
+}
+
+void Journal::notice(std::string text) {
+  const std::scoped_lock lock(mutex_);
+  notices_.push_back(std::move(text));
+}
+
+void Journal::add_step(std::vector<StepReport>& steps, StepReport step) {
+  const std::scoped_lock lock(mutex_);
+  steps.push_back(std::move(step));
+}
+
+void Journal::deliver() {
+  std::unique_lock lock(mutex_);
+  const std::string lines = std::exchange(lines_, {});
+  const std::vector<std::string> notices = std::exchange(notices_, {});
+  lock.unlock();
+  if (!lines.empty()) options_.log(lines);
+  for (const std::string& text : notices) {
+    if (options_.notice) options_.notice(text);
+  }
+}
+
+Session::Session(const Request& request, const BuildOptions& options, const Store& store, Journal& journal)
+    : request(request),
+      options(options),
+      store(store),
+      journal(journal),
+      last_build(read_history(store, request.name)),
+      scheduler(store, options.jobs),
+      preprocessor(store, cancellation) {}
+
+FileLock Session::lock(const Digest& key, std::string_view work, const Cancellation& cancellation) {
+  constexpr double long_wait = 10;
+  std::optional<double> tell_at = journal.seconds() + long_wait;
+  return store.lock(key, cancellation, [&](const std::string& holder) {
+    if (!tell_at || journal.seconds() < *tell_at) return;
+    tell_at.reset();
+    journal.notice(fmt::format("waiting for {}, which is {}", holder.empty() ? "another process" : holder, work));
+  });
+}
+
+TemporaryFolder Session::scratch() const {
+  // nvcc hands paths to a shell and puts them in lists, so the folder's name must be a simple one.
+  for (const std::string& folder : {variable(request.environment, "TMPDIR"), std::string("/tmp")}) {
+    if (folder.starts_with('/') && quote_shell_word(folder) == folder && !contains(folder, ",") && can_write(folder)) {
+      return TemporaryFolder(folder);
+    }
+  }
+  return store.scratch();
+}
+
+ProcessResult Session::run(const std::string& name, Command command, const fs::path& scratch, const Demand& demand,
+                           std::vector<StepReport>& steps, const Cancellation& cancellation) {
+  command.environment["TMPDIR"] = scratch;
+  if (options.log) journal.log(join_shell_words(command.arguments));
+  ProcessResult result = scheduler.run(command, demand, cancellation);
+  journal.add_step(steps, {name, journal.seconds() - result.seconds, result.seconds, result.peak_memory});
+  return result;
+}
+
+std::int64_t Session::settled_moment() const {
+  const std::chrono::nanoseconds elapsed(now_ns() - journal.began_ns());
+  if (elapsed >= 0ns) std::this_thread::sleep_for(21ms - elapsed);
+  return now_ns();
+}
+
+std::string output_of(const ProcessResult& result, std::string_view tool) {
+  std::string output = result.standard_output + result.standard_error;
+  if (!output.empty() && !output.ends_with('\n')) output += '\n';
+  if (ran_out_of_memory(result)) {
+    output += fmt::format(
+        "{} was killed or ran out of memory, even with no other job beside it. Free some memory, "
+        "or split the source.\n",
+        tool);
+  } else if (!result.ok() && output.empty()) {
+    output = fmt::format("{} ended with status {} and said nothing.\n", tool, result.status);
+  }
+  return output;
+}
+
+}  // namespace fatwood

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+
+#include "build/entries.h"
+#include "build/views.h"
+#include "build/workspace.h"
+
+namespace fatwood {
+
+// The fast path cannot go on. The message is the reason.
+class Fallback : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct StepHooks {
+  // Gives the part of a tool's output that the user may see.
+  std::function<std::string(std::string_view output)> filter;
+  // Called when a step's outputs are in the workspace. It may withhold one, and steps that read it are then skipped.
+  std::function<void(const Step&)> inspect;
+  // Called when a step has failed. It must throw.
+  std::function<void(const Step&, const std::string& output)> fail;
+};
+
+// What a unit's source became.
+struct Compiled {
+  Entry entry;          // its outputs are the objects
+  bool trusted = true;  // false if the entry may not describe what was read, so that it must not be kept
+  bool ran = false;     // false if all came from the store
+};
+
+// Runs the plan's steps, each as soon as its inputs are made, and takes from the store those that it can. The
+// workspace must hold the views. Unless a step was skipped, the result has the objects.
+[[nodiscard]] Compiled run_steps(Session& session, const Unit& unit, Workspace& workspace, const StepHooks& hooks,
+                                 const Cancellation& cancellation);
+
+}  // namespace fatwood

@@ -1,0 +1,164 @@
+#include "build/text_keys.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/text.h"
+
+namespace fatwood {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_word_part(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+// Several times faster than string_view::find when the first character is a common one.
+std::size_t search(std::string_view text, std::string_view part, std::size_t from = 0) {
+  if (from >= text.size()) return npos;
+  const void* found = ::memmem(text.data() + from, text.size() - from, part.data(), part.size());
+  return found == nullptr ? npos : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+}
+
+bool is_marker(std::string_view line) {
+  return (line.size() > 2 && line.starts_with("# ") && is_digit(line[2])) || line.starts_with("#line ");
+}
+
+// Tells which positions may be inside a raw string. It takes every R"delimiter( for the start of one, also inside
+// another literal, so it can only err towards yes.
+class RawStrings {
+ public:
+  explicit RawStrings(std::string_view text) : text_(text), next_(search(text, "R\"")) {}
+
+  // Positions must not decrease from call to call.
+  bool may_cover(std::size_t position) {
+    constexpr std::size_t longest_delimiter = 16;
+    for (; next_ < position && end_ != npos; next_ = search(text_, "R\"", next_ + 1)) {
+      const std::string_view opening = text_.substr(next_ + 2, longest_delimiter + 1);
+      const std::size_t length = opening.find_first_of("() \\\n");
+      if (length == npos || opening[length] != '(') continue;
+      end_ = std::max(end_, search(text_, ')' + std::string(opening.substr(0, length)) + '"', next_));
+    }
+    return end_ != 0 && position <= end_;
+  }
+
+ private:
+  std::string_view text_;
+  std::size_t next_;
+  std::size_t end_ = 0;
+};
+
+// The position after the token or character at `position`; npos for a literal that is raw or left open.
+std::size_t skip_token(std::string_view text, std::size_t position) {
+  const char first = text[position++];
+  if (is_word_part(first)) {
+    const auto continues = [&](char c) { return is_word_part(c) || (is_digit(first) && (c == '\'' || c == '.')); };
+    while (position < text.size() && continues(text[position])) ++position;
+    return text.substr(position - 1).starts_with("R\"") ? npos : position;
+  }
+  if (first != '"' && first != '\'') return position;
+  for (; position < text.size() && text[position] != '\n'; position += text[position] == '\\' ? 2 : 1) {
+    if (text[position] == first) return position + 1;
+  }
+  return npos;
+}
+
+struct Body {
+  std::size_t begin = npos;  // after the opening brace
+  std::size_t end = npos;    // at the closing one
+};
+
+// The body of the function whose declaration is under way at `position`, if it follows the parameters directly.
+Body body_after(std::string_view text, std::size_t position) {
+  Body body;
+  int depth = 0;
+  for (char previous = 0; position < text.size(); position = skip_token(text, position)) {
+    const std::string_view rest = text.substr(position);
+    if (rest[0] == '#') {
+      if (!is_marker(rest) && !rest.starts_with("#pragma unroll")) break;
+      position = text.find('\n', position);
+      if (position == npos) break;
+      continue;
+    }
+    if (depth == 0 && (rest[0] == ';' || rest[0] == '=' || rest.starts_with("requires"))) break;
+    if (depth == 0 && rest[0] == '{') {
+      if (previous != ')') break;
+      body.begin = position + 1;
+    }
+    if (rest[0] == '(' || rest[0] == '{') ++depth;
+    if ((rest[0] == ')' || rest[0] == '}') && --depth < 0) break;
+    if (depth == 0 && body.begin != npos) return {body.begin, position};
+    if (rest[0] != ' ' && rest[0] != '\n') previous = rest[0];
+  }
+  return {};
+}
+
+}  // namespace
+
+Digest digest_of_code(std::string_view text, Positions positions) {
+  std::string code;
+  code.reserve(text.size());
+  RawStrings raw_strings(text);
+  std::size_t skipped_depth = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t position = text.size() - rest.size();
+    const std::string_view line = take_line(rest);
+    if ((line[0] == '#' || line[0] == '\n' || skipped_depth > 0) && !raw_strings.may_cover(position)) {
+      // Text under #else is compiled, so from there on nothing more is left out.
+      if (skipped_depth == 1 && line.starts_with("#el")) skipped_depth = 0;
+      if (line == "#if 0\n" || (skipped_depth > 0 && line.starts_with("#if"))) ++skipped_depth;
+      if (skipped_depth > 0) {
+        if (line.starts_with("#endif")) --skipped_depth;
+        if (positions == Positions::kept) code += '\n';
+        continue;
+      }
+      if (positions == Positions::dropped && (line[0] == '\n' || is_marker(line))) continue;
+    }
+    code += line;
+  }
+  return digest_of(code);
+}
+
+std::string without_kernel_bodies(std::string_view text) {
+  constexpr std::string_view kernel = "__attribute__((global))";
+  std::string result;
+  result.reserve(text.size());
+  RawStrings raw_strings(text);
+  std::size_t copied = 0;
+  for (std::size_t found = search(text, kernel); found != npos;
+       found = search(text, kernel, std::max(found + 1, copied))) {
+    // A quote before it on its line could mean that it stands in a string.
+    const std::size_t before = text.find_last_of("\"\n", found);
+    if (raw_strings.may_cover(found) || (before != npos && text[before] == '"')) continue;
+    const Body body = body_after(text, found);
+    if (body.end == npos) continue;
+    result += text.substr(copied, body.begin - copied);
+    for (std::string_view rest = text.substr(body.begin, body.end - body.begin); !rest.empty();) {
+      const std::string_view line = take_line(rest);
+      if (is_marker(line)) {
+        result += line;
+      } else if (line.ends_with('\n')) {
+        result += '\n';
+      }
+    }
+    copied = body.end;
+  }
+  return result.append(text.substr(copied));
+}
+
+bool observes_positions(std::string_view text, bool for_clang) {
+  constexpr std::string_view builtin = "__builtin_";
+  for (std::size_t found = search(text, builtin); found != npos; found = search(text, builtin, found + 1)) {
+    for (const std::string_view name : {"FILE", "LINE", "COLUMN", "source_location"}) {
+      if (text.substr(found + builtin.size()).starts_with(name)) return true;
+    }
+  }
+  // Clang spells the type of a lambda as the place where it stands.
+  return for_clang && search(text, "__PRETTY_FUNCTION__") != npos;
+}
+
+bool includes_in_assembly(std::string_view text) {
+  return search(text, ".incbin") != npos || search(text, ".include \\\"") != npos;
+}
+
+}  // namespace fatwood

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "build/session.h"
+#include "plan/plan.h"
+#include "slicer/slice.h"
+
+namespace fatwood {
+
+// One source on its way through a build.
+struct Unit {
+  const Source& source;
+  UnitReport& report;
+  UnitPlan plan;
+  std::vector<Preprocessed> views;  // in the plan's order
+};
+
+// Plans a source and preprocesses its views, side by side. A view may have failed.
+[[nodiscard]] Unit prepare_unit(Session& session, std::size_t position, UnitReport& report,
+                                const Cancellation& cancellation);
+
+// The request's library roots, also as the unit's flags spell them, which is how they appear in line markers.
+[[nodiscard]] std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& plan);
+
+// Slices the unit's views, keeping the bodies that earlier builds with this compiler turned out to need.
+[[nodiscard]] slicer::Slice slice_unit(const Session& session, const Unit& unit);
+void remember_needed_bodies(const Session& session, const Unit& unit, const std::vector<std::string>& bodies);
+
+}  // namespace fatwood

@@ -1,0 +1,86 @@
+#include "build/project.h"
+
+namespace fatwood {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// The programs register their kernels and launch none, so they need no GPU.
+class Cuda : public Project {
+ protected:
+  void SetUp() override {
+    const auto nvcc = find_program("nvcc", request.environment);
+    if (!nvcc && variable(request.environment, "CI").empty()) GTEST_SKIP() << "nvcc is not on PATH";
+    ASSERT_TRUE(nvcc) << "CI must have nvcc on PATH";
+    request.nvcc = {*nvcc};
+    const fs::path home = fs::canonical(*nvcc).parent_path().parent_path();
+    request.library_roots = {home};
+    request.link_flags = {"-L" + (home / "lib64").native(),
+                          "-L" + (home / "lib").native(),
+                          "-lcudart_static",
+                          "-ldl",
+                          "-lrt",
+                          "-lpthread"};
+  }
+
+  static std::string source_with(const std::string& statement) {
+    return "namespace { __global__ void k(int* x) { " + statement +
+           " } }\nint main(int count, char**) { if (count > 1) k<<<1, 1>>>(nullptr); return 9; }\n";
+  }
+
+  // PTX, left uncompressed, shows in the product.
+  const Arguments flags = {"-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_80,code=compute_80",
+                           "-Xfatbin=-compress=false"};
+};
+
+TEST_F(Cuda, AnEditToAKernelsBodyRunsNoStepOfTheHost) {
+  add_source("k.cu", source_with("*x = 123456;"), flags);
+  EXPECT_EQ(answer(), 9);
+  EXPECT_EQ(mode(), "sliced") << result.units[0].reason << result.units[0].sliced_output;
+  EXPECT_EQ(result.warnings, "");
+  EXPECT_TRUE(contains(read_file(result.artifact), "123456"));
+
+  write("k.cu", source_with("*x = 654321;"));
+  EXPECT_EQ(answer(), 9);
+  EXPECT_THAT(steps_run(), ElementsAre("cicc compute_80", "embed", "fatbinary", "ptxas sm_80"));
+  EXPECT_TRUE(contains(read_file(result.artifact), "654321"));
+
+  request.sources.clear();
+  add_source("moved/k.cu", source_with("*x = 654321;"), flags);
+  EXPECT_EQ(answer(), 9);
+  EXPECT_THAT(steps_run(), IsEmpty());
+}
+
+TEST_F(Cuda, NamesakesWithEqualKernelsLinkTogether) {
+  const std::string text = "namespace { __global__ void k() {} }\nvoid NAME() { k<<<1, 1>>>(); }\n";
+  add_source("a/k.cu", text,
+             {"-DNAME=a", "-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_90,code=sm_90"});
+  add_source("b/k.cu", text, {"-DNAME=b", "-arch=sm_80", "-lineinfo", "-g"});
+  add_source("main.cpp", "int main() { return 9; }\n");
+  EXPECT_EQ(answer(), 9);
+  EXPECT_EQ(mode(0), "sliced");
+  EXPECT_EQ(mode(1), "sliced");
+  EXPECT_THAT(steps_run(), testing::IsSupersetOf({"cicc compute_80", "cicc compute_90"}));
+}
+
+TEST_F(Cuda, APlainMistakeIsShownWithoutAWholeCompile) {
+  options.report = path("report");
+  add_source("k.cu", source_with("*x = no_such_name;"), flags);
+  EXPECT_TRUE(fails_with("k.cu(1): error: identifier \"no_such_name\" is undefined"));
+  EXPECT_THAT(read_file(options.report), testing::Not(HasSubstr("compile whole")));
+}
+
+TEST_F(Cuda, AFlagFromTheEnvironmentCanSelectPlainNvcc) {
+  write("beside.h", "");
+  add_source("k.cu", "", flags);
+  request.generated = {{path("k.cu"), "#include \"beside.h\"\n" + source_with("*x = 1;")}};
+  request.environment["NVCC_APPEND_FLAGS"] = "--source-in-ptx";
+  EXPECT_EQ(answer(), 9);
+  EXPECT_THAT(result.units[0].reason, HasSubstr("--source-in-ptx"));
+  EXPECT_TRUE(find_fresh(request, options));
+}
+
+}  // namespace
+}  // namespace fatwood
