@@ -29,7 +29,7 @@ bool is_there(const fs::path& path) { return identify(path).has_value(); }
 // The first file that the toolkit lacks.
 std::optional<fs::path> missing_part(const CudaToolkit& toolkit, bool needs_nvcc) {
   if (needs_nvcc && !can_execute(toolkit.nvcc())) return toolkit.nvcc();
-  if (const fs::path header = toolkit.headers / "cuda_runtime.h"; !is_there(header)) return header;
+  if (fs::path header = toolkit.headers / "cuda_runtime.h"; !is_there(header)) return header;
   return std::nullopt;
 }
 
