@@ -50,8 +50,8 @@ struct Preprocessed {
   std::string diagnostics;  // what a whole preprocess prints
   std::uint64_t peak_memory = 0;
 
-  // The tokens of a whole preprocess, at the same files and lines and with the same system-header flags. The bytes do
-  // not depend on whether a prefix was used.
+  // The tokens of a whole preprocess, at the same files and lines and with the same system-header flags. Only GCC's
+  // marks on a system macro's tokens at the start of a line, which depend on the token before, may differ.
   std::string text;
 
   std::vector<SavedPiece> prefix;  // in order; empty if the whole was preprocessed

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/text.h"
+
 namespace fatwood::preprocess {
 
 Compiler::Compiler(const PreprocessJob& job, const Store& store, const Cancellation& cancellation)
@@ -27,7 +29,12 @@ std::optional<CompilerView> Compiler::ask(const Arguments& flags) {
   const ProcessResult result = run(flags, {"-E", "-dM", "-v", write_source("")}, std::move(environment));
   auto search_path = parse_search_path(result.standard_error, job_.working_directory);
   if (!result.ok() || !search_path) return std::nullopt;
-  return CompilerView{std::move(*search_path), digest_of(result.standard_output)};
+  // GCC's order differs from run to run.
+  std::vector<std::string_view> macros = split(result.standard_output, '\n');
+  std::ranges::sort(macros);
+  Hasher hasher;
+  for (const std::string_view macro : macros) hasher.add(macro);
+  return CompilerView{std::move(*search_path), hasher.finish()};
 }
 
 fs::path Compiler::make_folder() {
