@@ -3,18 +3,13 @@
 #include <cstddef>
 #include <memory>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace fatwood::slicer {
+#include "slicer/refusal.h"
 
-// The text is past a limit, or has a shape that the slicer does not follow. Compile it whole.
-class Refusal : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace fatwood::slicer {
 
 struct Options {
   // Folders, spelled as in the line markers, whose files are library text besides system headers.
@@ -25,6 +20,7 @@ struct Options {
   std::vector<std::string> needed_bodies;
 };
 
+// Of the first view.
 struct Statistics {
   std::size_t tokens = 0;
   std::size_t kept_tokens = 0;
@@ -50,6 +46,9 @@ class Slice {
 
   // Puts those bodies back, with all that they are likely to call.
   void widen(std::span<const std::string> bodies);
+
+  // Puts back the body of every function that is declared. Some compilers meet a missing body with an error.
+  void widen_fully();
 
   // For each declaration of a name (`IValue`, `c10::IValue`): that it was cut, or the chain of uses that keeps it.
   [[nodiscard]] std::string explain(std::string_view name) const;

@@ -1,0 +1,1 @@
+fatwood_part(slicer USES Threads::Threads)

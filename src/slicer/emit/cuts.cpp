@@ -1,0 +1,89 @@
+#include "slicer/emit/cuts.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "slicer/index/attributes.h"
+
+namespace fatwood::slicer {
+namespace {
+
+class Cutter {
+ public:
+  explicit Cutter(const Index& index) : index_(index), text_(index.text) {}
+
+  void cut(Range tokens, std::string replacement = {}) {
+    if (replacement.empty() && !cuts.empty() && cuts.back().tokens.end == tokens.begin) {
+      cuts.back().tokens.end = tokens.end;
+    } else {
+      cuts.push_back({tokens, std::move(replacement)});
+    }
+  }
+
+  // What is left reads as a function of another file, so a call to it is an undefined symbol and not an error.
+  void strip_body(const Declaration& function, bool is_virtual) {
+    // An explicit specialisation must stay declared, or the template would take its place.
+    if (function.is_qualified() && !function.traits.specialization) return cut(function.text);
+    const Syntax syntax(index_, function);
+    // A virtual function stays inline, so that the table of its class is defined where it was.
+    bool lacks_inline = is_virtual && !function.traits.is_inline;
+    for (Position at = function.specifiers; at <= function.name_at;) {
+      const Position end = syntax.after_attributes(at);
+      for (const Attribute& attribute : attributes_in(text_, {at, end})) {
+        if (attribute.name == "always_inline") cut(attribute.text);
+      }
+      at = end;
+      if (std::exchange(lacks_inline, false)) cut({at, at}, " inline ");
+      const bool is_linkage = text_[at] == Word::static_ && !index_.is_member(function);
+      if (is_linkage || (text_[at] == Word::inline_ && !is_virtual)) cut({at, at + 1});
+      at = text_.step(at);
+    }
+    cut({function.tail, function.text.end}, ";");
+  }
+
+  // It takes a class that is declared nowhere else. If any overload is a template, so is this, for `name<...>` to
+  // parse.
+  void put_stand_in(const Declaration& function) {
+    const std::vector<DeclarationId>& overloads = index_.symbols[function.symbol].declarations;
+    const bool is_template = std::any_of(overloads.begin(), overloads.end(),
+                                         [&](DeclarationId id) { return index_.declarations[id].traits.templated; });
+    const std::string name(text_.words().spelling(function.name));
+    const std::string parameter = "struct __fatwood_cut_" + std::to_string(++stand_ins_) + '&';
+    const bool is_binary =
+        is_operator_name(function.name) && function.most_arguments == 2 && name != "operator++" && name != "operator--";
+    cut(function.text, std::string(is_template ? " template <class...>" : "") + " void " +
+                           (name == "operatorco_await" ? "operator co_await" : name) + '(' + parameter +
+                           (is_binary ? ", int);" : ");"));
+  }
+
+  std::vector<Cut> cuts;
+
+ private:
+  const Index& index_;
+  const Text& text_;
+  std::size_t stand_ins_ = 0;
+};
+
+}  // namespace
+
+std::vector<Cut> cuts_for(const Index& index, const Marker& marks) {
+  Cutter cutter(index);
+  for (DeclarationId id = 0; id < index.declarations.size();) {
+    const Declaration& declaration = index.declarations[id];
+    const Mark& mark = marks[id];
+    DeclarationId next = declaration.next;
+    if (mark.need == Need::nothing) {
+      mark.has_stand_in ? cutter.put_stand_in(declaration) : cutter.cut(declaration.text);
+    } else if (declaration.kind == Kind::class_definition && mark.need == Need::mentioned) {
+      cutter.cut({declaration.tail, declaration.text.end}, ";");
+    } else if (declaration.has_body() && !mark.has_body) {
+      cutter.strip_body(declaration, mark.is_virtual);
+    } else {
+      next = id + 1;
+    }
+    id = next;
+  }
+  return std::move(cutter.cuts);
+}
+
+}  // namespace fatwood::slicer

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "slicer/mark/marker.h"
+
+namespace fatwood::slicer {
+
+struct Cut {
+  Range tokens;
+  std::string replacement;  // on one line
+};
+
+// The tokens that the marks let go, in order.
+[[nodiscard]] std::vector<Cut> cuts_for(const Index& index, const Marker& marks);
+
+}  // namespace fatwood::slicer

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "slicer/emit/cuts.h"
+
+namespace fatwood::slicer {
+
+// The text without the cuts. Each token that stays keeps its file, line, column and chain of includes.
+[[nodiscard]] std::string write_text(const Text& text, std::span<const Cut> cuts);
+
+}  // namespace fatwood::slicer

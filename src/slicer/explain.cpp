@@ -1,0 +1,66 @@
+#include "slicer/explain.h"
+
+#include <set>
+
+namespace fatwood::slicer {
+namespace {
+
+constexpr std::size_t most_chains = 12;
+
+std::string describe(const Index& index, DeclarationId id) {
+  const Declaration& declaration = index.declarations[id];
+  const Location where =
+      index.text.locate(declaration.name_at == nowhere ? declaration.text.begin : declaration.name_at);
+  const std::string_view quoted = where.marker->file;
+  const std::string file(quoted.size() < 2 ? quoted : quoted.substr(1, quoted.size() - 2));
+  const std::string name = declaration.name == Word::end ? "the declaration" : index.qualified_name(declaration);
+  return name + " (" + file + ':' + std::to_string(where.line) + ')';
+}
+
+std::string_view verdict(const Declaration& declaration, const Mark& mark) {
+  if (mark.need == Need::nothing) return "cut";
+  if (declaration.has_body()) return mark.has_body ? "kept with its body" : "kept without its body";
+  if (declaration.kind != Kind::class_definition) return "kept";
+  return mark.need == Need::mentioned ? "kept as a forward declaration" : "kept";
+}
+
+// While a guess is the question, the chain follows guesses; the first proved link switches it to proofs.
+void append_chain(const View& view, DeclarationId id, bool as_guess, std::string& out) {
+  for (std::set<DeclarationId> seen; seen.insert(id).second;) {
+    const Mark& mark = view.marker[id];
+    as_guess = as_guess && mark.need == Need::used;
+    const bool through_body = seen.size() > 1 && mark.need == Need::used && mark.has_body;
+    const Cause& cause = as_guess || through_body ? mark.used : mark.kept;
+    as_guess |= through_body;
+    out.append("  because ").append(cause.how);
+    if (cause.by != none) out.append(" ").append(describe(view.index, cause.by));
+    out += '\n';
+    if (cause.by == none || view.index.declarations[cause.by].traits.user) return;
+    id = cause.by;
+  }
+}
+
+}  // namespace
+
+std::string explain_name(const View& view, std::string_view name) {
+  const Index& index = view.index;
+  const std::size_t colons = name.rfind("::");
+  const std::string_view last = colons == std::string_view::npos ? name : name.substr(colons + 2);
+  const std::string suffix = name.starts_with("::") ? std::string(name) : "::" + std::string(name);
+  std::string out;
+  std::size_t chains = 0;
+  for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
+    const Declaration& declaration = index.declarations[id];
+    if (declaration.name == Word::end || declaration.is_block() || declaration.kind == Kind::friend_class ||
+        index.text.words().spelling(declaration.name) != last ||
+        !("::" + index.qualified_name(declaration)).ends_with(suffix)) {
+      continue;
+    }
+    const Mark& mark = view.marker[id];
+    out.append(describe(index, id)).append(": ").append(verdict(declaration, mark)).append("\n");
+    if (mark.need != Need::nothing && ++chains <= most_chains) append_chain(view, id, mark.has_body, out);
+  }
+  return out;
+}
+
+}  // namespace fatwood::slicer

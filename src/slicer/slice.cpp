@@ -1,0 +1,144 @@
+#include "slicer/slice.h"
+
+#include <algorithm>
+#include <future>
+#include <set>
+#include <unordered_map>
+
+#include "slicer/emit/writer.h"
+#include "slicer/explain.h"
+#include "slicer/missing_bodies.h"
+#include "slicer/view.h"
+
+namespace fatwood::slicer {
+namespace {
+
+// Runs `work(i)` for each i below `count`, side by side, and passes on an exception.
+template <class Work>
+void in_parallel(std::size_t count, Work work) {
+  std::vector<std::future<void>> others;
+  for (std::size_t i = 1; i < count; ++i) others.push_back(std::async(std::launch::async, work, i));
+  if (count > 0) work(0);
+  for (std::future<void>& other : others) other.get();
+}
+
+// The same for a declaration in every view. Two that share one are merely both kept.
+std::size_t identity(const View& view, DeclarationId id) {
+  const Declaration& declaration = view.index.declarations[id];
+  const Location where =
+      view.text.locate(declaration.name_at == nowhere ? declaration.text.begin : declaration.name_at);
+  constexpr std::size_t mix = 0x9e3779b97f4a7c15;
+  const std::hash<std::string_view> hash;
+  std::size_t sum = hash(where.marker->file) * mix + where.line;
+  sum = sum * mix + hash(view.text.words().spelling(declaration.name));
+  sum = sum * mix + hash(view.text.words().spelling(view.index.scopes[declaration.context].name));
+  return sum * mix + static_cast<std::size_t>(declaration.kind);
+}
+
+using Identities = std::vector<std::pair<std::size_t, DeclarationId>>;
+
+}  // namespace
+
+struct Slice::State {
+  // A kernel template that one view instantiates and another does not would build, and launch nothing. So each view
+  // keeps what any view keeps.
+  void mark() {
+    using Raised = std::vector<std::pair<std::size_t, Need>>;
+    std::vector<Raised> received(views.size());
+    for (;;) {
+      std::vector<Raised> sent(views.size());
+      in_parallel(views.size(), [&](std::size_t i) {
+        Marker& marker = views[i]->marker;
+        for (std::size_t from = 0; from < views.size(); ++from) {
+          if (from == i) continue;
+          for (const auto& [key, need] : received[from]) raise_counterparts(i, key, need);
+        }
+        marker.run();
+        for (const DeclarationId id : marker.take_raised()) {
+          if (views.size() > 1 && marker[id].need >= Need::named)
+            sent[i].emplace_back(identity(*views[i], id), marker[id].need);
+        }
+      });
+      if (std::all_of(sent.begin(), sent.end(), [](const Raised& raised) { return raised.empty(); })) return;
+      received = std::move(sent);
+    }
+  }
+
+  void raise_counterparts(std::size_t view, std::size_t key, Need need) {
+    const Identities& list = identities[view];
+    for (auto at = std::lower_bound(list.begin(), list.end(), std::pair(key, DeclarationId{0}));
+         at != list.end() && at->first == key; ++at) {
+      views[view]->marker.raise(at->second, need,
+                                {none, "another view of the file, the host's or a device's, needs it"});
+    }
+  }
+
+  std::vector<std::unique_ptr<View>> views;
+  std::vector<Identities> identities;
+};
+
+Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
+  state_->views.resize(views.size());
+  state_->identities.resize(views.size());
+  in_parallel(views.size(), [&](std::size_t i) {
+    View& view = *(state_->views[i] = std::make_unique<View>(views[i], options.library_roots, options.cuda));
+    view.marker.keep_bodies(options.needed_bodies);
+    if (views.size() == 1) return;
+    Identities& list = state_->identities[i];
+    for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
+      if (!view.index.declarations[id].is_block()) list.emplace_back(identity(view, id), id);
+    }
+    std::sort(list.begin(), list.end());
+  });
+  state_->mark();
+}
+
+Slice::Slice(Slice&&) noexcept = default;
+Slice& Slice::operator=(Slice&&) noexcept = default;
+Slice::~Slice() = default;
+
+std::string Slice::text(std::size_t view) const {
+  const View& chosen = *state_->views.at(view);
+  return write_text(chosen.text, cuts_for(chosen.index, chosen.marker));
+}
+
+std::vector<std::string> Slice::missing_bodies(std::span<const std::string> undefined_symbols) const {
+  std::set<std::string> keys;
+  for (const auto& view : state_->views) add_missing_bodies(*view, undefined_symbols, keys);
+  return {keys.begin(), keys.end()};
+}
+
+void Slice::widen(std::span<const std::string> bodies) {
+  for (const auto& view : state_->views) view->marker.restore_bodies(bodies);
+  state_->mark();
+}
+
+void Slice::widen_fully() {
+  for (const auto& view : state_->views) view->marker.keep_all_bodies();
+  state_->mark();
+}
+
+std::string Slice::explain(std::string_view name) const {
+  // The views differ little, so a later one speaks only where the first has no such name.
+  for (const auto& view : state_->views) {
+    std::string answer = explain_name(*view, name);
+    if (!answer.empty()) return answer;
+  }
+  return "Nothing called " + std::string(name) + " is declared.\n";
+}
+
+Statistics Slice::statistics() const {
+  Statistics sum;
+  if (state_->views.empty()) return sum;
+  const View& view = *state_->views.front();
+  sum.kept_tokens = sum.tokens = view.text.all().end - view.text.all().begin;
+  for (const Cut& cut : cuts_for(view.index, view.marker)) sum.kept_tokens -= cut.tokens.end - cut.tokens.begin;
+  for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
+    const Mark& mark = view.marker[id];
+    sum.stripped_bodies +=
+        mark.need != Need::nothing && view.index.declarations[id].has_body() && !mark.has_body ? 1 : 0;
+  }
+  return sum;
+}
+
+}  // namespace fatwood::slicer

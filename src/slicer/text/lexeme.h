@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "slicer/text/words.h"
+
+namespace fatwood::slicer {
+
+struct Lexeme {
+  std::size_t end = 0;
+  Word word = Word::end;  // first_identifier for every identifier and keyword
+};
+
+// Reads the token that starts at `begin`, which is inside the text and no white space. Always advances.
+[[nodiscard]] Lexeme read_lexeme(std::string_view text, std::size_t begin);
+
+[[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+[[nodiscard]] constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r' && c != '\n'); }
+
+}  // namespace fatwood::slicer

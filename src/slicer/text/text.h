@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slicer/text/words.h"
+
+namespace fatwood::slicer {
+
+// The number of a token.
+using Position = std::uint32_t;
+inline constexpr Position nowhere = std::numeric_limits<Position>::max();
+
+struct Range {
+  Position begin = 0;
+  Position end = 0;
+
+  [[nodiscard]] bool empty() const { return begin >= end; }
+  [[nodiscard]] bool contains(Position position) const { return position >= begin && position < end; }
+};
+
+struct Token {
+  std::uint32_t offset;
+  Word word;
+  Position partner;  // of a round, square or curly bracket
+};
+
+// A line marker: from `offset` on, the text is at this line of this file.
+struct LineMarker {
+  std::uint32_t offset = 0;
+  Position first_token = 0;
+  std::uint32_t line = 1;
+  std::uint32_t inclusion = 0;
+  std::string_view file;   // with its quotes and escapes
+  std::string_view flags;  // those that say "system header", with a space before them
+};
+
+// One reading of a file by the preprocessor. The first is the main file, and its own parent.
+struct Inclusion {
+  std::uint32_t parent = 0;
+  std::uint32_t depth = 0;
+  std::uint32_t entry = 0;  // the marker that enters it
+  std::uint32_t line_in_parent = 0;
+  bool library = false;
+};
+
+// What a line that starts with `#`, and is no line marker, acts on.
+enum class Reach : std::uint8_t {
+  next_construct,  // it goes when that goes
+  diagnostics,     // until further notice; legal between any declarations
+  options,         // until further notice; it changes the code
+  unknown,
+};
+
+struct Directive {
+  std::string_view line;
+  Position next_token = 0;
+  Reach reach = Reach::unknown;
+  std::vector<Word> identifiers;
+};
+
+struct Location {
+  const LineMarker* marker = nullptr;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;  // from 0, in bytes
+};
+
+// A preprocessor's output, as tokens. Token 0 and the last are Word::end, and so is everything out of range.
+class Text {
+ public:
+  static constexpr std::size_t size_limit = std::size_t{1} << 30;
+  static constexpr std::size_t nesting_limit = 1024;
+
+  // `bytes` must outlive the text. Throws Refusal.
+  Text(std::string_view bytes, std::span<const std::string> library_roots);
+
+  [[nodiscard]] Word operator[](Position position) const {
+    return position < tokens_.size() ? tokens_[position].word : Word::end;
+  }
+  [[nodiscard]] Position partner(Position bracket) const { return tokens_[bracket].partner; }
+  // The next position at the same depth of brackets.
+  [[nodiscard]] Position step(Position position) const {
+    return (is_opener((*this)[position]) ? partner(position) : position) + 1;
+  }
+  [[nodiscard]] Range all() const { return {1, static_cast<Position>(tokens_.size() - 1)}; }
+  [[nodiscard]] bool has(Range range, Word word) const;
+
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+  [[nodiscard]] std::string_view spelling(Position position) const { return spelling({position, position + 1}); }
+  // From the first token's first byte to the last token's last.
+  [[nodiscard]] std::string_view spelling(Range range) const;
+  // `piece` lies in bytes().
+  [[nodiscard]] Location locate(std::string_view piece) const;
+  [[nodiscard]] Location locate(Position position) const { return locate(bytes_.substr(tokens_[position].offset)); }
+  [[nodiscard]] bool has_user_text(Range range) const;
+
+  [[nodiscard]] const WordTable& words() const { return words_; }
+  [[nodiscard]] const std::vector<LineMarker>& markers() const { return markers_; }
+  [[nodiscard]] const std::vector<Inclusion>& inclusions() const { return inclusions_; }
+  // Those whose next token is in the range.
+  [[nodiscard]] std::span<const Directive> directives(Range range) const;
+
+ private:
+  friend class Tokenizer;
+
+  std::string_view bytes_;
+  WordTable words_;
+  std::vector<Token> tokens_;
+  std::vector<std::uint32_t> line_starts_;
+  std::vector<LineMarker> markers_;
+  std::vector<Inclusion> inclusions_;
+  std::vector<Directive> directives_;
+  std::vector<Range> user_text_;
+};
+
+}  // namespace fatwood::slicer

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "slicer/index/index.h"
+#include "slicer/mark/marker.h"
+
+namespace fatwood::slicer {
+
+// One preprocessor's output, through all stages. Each stage refers to the one before, so a view never moves.
+struct View {
+  View(std::string_view bytes, std::span<const std::string> library_roots, bool cuda)
+      : text(bytes, library_roots), index(make_index(text)), marker(index, cuda) {}
+
+  Text text;
+  Index index;
+  Marker marker;
+};
+
+}  // namespace fatwood::slicer
