@@ -15,6 +15,7 @@ constexpr std::size_t relocation_size = 24;
 constexpr std::uint32_t symbol_table = 2;
 constexpr std::uint32_t relocations_with_addends = 4;
 constexpr std::uint32_t no_bits = 8;
+constexpr std::uint32_t section_group = 17;
 constexpr std::uint32_t extended_indexes = 18;
 
 constexpr std::uint32_t first_reserved_index = 0xff00;
@@ -48,6 +49,7 @@ class Reader {
     }
     for (std::size_t index = 0; index < headers_.size(); ++index) {
       if (elf_.sections[index].type == relocations_with_addends) read_relocations(index);
+      if (elf_.sections[index].type == section_group) read_group(index);
     }
     for (Elf::Section& target : elf_.sections)
       std::ranges::stable_sort(target.relocations, {}, &Elf::Relocation::offset);
@@ -112,6 +114,11 @@ class Reader {
       symbol.section = home;
       elf_.symbols.push_back(symbol);
     }
+  }
+
+  void read_group(std::size_t group) {
+    const std::string_view members = elf_.sections[group].bytes;
+    for (std::size_t at = 4; at + 4 <= members.size(); at += 4) section(number_at(members, at, 4)).group = group;
   }
 
   void read_relocations(std::size_t table) {

@@ -24,14 +24,16 @@ struct Elf {
     std::uint64_t size = 0;
     std::uint64_t alignment = 0;
     std::uint64_t entry_size = 0;
+    std::uint32_t group = no_section;     // the section that lists those which the linker keeps or drops with it
     std::string_view bytes;               // empty for a section that takes no room in the file
     std::vector<Relocation> relocations;  // by offset
 
+    [[nodiscard]] bool is_writable() const { return (flags & 0x1U) != 0; }
     [[nodiscard]] bool is_loaded() const { return (flags & 0x2U) != 0; }
     [[nodiscard]] bool is_code() const { return (flags & 0x4U) != 0; }
     [[nodiscard]] bool is_merged() const { return (flags & 0x10U) != 0; }
     [[nodiscard]] bool has_strings() const { return (flags & 0x20U) != 0; }
-    [[nodiscard]] bool is_in_group() const { return (flags & 0x200U) != 0; }
+    [[nodiscard]] bool is_in_group() const { return group != no_section; }
     [[nodiscard]] bool is_retained() const { return (flags & 0x200000U) != 0; }
   };
 
