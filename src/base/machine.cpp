@@ -95,6 +95,15 @@ std::string Machine::processor() const {
   return description;
 }
 
+std::string this_process() {
+  // Numbers of processes are used again, so the moment of its start is added. That is the 20th field after the name.
+  constexpr std::size_t start_field = 20;
+  const std::string status = try_read_file("/proc/self/stat").value_or("");
+  const auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), ' ');
+  return host_name() + ' ' + std::to_string(getpid()) + ' ' +
+         std::string(fields.size() > start_field ? fields[start_field] : "");
+}
+
 std::string host_name() {
   std::array<char, 256> name{};
   ::gethostname(name.data(), name.size() - 1);

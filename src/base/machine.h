@@ -24,5 +24,7 @@ class Machine {
 };
 
 [[nodiscard]] std::string host_name();
+// Tells this process from any other, past or present.
+[[nodiscard]] std::string this_process();
 
 }  // namespace fatwood

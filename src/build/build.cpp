@@ -142,14 +142,14 @@ void finish(const Store& store, const BuildOptions& options, Journal& journal, H
 
 std::optional<BuildResult> find_fresh(const Request& request, const BuildOptions& options) {
   const Journal journal(options);
-  const Lookup lookup = look_up(request, RequestKeys(request, options.slice), options);
+  const Lookup lookup = look_up(request, RequestKeys(request, options), options);
   if (!lookup.product) return std::nullopt;
   return result_of(lookup, cached_units(request), {}, journal);
 }
 
 BuildResult build(const Request& request, const BuildOptions& options) {
   Journal journal(options);
-  const RequestKeys keys(request, options.slice);
+  const RequestKeys keys(request, options);
   Lookup lookup = look_up(request, keys, options);
   if (lookup.product) {
     BuildResult result = result_of(lookup, cached_units(request), {}, journal);

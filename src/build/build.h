@@ -18,6 +18,7 @@ struct BuildOptions {
   std::filesystem::path store;   // FATWOOD_CACHE_DIR
   std::filesystem::path report;  // FATWOOD_REPORT; empty for none
   bool slice = true;             // FATWOOD_SLICE
+  bool verify = false;           // FATWOOD_VERIFY
   unsigned jobs = 0;             // MAX_JOBS; 0 for as many as there are cores to use
 
   // Both may be empty, and are called only on the thread that called build.
@@ -50,6 +51,7 @@ struct UnitReport {
   std::string reason;         // why the mode is `widened` or `plain`
   std::string cause;          // why it was not `cached`, such as the input that changed
   std::string sliced_output;  // what a sliced step said when it failed
+  std::string verdict;        // "same" or "different" if the code was compared with that of the whole text
   std::size_t tokens = 0;
   std::size_t kept_tokens = 0;
   std::vector<StepReport> steps;

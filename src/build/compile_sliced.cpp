@@ -8,6 +8,7 @@
 #include "build/compile.h"
 #include "build/diagnostics.h"
 #include "build/text_keys.h"
+#include "build/verify.h"
 #include "object/symbols.h"
 
 namespace fatwood {
@@ -49,7 +50,12 @@ class Round {
         .filter = [this](std::string_view output) { return without_slicing_warnings(output, is_library_); },
         .inspect = [this](const Step& step) { check_symbols(step); },
         .fail = [this](const Step& step, const std::string& output) { fail(step, output); }};
-    return run_steps(session_, unit_, workspace_, hooks, cancellation);
+    Compiled result = run_steps(session_, unit_, workspace_, hooks, cancellation);
+    if (session_.options.verify && missing_.empty()) {
+      verify_against_whole(session_, unit_, workspace_, cancellation);
+      result.ran = true;
+    }
+    return result;
   }
 
   [[nodiscard]] std::vector<std::string> missing_bodies() const { return {missing_.begin(), missing_.end()}; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/machine.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/nvcc.h"
 
@@ -38,15 +39,17 @@ Arguments nvcc_and_hosts(const Request& request) {
 
 }  // namespace
 
-RequestKeys::RequestKeys(const Request& request, bool slice)
+RequestKeys::RequestKeys(const Request& request, const BuildOptions& options)
     : request_(request), cxx_(digest_of_tools(request.cxx, request)) {
   if (!request.nvcc.empty()) nvcc_ = digest_of_tools(nvcc_and_hosts(request), request);
   common_ = Hasher()
                 .add(FATWOOD_VERSION)
-                .add(std::uint64_t{slice})
+                .add(std::uint64_t{options.slice})
                 .add(request.working_directory.native())
                 .add(digest_of(tool_variables(request.environment)))
                 .finish();
+  // Each process that verifies slices and compares for itself. Only the compilers' steps come from the store.
+  if (options.verify) common_ = Hasher().add(common_).add(this_process()).finish();
 }
 
 Digest RequestKeys::unit(std::size_t position) const {

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "base/digest.h"
-#include "plan/request.h"
+#include "build/build.h"
 
 namespace fatwood {
 
 // The keys of a request's results. They hold all that is known without starting a process or reading a source.
 class RequestKeys {
  public:
-  RequestKeys(const Request& request, bool slice);
+  RequestKeys(const Request& request, const BuildOptions& options);
 
   [[nodiscard]] Digest unit(std::size_t position) const;
   [[nodiscard]] Digest link(const std::vector<Digest>& objects) const;

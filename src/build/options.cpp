@@ -37,6 +37,7 @@ BuildOptions BuildOptions::from_environment(const Environment& environment) {
     options.report = fs::absolute(report);
   }
   options.slice = switch_value(environment, "FATWOOD_SLICE", true);
+  options.verify = switch_value(environment, "FATWOOD_VERIFY", false);
   // As in torch, a value that is not a number counts as none.
   options.jobs =
       static_cast<unsigned>(std::min(parse_number(variable(environment, "MAX_JOBS")).value_or(0), most_jobs));

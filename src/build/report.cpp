@@ -36,6 +36,7 @@ void append_report(std::string_view name, const BuildOptions& options, const std
                              {"mode", name_of(unit.mode)},
                              {"reason", unit.reason},
                              {"cause", unit.cause},
+                             {"verdict", unit.verdict},
                              {"tokens", unit.tokens},
                              {"kept_tokens", unit.kept_tokens},
                              {"steps", to_json(unit.steps)}});

@@ -1,0 +1,57 @@
+#include "build/project.h"
+
+namespace fatwood {
+namespace {
+
+using testing::HasSubstr;
+
+class Verify : public Project {
+ protected:
+  Verify() {
+    options.verify = true;
+    options.report = path("report");
+    write("lib/pick.h", "inline int pick(long) { return 1; }\ninline int pick(int) { return 2; }\nstruct Unused {};\n");
+    add_source("main.cpp", "#include <pick.h>\nint main() { return pick(0); }\n");
+  }
+
+  // Runs a sed script on the text of each slice, which is known by what it lacks, just before the compiler reads it.
+  void tamper_with_slices(const std::string& script) const {
+    write("hook", "for word; do case $word in *.ii) grep -q Unused $word || sed -i '" + script + "' $word; esac; done");
+  }
+};
+
+TEST_F(Verify, ComparesEvenWhatIsCachedAndKeepsTheWholeBuild) {
+  options.verify = false;
+  EXPECT_EQ(answer(), 2);
+  EXPECT_EQ(result.units[0].verdict, "");
+
+  options.verify = true;
+  EXPECT_EQ(answer(), 2);
+  EXPECT_EQ(mode(), "sliced");
+  EXPECT_THAT(steps_run(), testing::Contains("verify compile"));
+  EXPECT_THAT(read_file(options.report), HasSubstr(R"("verdict":"same")"));
+
+  write("main.cpp", "#include <pick.h>\nint main() { return pick(0); }  // edited\n");
+  EXPECT_EQ(answer(), 2);
+  EXPECT_EQ(result.units[0].verdict, "same");
+  EXPECT_THAT(steps_run(), testing::IsEmpty());
+}
+
+TEST_F(Verify, FiresWhenTheBestOverloadIsCut) {
+  tamper_with_slices("/pick(int)/d");
+  options.verify = false;
+  ASSERT_EQ(answer(), 1) << "the fault must be a silent one";
+
+  options.verify = true;
+  EXPECT_TRUE(fails_with("pick(long) is only in the sliced build"));
+  EXPECT_TRUE(fails_with("slicing changes the code of " + path("main.cpp").native()));
+  EXPECT_THAT(read_file(options.report), HasSubstr(R"("verdict":"different")"));
+}
+
+TEST_F(Verify, FiresWhenOnlyTheSliceCompiles) {
+  write("lib/pick.h", "inline int pick(int) { return 2; }\nstruct Unused { no_such_type member; };\n");
+  EXPECT_TRUE(fails_with("the whole text does not"));
+}
+
+}  // namespace
+}  // namespace fatwood
