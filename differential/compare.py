@@ -54,7 +54,7 @@ def print_summary(results: list[Result], total: int) -> None:
             lines = result["error"].splitlines()
             shown = lines[:12] if result["outcome"] in FAULTS else [line for line in lines if "rror" in line][:1]
             print(f"{result['id']}: {result['outcome']}", *(line[:400] for line in shown), sep="\n    ")
-    units = [unit for result in results if not result["error"] for unit in result["units"]]
+    units = [unit for result in results if not result["outcome"].startswith("fails") for unit in result["units"]]
     for reason, count in Counter(f"{u['mode']}, as {u['reason']}" for u in units if u["reason"]).most_common(10):
         print(f"{count} {reason[:200]}")
     print(f"calls: {len(results)} of {total} done: {counted(Counter(result['outcome'] for result in results))}")

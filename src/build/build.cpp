@@ -6,6 +6,7 @@
 
 #include "build/report.h"
 #include "build/stages.h"
+#include "build/verify.h"
 #include "schedule/tasks.h"
 
 namespace fatwood {
@@ -102,6 +103,7 @@ std::vector<std::size_t> stale_units(const Session& session, Lookup& lookup, His
 void run_stages(Session& session, const RequestKeys& keys, Lookup& lookup, History& now) {
   std::vector<Task> tasks;
   Task link{[&](const Cancellation& cancellation) {
+    raise_differences(now.units);
     const std::vector<Digest> objects = lookup.objects();
     const bool plainly = std::ranges::any_of(lookup.units, [](const auto& unit) { return unit->mode == Mode::plain; });
     lookup.product = make_product(session, keys.link(objects), objects, plainly, now.steps, cancellation);

@@ -52,8 +52,7 @@ class Round {
         .fail = [this](const Step& step, const std::string& output) { fail(step, output); }};
     Compiled result = run_steps(session_, unit_, workspace_, hooks, cancellation);
     if (session_.options.verify && missing_.empty()) {
-      verify_against_whole(session_, unit_, workspace_, cancellation);
-      result.ran = true;
+      verify_against_whole(session_, unit_, workspace_, result, cancellation);
     }
     return result;
   }

@@ -14,12 +14,17 @@ namespace {
 // What the later steps do depends on these outputs alone.
 bool makes_code(const Step& step) { return step.role == Role::compile_host || step.role == Role::compile_device; }
 
-[[noreturn]] void raise_difference(const Unit& unit, const std::string& details) {
-  unit.report.verdict = "different";
-  throw Error(ErrorKind::build_failed,
-              fmt::format("FATWOOD_VERIFY: slicing changes the code of {}.\n{}This is a fault in fatwood. Set "
-                          "FATWOOD_SLICE=0 to build without slicing.\n",
-                          unit.source.path.native(), details));
+class WholeFails : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::string without_remark(std::string_view output) {
+  std::string rest;
+  while (!output.empty()) {
+    if (const std::string_view line = take_line(output); !contains(line, object::remark_on_flags)) rest += line;
+  }
+  return rest;
 }
 
 void compile_whole_text(Session& session, const Unit& unit, Workspace& workspace, const Cancellation& cancellation) {
@@ -35,8 +40,8 @@ void compile_whole_text(Session& session, const Unit& unit, Workspace& workspace
       .filter = [](std::string_view output) { return std::string(contains(output, "error") ? output : ""); },
       .inspect = [](const Step&) {},
       .fail =
-          [&](const Step&, const std::string& output) {
-            raise_difference(unit, "The slice compiles, and the whole text does not:\n" + output);
+          [](const Step&, const std::string& output) {
+            throw WholeFails("The slice compiles, and the whole text does not:\n" + without_remark(output));
           }};
   static_cast<void>(run_steps(session, whole, workspace, hooks, cancellation));
 }
@@ -56,7 +61,7 @@ std::string compare_outputs(const Store& store, const Step& step, std::string_vi
 }  // namespace
 
 void make_comparable(UnitPlan& plan) {
-  const Arguments flags = object::flags_for_comparable_objects();
+  const Arguments flags = object::flags_for_comparable_objects(plan.host_is_clang);
   for (Step& step : plan.steps) {
     if (step.role != Role::compile_host) continue;
     step.arguments.insert(step.arguments.end(), flags.begin(), flags.end());
@@ -64,17 +69,36 @@ void make_comparable(UnitPlan& plan) {
   }
 }
 
-void verify_against_whole(Session& session, const Unit& unit, const Workspace& sliced,
+void verify_against_whole(Session& session, const Unit& unit, const Workspace& sliced, Compiled& result,
                           const Cancellation& cancellation) {
-  Workspace whole(session.scratch());
-  compile_whole_text(session, unit, whole, cancellation);
   std::string details;
-  for (const Step& step : unit.plan.steps) {
-    if (!makes_code(step)) continue;
-    details += compare_outputs(session.store, step, whole.content(step.outputs[0]), sliced.content(step.outputs[0]));
+  try {
+    Workspace whole(session.scratch());
+    compile_whole_text(session, unit, whole, cancellation);
+    for (const Step& step : unit.plan.steps) {
+      if (!makes_code(step)) continue;
+      details += compare_outputs(session.store, step, whole.content(step.outputs[0]), sliced.content(step.outputs[0]));
+    }
+  } catch (const WholeFails& failure) {
+    details = failure.what();
   }
-  if (!details.empty()) raise_difference(unit, details);
-  unit.report.verdict = "same";
+  unit.report.verdict = details.empty() ? "same" : "different";
+  if (!details.empty()) unit.report.sliced_output = details;
+  result.entry.warnings = without_remark(result.entry.warnings);
+  result.trusted &= details.empty();
+  result.ran = true;
+}
+
+void raise_differences(const std::vector<UnitReport>& units) {
+  std::string message;
+  for (const UnitReport& unit : units) {
+    if (unit.verdict != "different") continue;
+    message +=
+        fmt::format("FATWOOD_VERIFY: slicing changes the code of {}.\n{}", unit.source.native(), unit.sliced_output);
+  }
+  if (message.empty()) return;
+  throw Error(ErrorKind::build_failed,
+              message + "This is a fault in fatwood. Set FATWOOD_SLICE=0 to build without slicing.\n");
 }
 
 }  // namespace fatwood

@@ -10,8 +10,11 @@ namespace fatwood {
 void make_comparable(UnitPlan& plan);
 
 // Runs the unit's compilers on its whole views, or takes their results from the store. `sliced` must hold the outputs
-// of the same steps. Sets the report's verdict, and throws Error(build_failed) if the code differs.
-void verify_against_whole(Session& session, const Unit& unit, const Workspace& sliced,
+// of the same steps, which gave `result`. Sets the report's verdict. A result that differs is no longer trusted.
+void verify_against_whole(Session& session, const Unit& unit, const Workspace& sliced, Compiled& result,
                           const Cancellation& cancellation);
+
+// Throws Error(build_failed) if any unit's code differs. It comes before the link, so that every unit has a verdict.
+void raise_differences(const std::vector<UnitReport>& units);
 
 }  // namespace fatwood

@@ -23,8 +23,10 @@ struct CodeGraph {
   bool is_text = false;  // whether contents are lines that people can read
 };
 
-// The flags with which GCC and Clang give each piece a section or a label of its own.
-[[nodiscard]] std::vector<std::string> flags_for_comparable_objects();
+// The flags with which the compiler gives each piece a section or a label of its own, and code that does not depend on
+// the order of the pieces. GCC prints a line about them that starts with `remark_on_flags`.
+[[nodiscard]] std::vector<std::string> flags_for_comparable_objects(bool for_clang);
+inline constexpr std::string_view remark_on_flags = "cc1plus: note: disable pass";
 
 // Both throw Error(damaged) if the input is of another kind. The object must have been compiled with those flags.
 [[nodiscard]] CodeGraph graph_of_elf(std::string_view object);

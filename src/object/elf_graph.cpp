@@ -208,7 +208,13 @@ class ElfGraph {
 
 }  // namespace
 
-std::vector<std::string> flags_for_comparable_objects() { return {"-ffunction-sections", "-fdata-sections", "-Wa,-L"}; }
+std::vector<std::string> flags_for_comparable_objects(bool for_clang) {
+  std::vector<std::string> flags = {"-ffunction-sections", "-fdata-sections", "-Wa,-L"};
+  // GCC leaves out the clean-up around a call if it has already seen that the callee cannot throw. Unused code can make
+  // it instantiate the callee sooner. These flags turn off the two places in which it makes that inference.
+  if (!for_clang) flags.insert(flags.end(), {"-fnon-call-exceptions", "-fdisable-rtl-nothrow"});
+  return flags;
+}
 
 CodeGraph graph_of_elf(std::string_view object) { return ElfGraph(object).run(); }
 

@@ -28,6 +28,7 @@ TEST_F(Verify, ComparesEvenWhatIsCachedAndKeepsTheWholeBuild) {
   options.verify = true;
   EXPECT_EQ(answer(), 2);
   EXPECT_EQ(mode(), "sliced");
+  EXPECT_EQ(result.warnings, "");
   EXPECT_THAT(steps_run(), testing::Contains("verify compile"));
   EXPECT_THAT(read_file(options.report), HasSubstr(R"("verdict":"same")"));
 

@@ -27,6 +27,9 @@ static int started = elsewhere("start", 0);
 inline int helper(int x) { return elsewhere("text", x * 2.5); }
 template <typename T> T instance(T x) { return x + 7; }
 template int instance(int);
+template <typename T> T inner(T x) { return x; }
+template <typename T> T outer(T x) { return inner(x); }
+int guarded(int x) noexcept { return outer(x); }
 int count() { return ++counter; }
 int count_again() { return --counter; }
 int answer(int x) { try { return helper(table[x]); } catch (Caught&) { return -1; } }
@@ -36,13 +39,15 @@ constexpr std::string_view unused = R"(
 int never(const char*, double);
 struct Unused { virtual ~Unused() { never("a destructor", 1.25); } };
 static int unused_function() { Unused one; return never("long enough to shift all that follows", 9.75); }
+template <typename T> T inner(T);
+inline int instantiates_sooner() { return inner(1); }
 static const char* const unused_text = "more";
 )";
 
 std::string compile(Arguments command, std::string_view source) {
   const TemporaryFolder folder;
   write_file(folder.path() / "a.cpp", source);
-  const Arguments flags = flags_for_comparable_objects();
+  const Arguments flags = flags_for_comparable_objects(command[0] == "clang++");
   command.insert(command.end(), flags.begin(), flags.end());
   command.insert(command.end(), {"-fPIC", "-c", "a.cpp"});
   const ProcessResult result = run_process({command, folder.path(), current_environment()});
