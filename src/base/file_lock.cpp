@@ -7,15 +7,24 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 
 #include "base/files.h"
 #include "base/machine.h"
+#include "base/text.h"
 
 namespace fatwood {
 namespace {
 
+// Equal for two processes if they know others by the same numbers, as those in different containers do not.
+std::string process_numbering() {
+  std::error_code unknown;
+  return host_name() + ' ' + fs::read_symlink("/proc/self/ns/pid", unknown).native();
+}
+
+// One line for people, and one for holder_is_stuck.
 void sign(const Descriptor& file) {
-  const std::string signature = fmt::format("process {} on {}\n", ::getpid(), host_name());
+  const std::string signature = fmt::format("process {} on {}\n{}\n", ::getpid(), host_name(), process_numbering());
   [[maybe_unused]] const ssize_t only_a_courtesy = ::write(file.number(), signature.data(), signature.size());
 }
 
@@ -55,6 +64,16 @@ std::optional<FileLock> FileLock::try_acquire(const fs::path& path) {
 std::string FileLock::holder(const fs::path& path) {
   const std::string text = try_read_file(path).value_or("");
   return text.substr(0, text.find('\n'));
+}
+
+bool FileLock::holder_is_stuck(const fs::path& path) {
+  const std::string text = try_read_file(path).value_or("");
+  const auto lines = split(text, '\n');
+  const auto process = number_after(lines[0], "process");
+  if (!process || lines.size() < 2 || lines[1] != process_numbering()) return false;
+  if (::kill(static_cast<pid_t>(*process), 0) != 0) return errno == ESRCH;
+  const std::string status = try_read_file(fmt::format("/proc/{}/status", *process)).value_or("");
+  return contains(status, "\nState:\tT") || contains(status, "\nState:\tZ");
 }
 
 }  // namespace fatwood

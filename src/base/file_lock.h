@@ -22,6 +22,12 @@ class FileLock {
 
   // Who has the lock, such as "process 12 on node3"; empty if that is not known.
   [[nodiscard]] static std::string holder(const std::filesystem::path& path);
+  // Whether it is a process of this machine that will not get on: one that is stopped, as by Ctrl-Z, or one that has
+  // died and left the lock to a child that it forked.
+  [[nodiscard]] static bool holder_is_stuck(const std::filesystem::path& path);
+
+  // False where everyone gets the lock.
+  [[nodiscard]] bool excludes_others() const { return static_cast<bool>(file_); }
 
  private:
   Descriptor file_;

@@ -108,12 +108,6 @@ std::optional<std::string> try_read_file(const fs::path& path) {
   return bytes;
 }
 
-std::optional<Digest> try_digest_file(const fs::path& path) {
-  const auto bytes = try_read_file(path);
-  if (!bytes) return std::nullopt;
-  return digest_of(*bytes);
-}
-
 void write_file(const fs::path& path, std::string_view bytes) {
   if (!write_all(path, O_TRUNC, 0666, bytes)) fail("write", path);
 }

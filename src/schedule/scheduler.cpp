@@ -30,21 +30,46 @@ std::size_t Scheduler::waiting() const {
   return queue_.size();
 }
 
-std::optional<std::vector<FileLock>> Scheduler::take_seats(const Demand& demand, Clock::duration waited) const {
+std::optional<std::vector<FileLock>> Scheduler::take_seats(const Demand& demand, Clock::duration waited) {
   const bool memory_is_free = demand.memory <= machine_.free_memory();
   if (running_ > 0 && !memory_is_free) return std::nullopt;
 
-  const std::uint64_t wanted = std::min<std::uint64_t>(demand.memory / seat_memory_ + 1, seat_count_);
-  std::vector<FileLock> seats;
-  for (std::uint64_t number = 0; number < seat_count_ && seats.size() < wanted; ++number) {
-    if (auto seat = store_.try_lock(Hasher().add("seat").add(host_).add(number).finish())) {
-      seats.push_back(std::move(*seat));
+  const std::uint64_t wanted =
+      memory_is_free ? std::min<std::uint64_t>(demand.memory / seat_memory_ + 1, seat_count_) : seat_count_;
+  if (wanted > 1 && !right_to_gather_) {
+    right_to_gather_ = store_.try_lock(Hasher().add("gather seats").add(host_).finish(), waited);
+  }
+  for (std::uint64_t number = 0; number < seat_count_ && gathered_.size() < wanted; ++number) {
+    if (gathered_.contains(number)) continue;
+    if (auto seat = store_.try_lock(Hasher().add("seat").add(host_).add(number).finish(), waited)) {
+      gathered_.emplace(number, std::move(*seat));
     }
   }
-  // A stopped process keeps its seats, so a build that has nothing running does not wait for them for ever.
-  const bool starved = running_ == 0 && waited > (memory_is_free ? 20s : 120s);
-  if (seats.size() < wanted && !starved) return std::nullopt;
+  // Those who have the seats may hang, so a build that has nothing running does not wait for them for ever.
+  const bool starved = running_ == 0 && waited > (memory_is_free ? 30s : 900s);
+  if (gathered_.size() < wanted && !starved) {
+    if (!right_to_gather_) gathered_.clear();
+    return std::nullopt;
+  }
+  std::vector<FileLock> seats;
+  for (auto& [number, seat] : gathered_) {
+    if (seats.size() < wanted) seats.push_back(std::move(seat));
+  }
+  release_gathered_seats();
   return seats;
+}
+
+void Scheduler::release_gathered_seats() {
+  gathered_.clear();
+  right_to_gather_.reset();
+}
+
+// One greedy job must not slow all the rest of a long batch.
+void Scheduler::note_success() {
+  constexpr unsigned enough = 32;
+  if (limit_ == jobs_ || ++successes_ < enough) return;
+  limit_ = std::min(2 * limit_, jobs_);
+  successes_ = 0;
 }
 
 Scheduler::Slot Scheduler::admit(const Demand& demand, const Cancellation& cancellation) {
@@ -58,6 +83,7 @@ Scheduler::Slot Scheduler::admit(const Demand& demand, const Cancellation& cance
     changed_.wait_for(lock, Cancellation::patience);
   }
   queue_.erase(place);
+  if (queue_.empty()) release_gathered_seats();
   changed_.notify_all();
   if (!seats) throw Error(ErrorKind::interrupted, "the build was interrupted");
   ++running_;
@@ -68,8 +94,10 @@ ProcessResult Scheduler::run(const Command& command, Demand demand, const Cancel
   for (bool last_try = false;;) {
     const Slot slot = admit(demand, cancellation);
     ProcessResult result = run_process(command, cancellation);
-    if (last_try || !ran_out_of_memory(result)) return result;
     const std::scoped_lock lock(mutex_);
+    if (result.ok()) note_success();
+    if (last_try || !ran_out_of_memory(result)) return result;
+    successes_ = 0;
     limit_ = std::clamp(running_ / 2, 1U, limit_);
     last_try = limit_ == 1;
     demand.memory = last_try ? std::numeric_limits<std::uint64_t>::max() / 2

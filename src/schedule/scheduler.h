@@ -3,6 +3,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -24,6 +25,7 @@ struct Demand {
 //
 // Schedulers that use the same store on the same machine share it through seats, which are locks in the store. There
 // are as many as cores, each stands for an equal part of the memory, and a job takes as many as its memory calls for.
+// If that much is not free, as when training has most of it, the job takes them all.
 class Scheduler {
  public:
   // The right to run one job, until it is destroyed.
@@ -50,14 +52,16 @@ class Scheduler {
   // Waits for the job's turn. Throws Error(interrupted).
   [[nodiscard]] Slot admit(const Demand& demand, const Cancellation& cancellation);
 
-  // Runs a process in its turn. If it is killed for memory, fewer jobs run at once from then on and it is tried again,
+  // Runs a process in its turn. If it is killed for memory, fewer jobs run at once for a while and it is tried again,
   // at last with the machine to itself.
   [[nodiscard]] ProcessResult run(const Command& command, Demand demand, const Cancellation& cancellation);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  [[nodiscard]] std::optional<std::vector<FileLock>> take_seats(const Demand& demand, Clock::duration waited) const;
+  [[nodiscard]] std::optional<std::vector<FileLock>> take_seats(const Demand& demand, Clock::duration waited);
+  void release_gathered_seats();
+  void note_success();
 
   Store store_;
   Machine machine_;
@@ -70,6 +74,11 @@ class Scheduler {
   std::condition_variable changed_;
   unsigned limit_;
   unsigned running_ = 0;
+  unsigned successes_ = 0;  // since the limit last changed
+  // Small jobs would take each seat as it comes free. So one scheduler at a time has the right to keep those that it
+  // gets, by their numbers, until the first of its queue has enough.
+  std::optional<FileLock> right_to_gather_;
+  std::map<std::uint64_t, FileLock> gathered_;
   std::uint64_t arrivals_ = 0;
   std::set<std::pair<double, std::uint64_t>> queue_;  // negated urgency, then the order of arrival
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,11 +18,17 @@ namespace fatwood {
 //
 // A blob is an immutable file named by the digest of its content. A record is a small file, named by a kind and a key,
 // that carries a checksum and may be replaced. Both appear by rename and are checked when read, so damage is a miss.
-// Reading needs no right to write; writing throws Error(system) if it fails.
+// Reading needs no right to write, and counts as a use for pruning. Writing throws Error(system) if it fails.
 class Store {
  public:
+  static constexpr std::uint64_t block_size = 4096;
+  [[nodiscard]] static std::uint64_t blocks_for(std::uint64_t bytes) { return (bytes + block_size - 1) / block_size; }
+
   // Touches nothing: the folder is made by the first write.
   explicit Store(const fs::path& root);
+
+  // The same store, in which no record is found until it has been written through the result or a copy of that.
+  [[nodiscard]] Store as_if_empty() const;
 
   [[nodiscard]] fs::path root() const { return folder_.parent_path(); }
   [[nodiscard]] const fs::path& folder() const { return folder_; }
@@ -33,9 +40,12 @@ class Store {
 
   Digest put_blob(std::string_view bytes, bool executable = false) const;
   [[nodiscard]] std::optional<MappedFile> read_blob(const Digest& digest) const;
-  [[nodiscard]] bool has_blob(const Digest& digest) const { return has_content(blob_path(digest), digest); }
-  // Whether any file has this content. A large one is hashed again only when its identity has changed.
-  [[nodiscard]] bool has_content(const fs::path& file, const Digest& digest) const;
+  [[nodiscard]] bool has_blob(const Digest& digest) const;
+  // The digest of any file; nothing if it cannot be read. A large one is hashed again only if its identity has changed.
+  [[nodiscard]] std::optional<Digest> content_of(const fs::path& file) const;
+  [[nodiscard]] bool has_content(const fs::path& file, const Digest& digest) const {
+    return content_of(file) == digest;
+  }
   // Where a blob is or would be. Unchecked.
   [[nodiscard]] fs::path blob_path(const Digest& digest) const;
 
@@ -48,17 +58,30 @@ class Store {
   [[nodiscard]] TemporaryFolder scratch() const;
 
   // Waits until nobody else works on this key. Look for the result again afterwards. `waiting` is called between tries
-  // with the holder's description, and may throw. Locks only save work; see FileLock.
+  // with the holder's description, and may throw. Locks only save work (see FileLock), so it does not wait for a holder
+  // who is stuck, nor for more than half an hour.
   [[nodiscard]] FileLock lock(const Digest& key, const Cancellation& cancellation,
                               const std::function<void(const std::string& holder)>& waiting = {}) const;
-  [[nodiscard]] std::optional<FileLock> try_lock(const Digest& key) const;
+  // For those who wait in their own way. Once they have `waited` a while, a holder who is stuck no longer counts.
+  [[nodiscard]] std::optional<FileLock> try_lock(const Digest& key, std::chrono::nanoseconds waited = {}) const;
+
+  // For upkeep. None of these counts as a use.
+  [[nodiscard]] std::optional<std::string> peek_record(std::string_view kind, const Digest& key) const;
+  [[nodiscard]] fs::path record_path(std::string_view kind, const Digest& key) const;
+  [[nodiscard]] std::int64_t last_use_of_blob(const Digest& digest, const FileIdentity& identity) const;
+  // A file that grows by a byte for each block written, so that its size bounds the store's.
+  [[nodiscard]] fs::path tally_path() const { return folder_ / "tally"; }
 
  private:
-  [[nodiscard]] fs::path record_path(std::string_view kind, const Digest& key) const;
+  struct OwnRecords;
+
+  [[nodiscard]] std::optional<Digest> content_of_large(const fs::path& file, const Digest& key) const;
+  void publish(const fs::path& path, std::string_view bytes, bool executable = false) const;
   [[nodiscard]] fs::path lock_path(const Digest& key) const;
   void make_folder(const fs::path& folder) const;
 
   fs::path folder_;
+  std::shared_ptr<OwnRecords> own_records_;  // null unless all others are ignored
 };
 
 }  // namespace fatwood

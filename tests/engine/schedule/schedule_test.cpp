@@ -100,6 +100,25 @@ TEST_F(Scheduling, ALargeJobWaitsForThatOfAnotherBuild) {
   EXPECT_TRUE(admitted);
 }
 
+TEST_F(Scheduling, AJobThatNeedsAllSeatsKeepsThoseThatAreFreeFromLaterJobs) {
+  Scheduler ours(store, 256, machine_with(1000));
+  Scheduler theirs(store, 256, machine_with(1000));
+  std::atomic<int> admitted = 0;
+  {
+    std::vector<std::jthread> threads;
+    const Scheduler::Slot slot = theirs.admit({}, cancellation);
+    for (Scheduler* scheduler : {&ours, &theirs}) {
+      threads.emplace_back([&, scheduler] {
+        static_cast<void>(scheduler->admit({.memory = scheduler == &ours ? std::uint64_t{1} << 40 : 0}, cancellation));
+        ++admitted;
+      });
+      wait_until([&] { return scheduler->waiting() == 1 || admitted > 0; });
+    }
+    EXPECT_EQ(admitted, 0);
+  }
+  EXPECT_EQ(admitted, 2);
+}
+
 TEST_F(Scheduling, AJobLargerThanTheMachineStillRuns) {
   Scheduler scheduler(store, 2, machine_with(100));
   EXPECT_TRUE(

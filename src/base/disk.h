@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/file_lock.h"
+#include "base/files.h"
+
+namespace fatwood {
+
+// Sets the modification time to now, by the file system's own clock. Does nothing if that is not allowed.
+void touch(const fs::path& path);
+
+// Whether the file system that holds the path has no room for more.
+[[nodiscard]] bool is_disk_full(const fs::path& path);
+
+// A temporary folder that does not stay for ever if its owner is killed: making one removes those beside it whose
+// owners have died.
+class ScratchArea {
+ public:
+  explicit ScratchArea(const fs::path& parent);
+
+  [[nodiscard]] const fs::path& path() const { return folder_.path(); }
+
+ private:
+  TemporaryFolder folder_;
+  std::optional<FileLock> sign_of_life_;
+};
+
+}  // namespace fatwood
