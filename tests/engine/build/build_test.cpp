@@ -36,7 +36,7 @@ TEST_F(Build, OnlyTheSourceWhoseHeaderChangedIsCompiledAndUndoingThatCompilesNot
   write("lib/value.h", "#define VALUE 2\n");
   EXPECT_EQ(answer(), 2);
   EXPECT_THAT(explain_build("probe", options), HasSubstr("compiled because " + path("lib/value.h").native()));
-  EXPECT_THAT(calls(), Not(HasSubstr("b.cpp")));
+  EXPECT_THAT(calls(), Not(HasSubstr("/b.cpp")));
   write("lib/value.h", "#define VALUE 1\n");
   EXPECT_EQ(answer(), 1);
   EXPECT_EQ(calls(), "");
