@@ -24,19 +24,25 @@ std::string_view verdict(const Declaration& declaration, const Mark& mark) {
   return mark.need == Need::mentioned ? "kept as a forward declaration" : "kept";
 }
 
-// While a guess is the question, the chain follows guesses; the first proved link switches it to proofs.
-void append_chain(const View& view, DeclarationId id, bool as_guess, std::string& out) {
+// Why the code is thought to call a function.
+void append_callers(const View& view, DeclarationId id, std::string& out) {
+  for (std::set<DeclarationId> seen; seen.insert(id).second && !view.index.declarations[id].traits.user;) {
+    const DeclarationId caller = view.marker.guess().caller_of(id);
+    if (caller == none) return;
+    out.append("  because it may be called from ").append(describe(view.index, caller)).append("\n");
+    id = caller;
+  }
+}
+
+void append_chain(const View& view, DeclarationId id, std::string& out) {
   for (std::set<DeclarationId> seen; seen.insert(id).second;) {
     const Mark& mark = view.marker[id];
-    as_guess = as_guess && mark.need == Need::used;
-    const bool through_body = seen.size() > 1 && mark.need == Need::used && mark.has_body;
-    const Cause& cause = as_guess || through_body ? mark.used : mark.kept;
-    as_guess |= through_body;
-    out.append("  because ").append(cause.how);
-    if (cause.by != none) out.append(" ").append(describe(view.index, cause.by));
+    if (mark.need == Need::called && view.marker.guess().caller_of(id) != none) return append_callers(view, id, out);
+    out.append("  because ").append(mark.kept.how);
+    if (mark.kept.by != none) out.append(" ").append(describe(view.index, mark.kept.by));
     out += '\n';
-    if (cause.by == none || view.index.declarations[cause.by].traits.user) return;
-    id = cause.by;
+    if (mark.kept.by == none || view.index.declarations[mark.kept.by].traits.user) return;
+    id = mark.kept.by;
   }
 }
 
@@ -58,7 +64,7 @@ std::string explain_name(const View& view, std::string_view name) {
     }
     const Mark& mark = view.marker[id];
     out.append(describe(index, id)).append(": ").append(verdict(declaration, mark)).append("\n");
-    if (mark.need != Need::nothing && ++chains <= most_chains) append_chain(view, id, mark.has_body, out);
+    if (mark.need != Need::nothing && ++chains <= most_chains) append_chain(view, id, out);
   }
   return out;
 }

@@ -120,7 +120,7 @@ bool is_data_symbol(const std::string& mangled) {
 }
 
 std::optional<FunctionSymbol> read_function_symbol(const std::string& mangled) {
-  if (!mangled.starts_with("_Z")) return FunctionSymbol{.name = mangled, .is_unmangled = true};
+  if (!mangled.starts_with("_Z")) return FunctionSymbol{.name = mangled, .mangled = mangled, .is_unmangled = true};
   const std::optional<std::string> demangled = demangle(mangled);
   if (!demangled) return std::nullopt;
   std::string_view text = *demangled;
@@ -129,7 +129,7 @@ std::optional<FunctionSymbol> read_function_symbol(const std::string& mangled) {
   text = text.substr(0, close + 1);
   const std::size_t open = opener_of_last(text);
   if (open == npos) return std::nullopt;
-  FunctionSymbol symbol;
+  FunctionSymbol symbol{.mangled = mangled};
   count_parameters(text.substr(open + 1, close - open - 1), symbol);
   text = text.substr(0, open);
 

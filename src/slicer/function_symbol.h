@@ -11,6 +11,7 @@ namespace fatwood::slicer {
 struct FunctionSymbol {
   std::string scope;  // the innermost class or namespace, without arguments
   std::string name;
+  std::string mangled;
   std::size_t parameters = 0;
   bool is_variadic = false;  // or not counted
   bool is_unmangled = false;

@@ -1,7 +1,9 @@
 #include "slicer/missing_bodies.h"
 
+#include <algorithm>
 #include <unordered_map>
 
+#include "slicer/emit/tags.h"
 #include "slicer/function_symbol.h"
 
 namespace fatwood::slicer {
@@ -24,20 +26,34 @@ bool may_be(const Index& index, const Declaration& function, const FunctionSymbo
   return name == Word::end || symbol.scope == index.text.words().spelling(name);
 }
 
-// For a symbol that cannot be read: every identifier in it is written as its length and its letters.
+// Every identifier in a symbol is written as its length and its letters.
+bool spells(std::string_view mangled, std::string_view name) {
+  return is_abbreviated(name) || mangled.find(std::to_string(name.size()).append(name)) != std::string_view::npos;
+}
+
+// For a symbol that cannot be read.
 bool may_be_in(const Index& index, const Declaration& function, std::string_view mangled) {
-  const auto spells = [&](std::string_view name) {
-    return mangled.find(std::to_string(name.size()).append(name)) != std::string_view::npos;
-  };
   const std::string_view owner = owner_name(index, function);
   const bool has_identifier = is_identifier(function.name) && !is_operator_name(function.name);
-  return (!has_identifier || spells(index.text.words().spelling(function.name))) &&
-         (owner.empty() || spells(owner) || is_abbreviated(owner));
+  return (!has_identifier || spells(mangled, index.text.words().spelling(function.name))) &&
+         (owner.empty() || spells(mangled, owner));
+}
+
+// A function's symbol names the classes of its parameters, and those for which it is specialised.
+bool spells_gates(const Index& index, std::span<const Gate> gates, const FunctionSymbol& symbol) {
+  return std::ranges::all_of(gates, [&](const Gate& gate) {
+    const Symbol& type = index.symbols[gate.type];
+    const auto has_other_name = [&](DeclarationId id) { return index.declarations[id].name != type.name; };
+    // `Ss` is std::string with its traits and allocator.
+    const std::string_view name = index.text.words().spelling(type.name);
+    return name == "char_traits" || spells(symbol.mangled, name) ||
+           std::ranges::any_of(type.declarations, has_other_name);
+  });
 }
 
 }  // namespace
 
-void add_missing_bodies(const View& view, std::span<const std::string> symbols, std::set<std::string>& keys) {
+void add_missing_bodies(View& view, std::span<const std::string> symbols, std::set<std::string>& keys) {
   const Index& index = view.index;
   std::unordered_multimap<std::string_view, FunctionSymbol> by_name;
   std::vector<FunctionSymbol> read;
@@ -55,12 +71,19 @@ void add_missing_bodies(const View& view, std::span<const std::string> symbols, 
     if (symbol.may_be_constructor) by_name.emplace(index.text.words().spelling(Word::constructor), symbol);
   }
 
+  const std::vector<bool> tagged = tagged_members(index, view.marker);
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& function = index.declarations[id];
     if (!function.has_body() || view.marker[id].has_body) continue;
+    // A definition that is cut as a whole leaves nothing to call, unless the function is declared elsewhere too.
+    const bool is_declared_apart = function.is_qualified() || !index.is_member(function) || function.traits.is_friend;
+    if (view.marker[id].need == Need::nothing && !is_declared_apart) continue;
     const auto [first, last] = by_name.equal_range(index.text.words().spelling(function.name));
     bool missed = std::any_of(first, last, [&](const auto& entry) {
-      return entry.second.is_unmangled ? function.traits.c_linkage : may_be(index, function, entry.second);
+      const FunctionSymbol& symbol = entry.second;
+      if (symbol.is_unmangled) return static_cast<bool>(function.traits.c_linkage);
+      return may_be(index, function, symbol) && (!tagged[id] || spells(symbol.mangled, stripped_tag)) &&
+             spells_gates(index, view.marker.gates_of(id), symbol);
     });
     // An unreadable symbol could be almost any operator, but not one that no call could select.
     if (!missed && view.marker[id].need >= Need::named) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "slicer/emit/tags.h"
 #include "slicer/index/attributes.h"
 
 namespace fatwood::slicer {
@@ -21,19 +22,20 @@ class Cutter {
   }
 
   // What is left reads as a function of another file, so a call to it is an undefined symbol and not an error.
-  void strip_body(const Declaration& function, bool is_virtual) {
+  void strip_body(const Declaration& function, bool is_virtual, bool is_tagged) {
     // An explicit specialisation must stay declared, or the template would take its place.
     if (function.is_qualified() && !function.traits.specialization) return cut(function.text);
     const Syntax syntax(index_, function);
     // A virtual function stays inline, so that the table of its class is defined where it was.
-    bool lacks_inline = is_virtual && !function.traits.is_inline;
+    std::string addition = is_virtual && !function.traits.is_inline ? " inline " : "";
+    if (is_tagged) addition = " __attribute__((abi_tag(\"" + std::string(stripped_tag) + "\"))) ";
     for (Position at = function.specifiers; at <= function.name_at;) {
       const Position end = syntax.after_attributes(at);
       for (const Attribute& attribute : attributes_in(text_, {at, end})) {
         if (attribute.name == "always_inline") cut(attribute.text);
       }
       at = end;
-      if (std::exchange(lacks_inline, false)) cut({at, at}, " inline ");
+      if (!addition.empty()) cut({at, at}, std::exchange(addition, {}));
       const bool is_linkage = text_[at] == Word::static_ && !index_.is_member(function);
       if (is_linkage || (text_[at] == Word::inline_ && !is_virtual)) cut({at, at + 1});
       at = text_.step(at);
@@ -68,6 +70,7 @@ class Cutter {
 
 std::vector<Cut> cuts_for(const Index& index, const Marker& marks) {
   Cutter cutter(index);
+  const std::vector<bool> tagged = tagged_members(index, marks);
   for (DeclarationId id = 0; id < index.declarations.size();) {
     const Declaration& declaration = index.declarations[id];
     const Mark& mark = marks[id];
@@ -77,7 +80,7 @@ std::vector<Cut> cuts_for(const Index& index, const Marker& marks) {
     } else if (declaration.kind == Kind::class_definition && mark.need == Need::mentioned) {
       cutter.cut({declaration.tail, declaration.text.end}, ";");
     } else if (declaration.has_body() && !mark.has_body) {
-      cutter.strip_body(declaration, mark.is_virtual);
+      cutter.strip_body(declaration, mark.is_virtual, tagged[id]);
     } else {
       next = id + 1;
     }

@@ -56,6 +56,8 @@ std::vector<Attribute> attributes_in(const Text& text, Range run) {
 
 void apply_attributes(const Text& text, Range run, Traits& traits) {
   for (const Attribute& attribute : attributes_in(text, run)) {
+    traits.on_host |= attribute.name == "host";
+    traits.is_kernel |= attribute.name == "global";
     if (is_listed(passive, attribute.name)) continue;
     if (is_listed(memory_spaces, attribute.name)) {
       traits.on_device = true;

@@ -60,6 +60,8 @@ struct Traits {
   bool acts_unnamed : 1 = false;   // an attribute, label or pragma gives it an effect of its own
   bool needs_body : 1 = false;     // without the body it would mean something else
   bool on_device : 1 = false;
+  bool on_host : 1 = false;  // says so
+  bool is_kernel : 1 = false;
   bool may_inherit_constructors : 1 = false;
   bool owner_in_doubt : 1 = false;  // `context` is one of several scopes that its qualifier may mean
 };

@@ -5,6 +5,8 @@
 namespace fatwood::slicer {
 namespace {
 
+constexpr Position longest_template_header = 1024;
+
 class Parser {
  public:
   Parser(Index& index, ParsedDeclaration& result)
@@ -76,6 +78,7 @@ class Parser {
         made_.traits.instantiation = true;
         return true;
       }
+      note_template_template_parameters();
       const Position end = syntax_.after_arguments(at_);
       if (end == nowhere) return false;
       add_template_parameters({at_ + 1, end - 1});
@@ -83,6 +86,19 @@ class Parser {
       if (at_ == nowhere) return false;
     }
     return true;
+  }
+
+  // In `template <template <class> class F, class = F<int>>` the end of the header depends on what F is.
+  void note_template_template_parameters() {
+    for (Position at = at_; at < at_ + longest_template_header; at = text_.step(at)) {
+      const Word word = text_[at];
+      if (word == Word::end || word == Word::semicolon || word == Word::open_brace || is_closer(word)) return;
+      const bool continues = text_[at + 3] == Word::comma || text_[at + 3] == Word::assign;
+      const bool is_keyword = text_[at + 1] == Word::class_ || text_[at + 1] == Word::typename_;
+      if (word == Word::greater && is_keyword && is_identifier(text_[at + 2]) && continues) {
+        index_.words[text_[at + 2]].is_template = true;
+      }
+    }
   }
 
   void add_template_parameters(Range list) {

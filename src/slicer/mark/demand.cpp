@@ -1,38 +1,65 @@
 #include "slicer/mark/demand.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace fatwood::slicer {
 
-bool Want::add(const Use& use) {
-  bool changed = false;
-  if (use.horizon > named_horizon || (use.need > need && need < Need::named)) {
-    named_horizon = std::max(named_horizon, use.horizon);
-    named_by = use.by;
-    changed = true;
+bool Want::add(const Want& other) {
+  const bool is_first = need == Need::nothing;
+  if (!is_first && other.need <= need && other.horizon <= horizon) return false;
+  horizon = is_first ? other.horizon : std::max(horizon, other.horizon);
+  need = std::max(need, other.need);
+  by = other.by;
+  return true;
+}
+
+void Demand::add(const References& references, DeclarationId by, std::span<const Position> mentions) {
+  for (const Reference& reference : references.list) {
+    const bool is_mention = std::ranges::find(mentions, reference.at) != mentions.end();
+    const Want want{is_mention ? Need::mentioned : Need::named, by, references.horizon};
+    WordDemand& word = words_[reference.name];
+    switch (reference.role) {
+      case Reference::Role::symbol:
+        if (reference.call.shape.uncalled) exposed_[reference.target] = true;
+        want_symbol(reference.target, {want.need, by});
+        break;
+      case Reference::Role::member:
+        note(reference.name, word.as_member.add(want));
+        word.member_shape.add(reference.call.shape);
+        break;
+      case Reference::Role::doubtful_member:
+        note(reference.name, word.as_member.add({Need::named, by, want.horizon}));
+        break;
+      case Reference::Role::by_arguments:
+        note(reference.name, word.by_arguments.add(want));
+        want_friends(reference.name, {want.need, by});
+        break;
+      case Reference::Role::anywhere:
+        want_everywhere(reference.name, by);
+        break;
+      case Reference::Role::shape:
+        word.shape.add(reference.call.shape);
+        break;
+      case Reference::Role::nomination:
+        break;
+    }
   }
-  if (use.need >= Need::held && (use.need > need || use.horizon > used_horizon || (use.counts & ~counts) != 0)) {
-    used_horizon = std::max(used_horizon, use.horizon);
-    counts |= use.counts;
-    if (use.need >= need) used_by = use.by;
-    changed = true;
-  }
-  need = std::max(need, use.need);
-  return changed;
 }
 
-void Demand::want_symbol(SymbolId symbol, const Use& use) {
-  if (symbols_[symbol].add({use.need, use.counts, nowhere, use.by})) queue(symbol);
+void Demand::want_symbol(SymbolId symbol, const Want& want) {
+  if (symbols_[symbol].add(want)) queue(symbol);
 }
 
-void Demand::want_by_arguments(Word name, const Use& use) {
-  note(name, words_[name].by_arguments.add(use));
-  want_friends(name, use);
-}
-
-void Demand::add_shape(Word name, const CallShape& shape) {
-  CallShape& sum = words_[name].shape;
-  sum.uncalled |= shape.uncalled;
-  sum.braced |= shape.braced;
-  sum.template_arguments = std::max(sum.template_arguments, shape.template_arguments);
+void Demand::want_everywhere(Word name, DeclarationId by) {
+  WordDemand& word = words_[name];
+  if (name == Word::end || std::exchange(word.is_wanted_everywhere, true)) return;
+  const Want want{Need::named, by};
+  word.as_member.add(want);
+  word.as_friend.add(want);
+  word.shape.uncalled = true;
+  note(name, true);
+  for (const SymbolId symbol : index_.words[name].in_namespaces) want_symbol(symbol, want);
 }
 
 void Demand::queue(SymbolId symbol) {

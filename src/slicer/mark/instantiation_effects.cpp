@@ -13,7 +13,7 @@ bool is_in_standard_library(const Index& index, const Declaration& declaration) 
   ScopeId outermost = declaration.context;
   while (outermost != global_scope && index.scopes[outermost].parent != global_scope)
     outermost = index.scopes[outermost].parent;
-  return is_listed("std __gnu_cxx", index.text.words().spelling(index.scopes[outermost].name));
+  return is_standard_namespace(index.text.words().spelling(index.scopes[outermost].name));
 }
 
 bool is_variable_with_effect(const Index& index, Lookup& lookup, const Declaration& declaration) {

@@ -3,13 +3,15 @@
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
+#include "slicer/guess/guess.h"
 #include "slicer/index/lookup.h"
-#include "slicer/mark/bodies.h"
 #include "slicer/mark/demand.h"
-#include "slicer/mark/gates.h"
-#include "slicer/mark/scanner.h"
+#include "slicer/scan/bodies.h"
+#include "slicer/scan/gates.h"
+#include "slicer/scan/scanner.h"
 
 namespace fatwood::slicer {
 
@@ -25,10 +27,12 @@ struct Mark {
   bool has_stand_in = false;  // if it is cut, a function of its name that nothing can call takes its place
   bool is_virtual = false;
   Cause kept;
-  Cause used;
 };
 
 // Works out how much of each declaration one view needs, starting from the user's text.
+//
+// It upholds the fact that the gates rest on: every class that an expression or a template argument of live text can
+// have as its type is at least Need::named.
 class Marker {
  public:
   Marker(const Index& index, bool cuda);
@@ -45,64 +49,68 @@ class Marker {
   void run();
 
   [[nodiscard]] const Mark& operator[](DeclarationId id) const { return marks_[id]; }
+  [[nodiscard]] bool may_have_address_taken(const Declaration& function) const;
+  [[nodiscard]] std::span<const Gate> gates_of(DeclarationId id) { return gates_.of(id); }
+  [[nodiscard]] const Guess& guess() const { return guess_; }
   // The declarations whose need has risen since the last call.
   std::vector<DeclarationId> take_raised() { return std::exchange(raised_, {}); }
 
  private:
   struct Offer {
     Need need = Need::nothing;
-    ArgumentCounts counts = 0;
-    Cause kept;
-    Cause used;
+    Cause cause;
 
-    void add(Need more, ArgumentCounts more_counts, Cause more_kept, Cause more_used);
-    void add(Need more, const Want& want, std::string_view how);
+    void add(Need more, Cause why);
+    void add(const Want& want, Position declared, std::string_view how);
   };
 
+  [[nodiscard]] CallShape shape_for(const Declaration& declaration) const;
   void drain();
+  void follow_guess();
   void reconsider_word(Word name);
   void reconsider_symbol(SymbolId id);
   void reconsider_friend(DeclarationId id);
   [[nodiscard]] Offer offer_for(SymbolId id);
   void add_membership(const Declaration& member, DeclarationId owner, Offer& offer);
-  // Returns whether a gate holds the declaration below the offer.
+  // Returns whether a gate holds the declaration back.
   bool accept(DeclarationId id, const Offer& offer, bool holds_place);
+  [[nodiscard]] bool can_be_chosen(DeclarationId id);
   void hold_place(DeclarationId id, Cause cause);
-  [[nodiscard]] bool takes(const Declaration& function, ArgumentCounts counts) const;
-  [[nodiscard]] bool is_asked_for(const Declaration& function) const;
 
   void process(DeclarationId id);
+  void scan(DeclarationId id, Range range, std::span<const Position> mentions = {});
   void keep_surroundings(DeclarationId id);
   void process_function(DeclarationId id);
+  [[nodiscard]] bool is_asked_for(const Declaration& function) const;
   void process_class(DeclarationId id);
-  void open_class(DeclarationId id);
-  void note_virtual_table(DeclarationId id);
-  void use_whole_class(SymbolId symbol, DeclarationId by);
+  void keep_whole_class(SymbolId symbol, DeclarationId by);
   void reach(ScopeId first);
 
   const Index& index_;
   Lookup lookup_;
-  Demand demand_;
   Scanner scanner_;
   Bodies bodies_;
-  std::vector<Need> types_;
   Gates gates_;
+  Guess guess_;
+  Demand demand_;
 
   std::vector<Mark> marks_;
   std::vector<Need> processed_;
   std::vector<DeclarationId> pending_;
   std::vector<DeclarationId> raised_;
-  std::vector<bool> reached_;  // namespaces whose functions an argument or an operator can find
+  std::vector<bool> named_types_;  // by symbol
+  std::vector<bool> reached_;      // namespaces whose functions an argument or an operator can find
   PerWord<std::vector<SymbolId>> live_members_;
   PerWord<std::vector<DeclarationId>> live_friends_;
   std::unordered_set<SymbolId> gated_symbols_;
   std::unordered_set<Word> gated_friends_;
   std::vector<DeclarationId> gated_assertions_;
   std::unordered_set<DeclarationId> open_classes_;
-  std::unordered_set<DeclarationId> emitted_tables_;  // classes whose virtual functions the object is likely to list
   std::unordered_set<DeclarationId> whole_classes_;
   std::unordered_set<std::string> kept_bodies_;
+  Conversion conversion_ = Conversion::by_constructor;
   bool keeps_all_bodies_ = false;
+  bool ignores_gates_ = false;
 };
 
 }  // namespace fatwood::slicer

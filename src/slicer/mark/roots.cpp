@@ -141,20 +141,20 @@ bool has_vague_or_internal_linkage(const Index& index, const Declaration& declar
          index.scopes[declaration.context].is_unnamed || index.is_member(declaration);
 }
 
-std::optional<Root> variable_as_root(const Index& index, Lookup& lookup, const Declaration& variable) {
+std::string_view why_variable_stays(const Index& index, Lookup& lookup, const Declaration& variable) {
   const Traits& traits = variable.traits;
-  if (traits.templated) return std::nullopt;
+  if (traits.templated) return {};
   const bool only_declared = index.is_member(variable)
                                  ? !traits.is_static || !traits.is_inline
                                  : (traits.is_extern || traits.specialization) && !traits.initialized;
-  if (only_declared) return std::nullopt;
-  if (traits.on_device && !traits.is_constexpr) return Root{Need::used, "it is a variable on the device"};
+  if (only_declared) return {};
+  if (traits.on_device && !traits.is_constexpr) return "it is a variable on the device";
   const bool is_internal_constant = traits.is_const && !traits.is_extern && !variable.is_qualified();
   if (traits.is_extern || (!is_internal_constant && !has_vague_or_internal_linkage(index, variable))) {
-    return Root{Need::used, "other files can link to it"};
+    return "other files can link to it";
   }
-  if (may_run_code(index, lookup, variable)) return Root{Need::used, "its initialiser may run code"};
-  return std::nullopt;
+  if (may_run_code(index, lookup, variable)) return "its initialiser may run code";
+  return {};
 }
 
 // Whether every earlier declaration that a member's definition could belong to says `inline`.
@@ -167,17 +167,17 @@ bool is_declared_inline(const Index& index, const Declaration& definition) {
   });
 }
 
-std::optional<Root> function_as_root(const Index& index, Lookup& lookup, const Declaration& function) {
+std::string_view why_function_stays(const Index& index, Lookup& lookup, const Declaration& function) {
   if (function.traits.may_be_object && !function.traits.templated && !function.traits.is_constexpr &&
       is_object(index, lookup, function)) {
-    return Root{Need::used, "it may be an object, whose initialiser may run code"};
+    return "it may be an object, whose initialiser may run code";
   }
   const bool is_defined =
       function.has_body() || (function.traits.initialized && index.text[function.text.end - 2] != Word::delete_);
   if (is_defined && !has_vague_or_internal_linkage(index, function) && !is_declared_inline(index, function)) {
-    return Root{Need::used, "other files can link to it"};
+    return "other files can link to it";
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace
@@ -189,33 +189,33 @@ bool may_run_code(const Index& index, Lookup& lookup, const Declaration& variabl
          !is_inert_initializer(index, lookup, variable);
 }
 
-std::optional<Root> as_root(const Index& index, Lookup& lookup, const Declaration& declaration) {
+std::string_view why_root(const Index& index, Lookup& lookup, const Declaration& declaration) {
   const Traits& traits = declaration.traits;
   const bool is_member = index.is_member(declaration);
-  if (traits.user) return Root{Need::used, "it is the user's text"};
+  if (traits.user) return "it is the user's text";
   if (traits.acts_unnamed && !(is_member && traits.templated)) {
-    return Root{Need::used, "an attribute, a label or a pragma gives it an effect, or its owner is unknown"};
+    return "an attribute, a label or a pragma gives it an effect, or its owner is unknown";
   }
   if (traits.instantiation) {
-    return traits.is_extern ? std::nullopt : std::optional(Root{Need::used, "it is an explicit instantiation"});
+    return traits.is_extern ? "" : "it is an explicit instantiation";
   }
   switch (declaration.kind) {
     case Kind::variable:
-      return variable_as_root(index, lookup, declaration);
+      return why_variable_stays(index, lookup, declaration);
     case Kind::function:
-      return function_as_root(index, lookup, declaration);
+      return why_function_stays(index, lookup, declaration);
     case Kind::using_directive:
-      return Root{Need::named, "it is a using-directive"};
+      return "it is a using-directive";
 
     case Kind::unparsed:
       // A member may be an inline variable that runs code.
-      if (is_member && (traits.templated || !index.text.has(declaration.text, Word::static_))) return std::nullopt;
-      return Root{Need::used, "the slicer cannot parse it"};
+      if (is_member && (traits.templated || !index.text.has(declaration.text, Word::static_))) return {};
+      return "the slicer cannot parse it";
     case Kind::class_definition:
-      if (is_member || declaration.name != Word::end || traits.is_typedef) return std::nullopt;
-      return Root{Need::used, "it is an anonymous union"};
+      if (is_member || declaration.name != Word::end || traits.is_typedef) return {};
+      return "it is an anonymous union";
     default:
-      return std::nullopt;
+      return {};
   }
 }
 
@@ -236,13 +236,11 @@ std::vector<SymbolId> symbols_known_to_compilers(const Index& index, Lookup& loo
   for (const SymbolId id : index.scopes[global_scope].symbols) {
     const Symbol& symbol = index.symbols[id];
     const std::string_view name = index.text.words().spelling(symbol.name);
-    const bool is_reserved = name.starts_with("__nv_") || name.starts_with("__cuda");
     const auto has_body = [&](DeclarationId declaration) { return index.declarations[declaration].has_body(); };
     // Those with a body, and the types, are ordinary library code such as __nv_bfloat16.
-    if (is_reserved && symbol.is_function &&
-        std::none_of(symbol.declarations.begin(), symbol.declarations.end(), has_body)) {
-      symbols.push_back(id);
-    }
+    const bool is_intrinsic =
+        name.starts_with("__nv_") && std::none_of(symbol.declarations.begin(), symbol.declarations.end(), has_body);
+    if (symbol.is_function && (is_intrinsic || name.starts_with("__cuda"))) symbols.push_back(id);
   }
   return symbols;
 }

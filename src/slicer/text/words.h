@@ -101,13 +101,20 @@ inline constexpr std::string_view operator_names =
     "operator+ operator- operator* operator/ operator% operator^ operator& operator| operator~ operator! operator= "
     "operator< operator> operator+= operator-= operator*= operator/= operator%= operator^= operator&= operator|= "
     "operator<< operator>> operator<<= operator>>= operator== operator!= operator<= operator>= operator<=> operator&& "
-    "operator|| operator++ operator-- operator, operator->* operator-> operator() operator[] operatornew "
-    "operatordelete operatornew[] operatordelete[] operatorco_await";
+    "operator|| operator++ operator-- operator, operator->* operator-> operator() operator[] "
+    "operatorco_await operatornew operatordelete operatornew[] operatordelete[]";
 
+inline constexpr std::size_t operator_count = std::count(operator_names.begin(), operator_names.end(), ' ') + 1;
+
+[[nodiscard]] constexpr std::size_t operator_number(Word word) {
+  return static_cast<std::size_t>(word) - static_cast<std::size_t>(Word::first_operator_name);
+}
 [[nodiscard]] constexpr bool is_operator_name(Word word) {
-  constexpr std::ptrdiff_t count = std::count(operator_names.begin(), operator_names.end(), ' ') + 1;
-  return word >= Word::first_operator_name &&
-         static_cast<std::ptrdiff_t>(word) - static_cast<std::ptrdiff_t>(Word::first_operator_name) < count;
+  return word >= Word::first_operator_name && operator_number(word) < operator_count;
+}
+// The four forms of new and delete, which end the list.
+[[nodiscard]] constexpr bool is_allocation(Word word) {
+  return is_operator_name(word) && operator_number(word) >= operator_count - 4;
 }
 [[nodiscard]] constexpr bool is_identifier(Word word) { return word >= Word::first_identifier; }
 [[nodiscard]] constexpr bool is_type_keyword(Word word) { return word >= Word::builtin_type && word <= Word::auto_; }
@@ -169,5 +176,7 @@ void for_each_listed(std::string_view list, Visit visit) {
 }
 
 [[nodiscard]] bool is_listed(std::string_view list, std::string_view item);
+
+[[nodiscard]] inline bool is_standard_namespace(std::string_view name) { return is_listed("std __gnu_cxx", name); }
 
 }  // namespace fatwood::slicer

@@ -1,29 +1,27 @@
-#include "slicer/mark/scanner.h"
+#include "slicer/scan/scanner.h"
 
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "slicer/index/attributes.h"
-#include "slicer/mark/calls.h"
 
 namespace fatwood::slicer {
 
 class Scanner::Pass {
  public:
-  Pass(Scanner& scanner, DeclarationId id, Need need, std::span<const Position> mentions)
+  Pass(Scanner& scanner, DeclarationId id)
       : scanner_(scanner),
         index_(scanner.index_),
         text_(index_.text),
         lookup_(scanner.lookup_),
-        demand_(scanner.demand_),
         declaration_(index_.declarations[id]),
         syntax_(index_, declaration_),
-        mentions_(mentions),
-        use_{need, any_count, horizon(), id},
+        result_{.horizon = horizon()},
         lost_(declaration_.kind == Kind::unparsed) {}
 
-  void run(Range range) {
+  References run(Range range) {
     scanner_.locals_.add_parameters(declaration_);
     // A local class, or a lambda's template parameter, brings names that no scope of the index knows.
     for (Position at = std::max(range.begin, declaration_.parameters.begin); at < range.end; ++at) {
@@ -35,11 +33,19 @@ class Scanner::Pass {
     if (declaration_.kind == Kind::enumeration && declaration_.brace != nowhere) find_enumerators();
     for (Position at = range.begin; at < range.end;) at = visit(at);
     for (const Directive& directive : text_.directives(range)) {
-      for (const Word name : directive.identifiers) scanner_.want_everywhere(name, use_);
+      if (directive.reach != Reach::next_construct) continue;
+      for (const Word name : directive.identifiers) add(Role::anywhere, name);
     }
+    return std::move(result_);
   }
 
  private:
+  using Role = Reference::Role;
+
+  void add(Role role, Word name, const Call& call = {}, std::uint32_t target = none) {
+    if (name != Word::end) result_.list.push_back({role, name, target, visiting_, call});
+  }
+
   // A template is instantiated later, when all is declared. Other text sees what precedes its outermost class's end.
   [[nodiscard]] Position horizon() const {
     if (declaration_.traits.templated || declaration_.traits.specialization || declaration_.traits.user ||
@@ -63,6 +69,7 @@ class Scanner::Pass {
 
   Position visit(Position at) {
     const Word word = text_[at];
+    visiting_ = at;
     if (is_identifier(word)) {
       visit_name(at, word, at + 1);
       return at + 1;
@@ -74,7 +81,7 @@ class Scanner::Pass {
         return end;
       }
       case Word::suffixed_literal:
-        visit_unqualified(at, Word::literal_operator, Call{}, use_);
+        visit_unqualified(at, Word::literal_operator, Call{});
         break;
       case Word::attribute:
       case Word::open_square:
@@ -117,15 +124,12 @@ class Scanner::Pass {
   }
 
   void want_implicitly(std::string_view names) {
-    for_each_listed(names, [&](std::string_view name) { scanner_.want_everywhere(text_.words().find(name), use_); });
+    for_each_listed(names, [&](std::string_view name) { add(Role::anywhere, text_.words().find(name)); });
   }
 
   void want_call(Word name, ArgumentCounts counts, std::uint8_t template_arguments) {
-    Use use = use_;
-    use.counts = counts;
-    demand_.want_member(name, use);
-    demand_.want_by_arguments(name, use);
-    demand_.add_shape(name, {.template_arguments = template_arguments});
+    const Call call{counts, {.template_arguments = template_arguments}};
+    for (const Role role : {Role::member, Role::by_arguments, Role::shape}) add(role, name, call);
   }
 
   void begin_statement(Position at) {
@@ -201,7 +205,8 @@ class Scanner::Pass {
     const Word alias = pending_namespace_.second;
     std::vector<ScopeId>& list = alias == Word::end ? local_directives_.list : local_aliases_[alias];
     list.insert(list.end(), spaces.begin(), spaces.end());
-    if (alias == Word::end) scanner_.nominated_.insert(scanner_.nominated_.end(), spaces.begin(), spaces.end());
+    if (alias != Word::end) return;
+    for (const ScopeId space : spaces) add(Role::nomination, text_[visiting_], {}, space);
   }
 
   [[nodiscard]] bool is_declared_name(Position at) const {
@@ -224,27 +229,23 @@ class Scanner::Pass {
     Call call = read_call(text_, syntax_, end);
     if (qualifies || is_in_using_declaration(end - 1) || declaration_.kind == Kind::using_declaration) {
       call.shape.uncalled = false;
+      if (qualifies) call.counts = 0;
     } else if (is_member && call.shape.uncalled && text_[end] != Word::less) {
       call = {.counts = 0};  // `x.f` is no call, and no address either
     }
-    Use use = use_;
-    use.counts = call.counts;
-    if (use.need == Need::used && is_only_pointed_to(text_, syntax_, at)) use.need = Need::held;
-    if (std::find(mentions_.begin(), mentions_.end(), at) != mentions_.end()) use.need = Need::mentioned;
 
     Found found;
     if (is_member) {
-      demand_.want_member(name, use);
+      add(Role::member, name, call);
       // A trailing return type, `x.Base::f` and `x.~T` are looked up outside the object too.
       const bool also_outside = qualifies || text_[at - 1] == Word::tilde || is_return_arrow(before) ||
                                 (text_[end] == Word::less && text_[syntax_.after_arguments(end)] == Word::scope);
-      if (also_outside) found = visit_unqualified(at, name, call, use);
+      if (also_outside) found = visit_unqualified(at, name, call);
       found.maybe_member = true;
-      demand_.add_shape(name, call.shape);
     } else if (text_[before] == Word::scope) {
-      found = visit_qualified(before, name, call, use);
+      found = visit_qualified(before, name, call);
     } else {
-      found = visit_unqualified(at, name, call, use);
+      found = visit_unqualified(at, name, call);
     }
     if (at == pending_namespace_.first) finish_local_namespace(found);
     if (qualifies) take_qualifier(at, found);
@@ -270,7 +271,7 @@ class Scanner::Pass {
     }
   }
 
-  Found visit_qualified(Position colons, Word name, const Call& call, const Use& use) {
+  Found visit_qualified(Position colons, Word name, const Call& call) {
     const Word before = text_[colons - 1];
     const bool follows_name = colons - 1 == qualifier_at_;
     // After `>` or `)`, `::` continues a type, or it begins a global name after a comparison or a cast.
@@ -281,20 +282,20 @@ class Scanner::Pass {
     const bool in_class = std::any_of(scopes.list.begin(), scopes.list.end(),
                                       [&](ScopeId scope) { return index_.scopes[scope].is_class; });
     found.maybe_member |= in_class && found.symbols.empty();
-    // The class may have been mistaken for another of its name, so that decides only the guess.
-    if (in_class || has_local_class_) demand_.want_member(name, {Need::named, 0, use.horizon, use.by});
-    if (follows_name && qualifier_is_unknown_) scanner_.want_everywhere(name, use);
-    want(found, name, call, use);
+    // The class may have been mistaken for another of its name, so the word counts too.
+    if (in_class || has_local_class_) add(Role::doubtful_member, name);
+    if (follows_name && qualifier_is_unknown_) add(Role::anywhere, name, call);
+    want(found, name, call);
     return found;
   }
 
-  Found visit_unqualified(Position at, Word name, const Call& call, const Use& use) {
+  Found visit_unqualified(Position at, Word name, const Call& call) {
     const bool types_only =
         text_[at + 1] == Word::scope || text_[at - 1] == Word::class_ || text_[at - 1] == Word::enum_;
     const Locals::Sort local = lost_ ? Locals::Sort::not_local : scanner_.locals_.sort_at(at);
     if (local == Locals::Sort::type && !has_local_class_) {
       // A member of a base, or of the class of an out-of-line definition, can hide a template parameter.
-      demand_.want_member(name, {Need::named, 0, use.horizon, use.by});
+      add(Role::doubtful_member, name);
       return {.maybe_member = true};
     }
     const bool hidden = local == Locals::Sort::value || (local == Locals::Sort::value_or_function &&
@@ -302,13 +303,22 @@ class Scanner::Pass {
     if (hidden && !types_only && !has_local_class_ && !is_in_member_initializers(at)) return {};
 
     Found found = look_up(at, name, types_only);
+    if (text_[at + 1] == Word::scope) drop_functions(found);
     found.maybe_member |= has_local_class_ || local == Locals::Sort::type;
-    want(found, name, call, use);
+    want(found, name, call);
     // A local using-declaration brings functions back into view, and with them argument-dependent lookup.
     const bool by_arguments = has_local_using_ || (!found.is_member && !is_type_name(found, at));
-    if (!call.shape.uncalled && !types_only && by_arguments) demand_.want_by_arguments(name, use);
-    if (found.symbols.empty()) want_library_twin(name, use);
+    if (!call.shape.uncalled && !types_only && by_arguments) add(Role::by_arguments, name, call);
+    if (found.symbols.empty()) want_library_twin(name);
     return found;
+  }
+
+  // The lookup of a name before `::` passes functions by.
+  void drop_functions(Found& found) const {
+    std::erase_if(found.symbols, [&](SymbolId id) {
+      const Symbol& symbol = index_.symbols[id];
+      return symbol.is_function && !symbol.is_type && !symbol.is_borrowed;
+    });
   }
 
   [[nodiscard]] bool is_type_name(const Found& found, Position at) const {
@@ -343,39 +353,38 @@ class Scanner::Pass {
     found.maybe_member |= more.maybe_member;
   }
 
-  void want(const Found& found, Word name, const Call& call, const Use& use) {
-    if (lost_) scanner_.want_everywhere(name, use);
-    if (found.maybe_member) demand_.want_member(name, use);
+  void want(const Found& found, Word name, const Call& call) {
+    if (lost_) add(Role::anywhere, name, call);
+    if (found.maybe_member) add(Role::member, name, call);
     CallShape shape = call.shape;
-    shape.uncalled &= found.maybe_member || has_local_using_;
+    shape.uncalled &= has_local_using_;
     for (const SymbolId id : found.symbols) {
       const Symbol& symbol = index_.symbols[id];
       shape.uncalled |= call.shape.uncalled && symbol.is_borrowed;
-      if (call.shape.uncalled) demand_.expose(id);
-      if (index_.declarations[symbol.declarations.front()].text.begin < use.horizon) demand_.want_symbol(id, use);
+      if (index_.declarations[symbol.declarations.front()].text.begin < result_.horizon)
+        add(Role::symbol, name, call, id);
     }
-    demand_.add_shape(name, shape);
+    add(Role::shape, name, {call.counts, shape});
   }
 
   // `__builtin_f` becomes a call to f, and follows the text's declaration of f if there is one.
-  void want_library_twin(Word name, const Use& use) {
+  void want_library_twin(Word name) {
     constexpr std::string_view prefix = "__builtin_";
     const std::string_view spelling = text_.words().spelling(name);
     if (!spelling.starts_with(prefix)) return;
     const Word twin = text_.words().find(spelling.substr(prefix.size()));
     const SymbolId symbol = twin == Word::end ? none : index_.find(global_scope, twin);
-    if (symbol != none) demand_.want_symbol(symbol, {Need::named, 0, nowhere, use.by});
+    if (symbol != none) add(Role::symbol, twin, {.counts = 0}, symbol);
   }
 
   Scanner& scanner_;
   const Index& index_;
   const Text& text_;
   Lookup& lookup_;
-  Demand& demand_;
   const Declaration& declaration_;
   Syntax syntax_;
-  std::span<const Position> mentions_;
-  Use use_;
+  References result_;
+  Position visiting_ = 0;
   bool lost_;  // the scope is unknown, so every name is wanted in every scope
   bool has_local_class_ = false;
   bool has_local_using_ = false;
@@ -390,28 +399,6 @@ class Scanner::Pass {
   std::unordered_map<Word, std::vector<ScopeId>> local_aliases_;
 };
 
-void Scanner::scan(DeclarationId declaration, Range range, Need need, std::span<const Position> mentions) {
-  Pass(*this, declaration, need, mentions).run(range);
-}
-
-void Scanner::scan_signature(DeclarationId function, Range head) {
-  scan(function, head, Need::held);
-  const Declaration& declaration = index_.declarations[function];
-  if (declaration.least_arguments == declaration.most_arguments) return;
-  const Syntax syntax(index_, declaration);
-  for (const Range parameter : syntax.split_list(declaration.parameters)) {
-    if (index_.text.has(parameter, Word::assign)) scan(function, parameter, Need::used);
-  }
-}
-
-void Scanner::want_everywhere(Word name, const Use& use) {
-  if (name == Word::end || everywhere_[name] >= use.need) return;
-  everywhere_[name] = use.need;
-  const Use anyhow{use.need, any_count, nowhere, use.by};
-  demand_.want_member(name, anyhow);
-  demand_.want_friends(name, anyhow);
-  demand_.add_shape(name, {.uncalled = true});
-  for (const SymbolId symbol : index_.words[name].in_namespaces) demand_.want_symbol(symbol, anyhow);
-}
+References Scanner::scan(DeclarationId declaration, Range range) { return Pass(*this, declaration).run(range); }
 
 }  // namespace fatwood::slicer

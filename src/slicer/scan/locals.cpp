@@ -1,4 +1,4 @@
-#include "slicer/mark/locals.h"
+#include "slicer/scan/locals.h"
 
 namespace fatwood::slicer {
 

@@ -1,6 +1,14 @@
-#include "slicer/mark/calls.h"
+#include "slicer/scan/calls.h"
+
+#include <algorithm>
 
 namespace fatwood::slicer {
+
+void CallShape::add(const CallShape& other) {
+  uncalled |= other.uncalled;
+  braced |= other.braced;
+  template_arguments = std::max(template_arguments, other.template_arguments);
+}
 
 Call read_call(const Text& text, const Syntax& syntax, Position after_name) {
   Call call;
@@ -38,33 +46,11 @@ Call read_call(const Text& text, const Syntax& syntax, Position after_name) {
   return call;
 }
 
-bool is_only_pointed_to(const Text& text, const Syntax& syntax, Position name) {
-  Position before = name - 1;
-  while (text[before] == Word::scope || is_cv(text[before]) ||
-         (is_identifier(text[before]) && text[before + 1] == Word::scope)) {
-    --before;
-  }
-  if (text[before] == Word::dot || text[before] == Word::arrow) return false;
-  Position after = text[name + 1] == Word::less ? syntax.step(name + 1) : name + 1;
-  while (is_cv(text[after])) ++after;
-  if (text[after] == Word::scope || text[after] == Word::star) return true;
-  return text[before] == Word::less && (text[after] == Word::greater || text[after] == Word::comma) &&
-         is_identifier(text[before - 1]) && text.words().spelling(text[before - 1]).ends_with("_ptr");
-}
-
 bool may_begin_lambda(const Text& text, Position square) {
   if (text[square] != Word::open_square || text[square + 1] == Word::open_square) return false;
   const Word before = text[square - 1];
   return !is_identifier(before) && !is_type_keyword(before) && before != Word::open_square &&
          before != Word::operator_ && before != Word::new_ && before != Word::delete_ && before != Word::string;
-}
-
-bool has_braced_return(const Text& text, Range body) {
-  for (Position at = body.begin; at < body.end; ++at) {
-    if (text[at] == Word::other_keyword && text[at + 1] == Word::open_brace && text.spelling(at) == "return")
-      return true;
-  }
-  return false;
 }
 
 bool has_lambda(const Text& text, Range range) {

@@ -1,4 +1,4 @@
-#include "slicer/mark/bodies.h"
+#include "slicer/scan/bodies.h"
 
 namespace fatwood::slicer {
 
