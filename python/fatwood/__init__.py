@@ -15,6 +15,8 @@ __all__ = ["__version__", "install", "load", "load_inline"]
 
 def __getattr__(name: str) -> _Any:
     """Every other name is torch's, so `import fatwood as cpp_extension` works."""
+    if name == "BuildExtension":  # imports setuptools, which takes longer than a load
+        return _importlib.import_module("fatwood._setuptools").BuildExtension
     if not name.startswith("__") and hasattr(module := _importlib.import_module(_CPP_EXTENSION), name):
         return getattr(module, name)
     raise AttributeError(f"module 'fatwood' has no attribute '{name}'")

@@ -29,11 +29,16 @@ BuildResult result_of(const Lookup& lookup, std::vector<UnitReport> units, std::
                       const Journal& journal) {
   const Digest digest = lookup.product->outputs.at(0);
   std::string warnings;
-  for (const auto& unit : lookup.units) warnings += unit->warnings;
+  std::vector<Digest> inputs;
+  for (const auto& unit : lookup.units) {
+    warnings += unit->warnings;
+    inputs.insert(inputs.end(), unit->inputs.begin(), unit->inputs.end());
+  }
   return {.artifact = lookup.store.blob_path(digest),
           .digest = digest,
           .store = lookup.store.root(),
           .warnings = warnings + lookup.product->warnings,
+          .inputs = std::move(inputs),
           .units = std::move(units),
           .steps = std::move(steps),
           .seconds = journal.seconds()};

@@ -62,6 +62,7 @@ struct BuildResult {
   Digest digest;                   // of its content
   std::filesystem::path store;     // the one that has it
   std::string warnings;            // the compilers' output, also when nothing had to run
+  std::vector<Digest> inputs;      // saved lists of the files that the compilers read
   std::vector<UnitReport> units;   // one per source
   std::vector<StepReport> steps;   // those that belong to no source
   double seconds = 0;

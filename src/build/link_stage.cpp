@@ -76,6 +76,11 @@ Entry make_product(Session& session, const Digest& key, const std::vector<Digest
                    std::vector<StepReport>& steps, const Cancellation& cancellation) {
   const FileLock lock = session.lock(key, "linking " + session.request.name, cancellation);
   if (auto entry = Search(link_entries, key).next_intact(session.store)) return *entry;
+  if (session.request.product == Product::object && objects.size() == 1) {
+    Entry entry{.outputs = objects};
+    add_entry(session.store, link_entries, key, entry);
+    return entry;
+  }
 
   Linker linker(session, objects, steps);
   const std::int64_t began = session.settled_moment();

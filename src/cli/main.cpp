@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "build/explain.h"
+#include "cli/launch.h"
 #include "cli/run.h"
 
 namespace fatwood::cli {
@@ -48,6 +49,12 @@ int run(int count, char** words) {
   explaining->add_option("NAME", name, "The extension; by default the one built last");
   explaining->add_option("DECLARATION", declaration, "A name in its library headers, such as c10::IValue");
   explaining->callback([&] { explain(name, declaration); });
+
+  app.footer("Any other first word is a compiler, as in `fatwood g++ -c a.cpp`, and the compile is made faster.");
+  if (!arguments.empty() && !arguments[0].starts_with('-') &&
+      app.get_subcommands([&](const CLI::App* command) { return command->check_name(arguments[0]); }).empty()) {
+    return launch_compiler(arguments);
+  }
 
   try {
     app.parse(count, words);

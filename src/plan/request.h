@@ -10,7 +10,7 @@
 namespace fatwood {
 
 enum class Language : std::uint8_t { cxx, cuda };
-enum class Product : std::uint8_t { shared_library, program };
+enum class Product : std::uint8_t { shared_library, program, object };
 
 struct Source {
   std::filesystem::path path;  // absolute

@@ -240,6 +240,18 @@ Digest InputList::save(const Store& store) const {
   return key;
 }
 
+std::vector<std::string> files_read(std::span<const Digest> lists, const Store& store) {
+  std::set<std::string> files;
+  for (const Digest& key : lists) {
+    const auto bytes = store.read_record(record_kind, key);
+    if (!bytes) throw Error(ErrorKind::damaged, "a list of its inputs is missing from the store");
+    for (const SavedFolder& folder : decode(*bytes)) {
+      for (const SavedFile& file : folder.files) files.insert(join_path(folder.path, file.name));
+    }
+  }
+  return {files.begin(), files.end()};
+}
+
 std::optional<std::string> first_change(std::span<const Digest> lists, const Store& store, FileCache& files,
                                         std::span<const MovedRoot> moved) {
   std::set<Digest> checked;

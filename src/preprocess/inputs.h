@@ -47,6 +47,9 @@ class InputList {
   std::map<std::string, Folder, std::less<>> folders_;
 };
 
+// The files in saved lists, sorted and without repeats. Throws Error(damaged) if a list is missing.
+[[nodiscard]] std::vector<std::string> files_read(std::span<const Digest> lists, const Store& store);
+
 // A folder that stood at `from` when the lists were made, and that stands at `to` now.
 struct MovedRoot {
   std::string from;

@@ -54,7 +54,8 @@ std::string faster_linker(const Request& request) {
   };
   // Linkers differ in the members that they take from archives, and in the link-time code that they can read.
   const auto is_archive = [](const fs::path& path) { return path.extension() == ".a" && identify(path); };
-  if (!std::ranges::all_of(with_leading_flags(request.cxx, request.link_flags), is_common) ||
+  if (request.product == Product::object ||
+      !std::ranges::all_of(with_leading_flags(request.cxx, request.link_flags), is_common) ||
       std::ranges::any_of(library_candidates(request), is_archive)) {
     return {};
   }
@@ -68,6 +69,7 @@ Arguments link_command(const Request& request, const Arguments& objects, const s
   Arguments command = request.cxx;
   command.insert(command.end(), objects.begin(), objects.end());
   if (request.product == Product::shared_library) command.emplace_back("-shared");
+  if (request.product == Product::object) command.insert(command.end(), {"-r", "-nostdlib"});
   command.insert(command.end(), request.link_flags.begin(), request.link_flags.end());
   command.insert(command.end(), {"-o", output});
   return command;

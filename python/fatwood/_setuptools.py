@@ -1,0 +1,49 @@
+"""torch's `build_ext` command, with every compile going through `fatwood COMPILER ARGS`."""
+
+import os
+import re
+import shlex
+import shutil
+import sysconfig
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from torch.utils import cpp_extension
+
+import fatwood._stock as stock
+
+
+def _find_launcher() -> str:
+    folders = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    if program := shutil.which("fatwood", path=folders):
+        return os.path.abspath(program)
+    raise RuntimeError(f"The program 'fatwood' is in none of {folders}. Add the folder that pip put it in to PATH.")
+
+
+class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
+    """Use it in setup.py as you would torch's: `cmdclass={"build_ext": fatwood.BuildExtension}`."""
+
+    def build_extensions(self) -> None:
+        if stock.takes_every_call():
+            super().build_extensions()
+            return
+        launcher = _find_launcher()
+        write_ninja_file, spawn = cpp_extension._write_ninja_file, self.compiler.spawn
+
+        def write_with_launcher(path: str, **arguments: Any) -> None:
+            write_ninja_file(path, **arguments)
+            word = os.fsencode(shlex.quote(launcher).replace("$", "$$") + " ")
+            text = re.sub(rb"(?m)^(cxx|nvcc) = ", lambda match: match[0] + word, Path(path).read_bytes())
+            Path(path).write_bytes(text)
+
+        def spawn_with_launcher(command: list[str], **options: Any) -> None:
+            spawn([launcher, *command] if "-c" in command else command, **options)
+
+        # torch compiles through ninja if it has that, and otherwise through distutils. It must not add ccache.
+        with (
+            patch.object(cpp_extension, "_write_ninja_file", write_with_launcher),
+            patch.object(self.compiler, "spawn", spawn_with_launcher),
+            patch.dict(os.environ, TORCH_NO_COMPILER_WRAPPER="1"),
+        ):
+            super().build_extensions()

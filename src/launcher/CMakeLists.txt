@@ -1,0 +1,1 @@
+fatwood_part(launcher USES fatwood_build)

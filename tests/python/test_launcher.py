@@ -1,0 +1,50 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support import module_source, run, run_python, wrap_tool, write
+
+KERNEL = "namespace { __global__ void k() {} }\nint %s(bool launch) { if (launch) k<<<1, 1>>>(); return %s; }\n"
+
+
+def modes_by_file(reports):
+    return {Path(unit["source"]).name: unit["mode"] for line in reports() for unit in line["units"]}
+
+
+def test_a_command_that_is_no_compile_runs_as_it_is():
+    for arguments in ["--version"], ["--no-such-option"]:
+        ours, plain = run("fatwood", "c++", *arguments), run("c++", *arguments)
+        assert (ours.returncode, ours.stdout, ours.stderr) == (plain.returncode, plain.stdout, plain.stderr)
+    assert "neither a command nor a compiler" in run("fatwood", "explian").stderr
+
+
+def test_a_signal_ends_the_compiler_too():
+    write("a.cpp", "int a;")
+    compiler = wrap_tool("c++", 'case " $* " in *" -c "*) echo $$ > new; mv new pid; exec sleep 60; esac')
+    with subprocess.Popen(["fatwood", compiler, "-c", "a.cpp"]) as launcher:
+        while not Path("pid").exists() and launcher.poll() is None:
+            time.sleep(0.01)
+        launcher.terminate()
+    assert launcher.returncode == -signal.SIGTERM
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(Path("pid").read_text()), 0)
+
+
+@pytest.mark.every_torch
+@pytest.mark.parametrize("use_ninja", [True, False])
+def test_setup_py_builds_through_the_launcher(use_ninja, ninja, reports):
+    write("main.cpp", module_source(12))
+    write(
+        "setup.py",
+        f"""import fatwood, setuptools
+setuptools.setup(name="made", ext_modules=[fatwood.CppExtension("made", ["main.cpp"])],
+                 cmdclass={{"build_ext": fatwood.BuildExtension.with_options(use_ninja={use_ninja})}})""",
+    )
+    result = run(sys.executable, "setup.py", "build_ext", "--inplace")
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert modes_by_file(reports) == {"main.cpp": "sliced"}
+    assert run_python("import torch, made; print(made.answer())") == ["12"]
