@@ -67,10 +67,12 @@ def _summarise(unit: Result) -> Result:
     """Times are sums over steps. They are None unless both ways ran every step that reads the code."""
     steps = {step["name"]: step for step in unit["steps"]}
     repeated = [name.removeprefix(WHOLE_PREFIX) for name in steps if name.startswith(WHOLE_PREFIX)]
-    pairs = [steps[prefix + name] for name in repeated for prefix in ("", WHOLE_PREFIX) if prefix + name in steps]
+    repeated = [name for name in repeated if name in steps]  # the others compile the slice again, to compare it
+    pairs = [steps[prefix + name] for name in repeated for prefix in ("", WHOLE_PREFIX)]
     timed = bool(pairs) and not any(step["cached"] for step in pairs)
     sliced = sum(step["seconds"] for step in unit["steps"] if not step["name"].startswith(WHOLE_PREFIX))
-    whole = sum(step["seconds"] for step in unit["steps"] if step["name"] not in ("slice", "widen", *repeated))
+    saved = sum(step["seconds"] for step in unit["steps"] if step["name"] in ("slice", "widen", *repeated))
+    whole = sliced - saved + sum(steps[WHOLE_PREFIX + name]["seconds"] for name in repeated)
     kept = {key: unit[key] for key in ("source", "mode", "reason", "verdict", "tokens", "kept_tokens")}
     return {**kept, "sliced_seconds": sliced if timed else None, "whole_seconds": whole if timed else None}
 

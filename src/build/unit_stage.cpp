@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "build/compile.h"
 #include "build/stages.h"
-#include "build/verify.h"
 #include "toolchain/flags.h"
 #include "toolchain/host.h"
 
@@ -41,7 +40,6 @@ Compiled compile(Session& session, Unit& unit, const Cancellation& cancellation)
   if (obstacle.empty()) {
     try {
       unit.report.mode = Mode::sliced;
-      if (session.options.verify) make_comparable(unit.plan);
       return compile_sliced(session, unit, cancellation);
     } catch (const Fallback& fallback) {
       obstacle = fallback.what();

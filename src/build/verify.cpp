@@ -1,3 +1,6 @@
+// The PTX that is compared is the product's own. The host's code is compiled once more for the purpose, without
+// optimisation: slicing can only change what the front end makes of the text, and that then shows undisturbed.
+
 #include "build/verify.h"
 
 #include <fmt/format.h>
@@ -7,84 +10,126 @@
 
 #include "base/text.h"
 #include "object/compare.h"
+#include "object/symbols.h"
 
 namespace fatwood {
 namespace {
 
-// What the later steps do depends on these outputs alone.
-bool makes_code(const Step& step) { return step.role == Role::compile_host || step.role == Role::compile_device; }
+using TextOfView = std::function<std::string(std::size_t view)>;
 
-class WholeFails : public std::runtime_error {
+class DoesNotCompile : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-std::string without_remark(std::string_view output) {
-  std::string rest;
-  while (!output.empty()) {
-    if (const std::string_view line = take_line(output); !contains(line, object::remark_on_flags)) rest += line;
-  }
-  return rest;
-}
+// What the later steps do depends on these outputs alone.
+bool makes_code(const Step& step) { return step.role == Role::compile_host || step.role == Role::compile_device; }
 
-void compile_whole_text(Session& session, const Unit& unit, Workspace& workspace, const Cancellation& cancellation) {
-  Unit whole = unit;
-  std::erase_if(whole.plan.steps,
-                [](const Step& step) { return !makes_code(step) && step.role != Role::separate_host; });
-  for (Step& step : whole.plan.steps) step.name.insert(0, "verify ");
-  for (std::size_t view = 0; view < unit.views.size(); ++view) {
-    workspace.add(unit.plan.views[view].file, [&unit, view] { return unit.views[view].text; });
-  }
-  // Without warnings, the stored results also serve text that has moved.
-  const StepHooks hooks{
-      .filter = [](std::string_view output) { return std::string(contains(output, "error") ? output : ""); },
-      .inspect = [](const Step&) {},
-      .fail =
-          [](const Step&, const std::string& output) {
-            throw WholeFails("The slice compiles, and the whole text does not:\n" + without_remark(output));
-          }};
-  static_cast<void>(run_steps(session, whole, workspace, hooks, cancellation));
-}
+class Verifier {
+ public:
+  Verifier(Session& session, const Unit& unit, const Workspace& product, const Cancellation& cancellation)
+      : session_(session), unit_(unit), product_(product), cancellation_(cancellation) {}
 
-std::string compare_outputs(const Store& store, const Step& step, std::string_view whole, std::string_view sliced) {
-  constexpr std::size_t most_listed = 8;
-  const auto graph_of = step.role == Role::compile_host ? object::graph_of_elf : object::graph_of_ptx;
-  const std::vector<std::string> found = object::differences(graph_of(whole), graph_of(sliced));
-  if (found.empty()) return {};
-  const std::span listed(found.data(), std::min(found.size(), most_listed));
-  return fmt::format("After the step '{}':\n  {}\n{}  The whole build is {}\n  The sliced build is {}\n", step.name,
-                     fmt::join(listed, "\n  "),
-                     found.size() > most_listed ? fmt::format("  and {} more\n", found.size() - most_listed) : "",
-                     store.blob_path(digest_of(whole)).native(), store.blob_path(digest_of(sliced)).native());
-}
+  // Empty if the code is the same.
+  std::string find_differences() {
+    try {
+      compile_slice();
+    } catch (const DoesNotCompile& failure) {
+      return fmt::format("The slice cannot be compiled for the comparison:\n{}", failure.what());
+    }
+    try {
+      compile(whole_, "verify ", [this](std::size_t view) { return unit_.views[view].text; });
+    } catch (const DoesNotCompile& failure) {
+      return fmt::format("The slice compiles, and the whole text does not:\n{}", failure.what());
+    }
+    std::string details;
+    for (const Step& step : unit_.plan.steps) details += makes_code(step) ? compare_outputs(step) : "";
+    return details;
+  }
+
+ private:
+  void compile_slice() {
+    const auto text = [this](std::size_t view) { return std::string(product_.content(unit_.plan.views[view].file)); };
+    try {
+      compile(sliced_, "verify sliced ", text);
+    } catch (const DoesNotCompile&) {
+      fold_constants_ = true;
+      compile(sliced_, "verify sliced ", text);
+    }
+  }
+
+  void compile(Workspace& workspace, std::string_view label, const TextOfView& text_of) {
+    Unit unit = unit_;
+    std::erase_if(unit.plan.steps,
+                  [](const Step& step) { return !makes_code(step) && step.role != Role::separate_host; });
+    const Arguments flags = object::flags_for_comparable_objects(unit.plan.host_is_clang, fold_constants_);
+    for (Step& step : unit.plan.steps) {
+      step.name.insert(0, label);
+      if (step.role != Role::compile_host) continue;
+      step.arguments.insert(step.arguments.end(), flags.begin(), flags.end());
+      step.meaning = Hasher().add(step.meaning).add(flags).finish();
+    }
+    for (std::size_t view = 0; view < unit.views.size(); ++view) {
+      workspace.add(unit.plan.views[view].file, [text_of, view] { return text_of(view); });
+    }
+    // Without warnings, the stored results also serve text that has moved.
+    const StepHooks hooks{
+        .filter = [](std::string_view output) { return std::string(contains(output, "error") ? output : ""); },
+        .inspect = [](const Step&) {},
+        .fail =
+            [](const Step& step, const std::string& output) {
+              throw DoesNotCompile(fmt::format("the step '{}' failed.\n{}", step.name, output));
+            }};
+    static_cast<void>(run_steps(session_, unit, workspace, hooks, cancellation_));
+  }
+
+  [[nodiscard]] std::vector<std::string> compare_objects(const std::string& file) const {
+    object::CodeGraph whole = object::graph_of_elf(whole_.content(file));
+    const object::CodeGraph sliced = object::graph_of_elf(sliced_.content(file));
+    // The optimiser may have removed every call of a function whose body was stripped. Then it is not missed.
+    std::vector<std::string> unneeded;
+    std::ranges::set_difference(undefined_elf_symbols(sliced_.content(file)),
+                                undefined_elf_symbols(product_.content(file)), std::back_inserter(unneeded));
+    for (object::CodeGraph::Piece& piece : whole.pieces) {
+      if (!piece.is_named || piece.is_root || !std::ranges::binary_search(unneeded, piece.name)) continue;
+      piece = *std::ranges::find(sliced.pieces, piece.name, &object::CodeGraph::Piece::name);
+    }
+    return object::differences(whole, sliced);
+  }
+
+  [[nodiscard]] std::string compare_outputs(const Step& step) const {
+    constexpr std::size_t most_listed = 8;
+    const std::string& file = step.outputs[0];
+    const bool host = step.role == Role::compile_host;
+    const std::string_view whole = whole_.content(file);
+    const std::string_view sliced = (host ? sliced_ : product_).content(file);
+    const std::vector<std::string> found =
+        host ? compare_objects(file) : object::differences(object::graph_of_ptx(whole), object::graph_of_ptx(sliced));
+    if (found.empty()) return {};
+    const std::span listed(found.data(), std::min(found.size(), most_listed));
+    return fmt::format("After the step '{}':\n  {}\n{}  The whole build is {}\n  The sliced build is {}\n", step.name,
+                       fmt::join(listed, "\n  "),
+                       found.size() > most_listed ? fmt::format("  and {} more\n", found.size() - most_listed) : "",
+                       session_.store.blob_path(digest_of(whole)).native(),
+                       session_.store.blob_path(digest_of(sliced)).native());
+  }
+
+  Session& session_;
+  const Unit& unit_;
+  const Workspace& product_;
+  const Cancellation& cancellation_;
+  Workspace sliced_{session_.scratch()};
+  Workspace whole_{session_.scratch()};
+  bool fold_constants_ = false;
+};
 
 }  // namespace
 
-void make_comparable(UnitPlan& plan) {
-  const Arguments flags = object::flags_for_comparable_objects(plan.host_is_clang);
-  for (Step& step : plan.steps) {
-    if (step.role != Role::compile_host) continue;
-    step.arguments.insert(step.arguments.end(), flags.begin(), flags.end());
-    step.meaning = Hasher().add(step.meaning).add(flags).finish();
-  }
-}
-
 void verify_against_whole(Session& session, const Unit& unit, const Workspace& sliced, Compiled& result,
                           const Cancellation& cancellation) {
-  std::string details;
-  try {
-    Workspace whole(session.scratch());
-    compile_whole_text(session, unit, whole, cancellation);
-    for (const Step& step : unit.plan.steps) {
-      if (!makes_code(step)) continue;
-      details += compare_outputs(session.store, step, whole.content(step.outputs[0]), sliced.content(step.outputs[0]));
-    }
-  } catch (const WholeFails& failure) {
-    details = failure.what();
-  }
+  const std::string details = Verifier(session, unit, sliced, cancellation).find_differences();
   unit.report.verdict = details.empty() ? "same" : "different";
   if (!details.empty()) unit.report.sliced_output = details;
-  result.entry.warnings = without_remark(result.entry.warnings);
   result.trusted &= details.empty();
   result.ran = true;
 }

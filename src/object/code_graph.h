@@ -24,9 +24,9 @@ struct CodeGraph {
 };
 
 // The flags with which the compiler gives each piece a section or a label of its own, and code that does not depend on
-// the order of the pieces. GCC prints a line about them that starts with `remark_on_flags`.
-[[nodiscard]] std::vector<std::string> flags_for_comparable_objects(bool for_clang);
-inline constexpr std::string_view remark_on_flags = "cc1plus: note: disable pass";
+// the order or the number of the pieces. They go after all others. `fold_constants` is for code that does not compile
+// without optimisation, as some intrinsics do not.
+[[nodiscard]] std::vector<std::string> flags_for_comparable_objects(bool for_clang, bool fold_constants);
 
 // Both throw Error(damaged) if the input is of another kind. The object must have been compiled with those flags.
 [[nodiscard]] CodeGraph graph_of_elf(std::string_view object);

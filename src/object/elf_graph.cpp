@@ -208,11 +208,16 @@ class ElfGraph {
 
 }  // namespace
 
-std::vector<std::string> flags_for_comparable_objects(bool for_clang) {
-  std::vector<std::string> flags = {"-ffunction-sections", "-fdata-sections", "-Wa,-L"};
-  // GCC leaves out the clean-up around a call if it has already seen that the callee cannot throw. Unused code can make
-  // it instantiate the callee sooner. These flags turn off the two places in which it makes that inference.
-  if (!for_clang) flags.insert(flags.end(), {"-fnon-call-exceptions", "-fdisable-rtl-nothrow"});
+std::vector<std::string> flags_for_comparable_objects(bool for_clang, bool fold_constants) {
+  // What an optimiser inlines depends on unused code too.
+  std::vector<std::string> flags = {
+      "-ffunction-sections", "-fdata-sections", "-Wa,-L", "-w", "-g0", "-fno-inline", fold_constants ? "-Og" : "-O0"};
+  if (for_clang) return flags;
+  // GCC leaves out the clean-up around a call if it has already seen that the callee cannot throw, and unused code can
+  // make it instantiate the callee sooner. These turn off each place in which it infers such things.
+  flags.insert(flags.end(),
+               {"-fnon-call-exceptions", "-fdisable-rtl-nothrow", "-fdisable-tree-nothrow", "-fno-ipa-pure-const",
+                "-fno-ipa-profile", "-fno-ipa-reference", "-fno-ipa-stack-alignment"});
   return flags;
 }
 

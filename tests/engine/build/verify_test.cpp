@@ -49,6 +49,15 @@ TEST_F(Verify, FiresWhenTheBestOverloadIsCut) {
   EXPECT_THAT(read_file(options.report), HasSubstr(R"("verdict":"different")"));
 }
 
+TEST_F(Verify, ComparesOptimisedCodeAndCodeThatNeedsTheOptimiser) {
+  write("lib/pick.h", R"(
+    extern int too_late() __attribute__((error("not folded")));
+    __attribute__((always_inline)) inline int pick(int x) { return __builtin_constant_p(x) ? 2 : too_late(); })");
+  request.sources[0].flags.emplace_back("-O3");
+  EXPECT_EQ(answer(), 2);
+  EXPECT_EQ(result.units[0].verdict, "same");
+}
+
 TEST_F(Verify, FiresWhenOnlyTheSliceCompiles) {
   write("lib/pick.h", "inline int pick(int) { return 2; }\nstruct Unused { no_such_type member; };\n");
   EXPECT_TRUE(fails_with("the whole text does not"));

@@ -47,7 +47,7 @@ static const char* const unused_text = "more";
 std::string compile(Arguments command, std::string_view source) {
   const TemporaryFolder folder;
   write_file(folder.path() / "a.cpp", source);
-  const Arguments flags = flags_for_comparable_objects(command[0] == "clang++");
+  const Arguments flags = flags_for_comparable_objects(command[0] == "clang++", command.back() == "-O2");
   command.insert(command.end(), flags.begin(), flags.end());
   command.insert(command.end(), {"-fPIC", "-c", "a.cpp"});
   const ProcessResult result = run_process({command, folder.path(), current_environment()});
@@ -88,7 +88,7 @@ TEST_P(HostCode, EachKindOfChangeIsFound) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Compilers, HostCode,
-                         testing::Values(Arguments{"g++", "-O0"}, Arguments{"g++", "-O2", "-g"},
+                         testing::Values(Arguments{"g++", "-O0"}, Arguments{"g++", "-g", "-O2"},
                                          Arguments{"clang++", "-O0"}, Arguments{"clang++", "-O2"}));
 
 constexpr std::string_view module = R"(// a comment
