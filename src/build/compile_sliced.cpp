@@ -14,7 +14,8 @@
 namespace fatwood {
 namespace {
 
-constexpr int most_widenings = 3;
+// After so many corrected guesses the slice gets every body that it declares.
+constexpr int most_guesses = 2;
 
 std::size_t count_word(std::string_view text, std::string_view word) {
   const auto is_word_part = [&](std::size_t position) {
@@ -28,13 +29,17 @@ std::size_t count_word(std::string_view text, std::string_view word) {
   return count;
 }
 
+// A compiler has met a stripped body with an error, as GCC does for a template that is given a local type.
+struct BodyRefused {};
+
 // One try with the slice as it stands.
 class Round {
  public:
-  Round(Session& session, const Unit& unit, const slicer::Slice& slice)
+  Round(Session& session, const Unit& unit, const slicer::Slice& slice, bool has_all_bodies)
       : session_(session),
         unit_(unit),
         slice_(slice),
+        has_all_bodies_(has_all_bodies),
         roots_(spelled_roots(session.request, unit.plan)),
         workspace_(session.scratch()) {}
 
@@ -91,6 +96,7 @@ class Round {
     if (front_end && is_users_error(output, is_library_, may_be_cut)) throw Error(ErrorKind::build_failed, output);
     const std::scoped_lock lock(mutex_);
     if (unit_.report.sliced_output.empty()) unit_.report.sliced_output = output;
+    if (!has_all_bodies_ && misses_a_body(output)) throw BodyRefused();
     throw Fallback(fmt::format("the step '{}' failed on the sliced text", step.name));
   }
 
@@ -104,6 +110,7 @@ class Round {
   Session& session_;
   const Unit& unit_;
   const slicer::Slice& slice_;
+  bool has_all_bodies_;
   std::vector<std::string> roots_;
   IsLibrary is_library_ = [this](std::string_view file) { return is_library(file); };
   Workspace workspace_;
@@ -125,6 +132,7 @@ auto timed_slicing(Session& session, const Unit& unit, const std::string& name, 
 }
 
 std::string widening_reason(const std::vector<std::string>& bodies) {
+  if (bodies.empty()) return "the compiler refused a function without its body";
   constexpr std::size_t most_named = 5;
   const std::span named(bodies.data(), std::min(bodies.size(), most_named));
   const std::string others = bodies.size() > most_named ? fmt::format(" and {} more", bodies.size() - most_named) : "";
@@ -134,23 +142,30 @@ std::string widening_reason(const std::vector<std::string>& bodies) {
 Compiled slice_and_widen(Session& session, const Unit& unit, const Cancellation& cancellation) {
   slicer::Slice slice = timed_slicing(session, unit, "slice", cancellation, [&] { return slice_unit(session, unit); });
   std::vector<std::string> restored;
+  bool has_all_bodies = false;
   for (int widenings = 0;; ++widenings) {
     const slicer::Statistics statistics = slice.statistics();
     unit.report.tokens = statistics.tokens;
     unit.report.kept_tokens = statistics.kept_tokens;
-    Round round(session, unit, slice);
-    Compiled result = round.run(cancellation);
-    const std::vector<std::string> bodies = round.missing_bodies();
-    if (bodies.empty()) {
-      result.entry.mode = restored.empty() ? Mode::sliced : Mode::widened;
-      if (!restored.empty()) unit.report.reason = widening_reason(restored);
-      return result;
+    Round round(session, unit, slice, has_all_bodies);
+    std::vector<std::string> bodies;
+    try {
+      Compiled result = round.run(cancellation);
+      bodies = round.missing_bodies();
+      if (bodies.empty()) {
+        result.entry.mode = widenings == 0 ? Mode::sliced : Mode::widened;
+        if (widenings > 0) unit.report.reason = widening_reason(restored);
+        return result;
+      }
+      remember_needed_bodies(session, unit, bodies);
+      if (has_all_bodies) throw Fallback("even with every body " + widening_reason(bodies));
+      restored.insert(restored.end(), bodies.begin(), bodies.end());
+      has_all_bodies = widenings == most_guesses;
+    } catch (const BodyRefused&) {
+      has_all_bodies = true;
     }
-    remember_needed_bodies(session, unit, bodies);
-    if (widenings == most_widenings) throw Fallback("after three widenings " + widening_reason(bodies));
-    restored.insert(restored.end(), bodies.begin(), bodies.end());
     timed_slicing(session, unit, "widen", cancellation, [&] {
-      slice.widen(bodies);
+      has_all_bodies ? slice.widen_fully() : slice.widen(bodies);
       return true;
     });
   }

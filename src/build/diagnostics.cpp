@@ -83,6 +83,12 @@ std::string without_slicing_warnings(std::string_view output, const IsLibrary& i
   return only_a_count ? std::string() : kept;
 }
 
+bool misses_a_body(std::string_view output) {
+  constexpr auto signs = std::to_array<std::string_view>(
+      {"never defined", "but not defined", "must be defined", "body not available", "Unresolved extern function"});
+  return std::ranges::any_of(signs, [&](std::string_view sign) { return contains(output, sign); });
+}
+
 bool is_users_error(std::string_view output, const IsLibrary& is_library,
                     const std::function<bool(std::string_view)>& may_be_cut) {
   std::vector<Diagnostic> errors = parse(output);

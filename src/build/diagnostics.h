@@ -18,4 +18,7 @@ using IsLibrary = std::function<bool(std::string_view file)>;
 [[nodiscard]] bool is_users_error(std::string_view output, const IsLibrary& is_library,
                                   const std::function<bool(std::string_view name)>& may_be_cut);
 
+// Whether a failed step complains of a function that is used and has no body.
+[[nodiscard]] bool misses_a_body(std::string_view output);
+
 }  // namespace fatwood

@@ -1,12 +1,13 @@
 #include "slicer/slice.h"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 #include <set>
-#include <unordered_map>
 
 #include "slicer/emit/writer.h"
 #include "slicer/explain.h"
+#include "slicer/mark/launches.h"
 #include "slicer/missing_bodies.h"
 #include "slicer/view.h"
 
@@ -40,9 +41,35 @@ using Identities = std::vector<std::pair<std::size_t, DeclarationId>>;
 }  // namespace
 
 struct Slice::State {
+  void mark() {
+    if (!is_united) {
+      std::atomic<bool> launches = false;
+      in_parallel(views.size(), [&](std::size_t i) {
+        views[i]->marker.run();
+        if (views.size() > 1 && library_may_launch(views[i]->index, views[i]->marker)) launches = true;
+      });
+      if (!launches) return;
+      prepare_union();
+    }
+    mark_union();
+  }
+
+  void prepare_union() {
+    is_united = true;
+    identities.resize(views.size());
+    in_parallel(views.size(), [&](std::size_t i) {
+      View& view = *views[i];
+      view.marker.skip_host_code(false);
+      for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
+        if (!view.index.declarations[id].is_block()) identities[i].emplace_back(identity(view, id), id);
+      }
+      std::sort(identities[i].begin(), identities[i].end());
+    });
+  }
+
   // A kernel template that one view instantiates and another does not would build, and launch nothing. So each view
   // keeps what any view keeps.
-  void mark() {
+  void mark_union() {
     using Raised = std::vector<std::pair<std::size_t, Need>>;
     std::vector<Raised> received(views.size());
     for (;;) {
@@ -55,8 +82,7 @@ struct Slice::State {
         }
         marker.run();
         for (const DeclarationId id : marker.take_raised()) {
-          if (views.size() > 1 && marker[id].need >= Need::named)
-            sent[i].emplace_back(identity(*views[i], id), marker[id].need);
+          if (marker[id].need >= Need::named) sent[i].emplace_back(identity(*views[i], id), marker[id].need);
         }
       });
       if (std::all_of(sent.begin(), sent.end(), [](const Raised& raised) { return raised.empty(); })) return;
@@ -75,20 +101,15 @@ struct Slice::State {
 
   std::vector<std::unique_ptr<View>> views;
   std::vector<Identities> identities;
+  bool is_united = false;
 };
 
 Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
   state_->views.resize(views.size());
-  state_->identities.resize(views.size());
   in_parallel(views.size(), [&](std::size_t i) {
     View& view = *(state_->views[i] = std::make_unique<View>(views[i], options.library_roots, options.cuda));
     view.marker.keep_bodies(options.needed_bodies);
-    if (views.size() == 1) return;
-    Identities& list = state_->identities[i];
-    for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
-      if (!view.index.declarations[id].is_block()) list.emplace_back(identity(view, id), id);
-    }
-    std::sort(list.begin(), list.end());
+    view.marker.skip_host_code(options.cuda && i > 0);
   });
   state_->mark();
 }

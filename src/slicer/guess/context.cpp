@@ -277,13 +277,17 @@ void Context::take(const Candidate& candidate) {
       return;
     case Kind::alias:
       return add_type_of(candidate.id, use);
+    case Kind::deduction_guide:
+      if (!declaration.traits.templated) add_type_of(candidate.id, use);
+      return;
     case Kind::using_declaration:
       for (const Mention& mention : tools_.passages.type_of(candidate.id).mentions) {
         if (mention.reference.name == declaration.name) add(mention.reference, use);
       }
       return;
     case Kind::function:
-      add_type_of(candidate.id, {.grade = Grade::held, .by = use.by});
+      // A call that does not run stands in decltype, which may declare an object.
+      add_type_of(candidate.id, {.grade = use.runs == 0 ? use.grade : Grade::held, .by = use.by});
       if (takes(index_, declaration, use.runs)) tools_.listener.on_call(candidate.id, use);
       return;
     case Kind::variable:

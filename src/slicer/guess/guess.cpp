@@ -42,8 +42,18 @@ Guess::Guess(const Index& index, Lookup& lookup, Scanner& scanner, Gates& gates,
       grades_(index.symbols.size()),
       computed_(index.symbols.size()) {}
 
+void Guess::skip_host_code(bool skips) {
+  skips_host_code_ = skips;
+  for (const auto& [id, by] : std::exchange(skipped_, {})) run(id, by);
+}
+
 void Guess::run(DeclarationId id, DeclarationId by) {
-  if (runs_[id] || index_.declarations[id].is_block()) return;
+  const Declaration& declaration = index_.declarations[id];
+  if (runs_[id] || declaration.is_block()) return;
+  if (skips_host_code_ && by != none && declaration.has_body() && !declaration.traits.on_device &&
+      bodies_.can_go_on_a_guess(declaration)) {
+    return skipped_.push_back({id, by});
+  }
   runs_[id] = true;
   callers_[id] = by;
   pending_.push_back(id);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "slicer/guess/context.h"
@@ -17,6 +18,9 @@ namespace fatwood::slicer {
 class Guess : Context::Listener {
  public:
   Guess(const Index& index, Lookup& lookup, Scanner& scanner, Gates& gates, Bodies& bodies);
+
+  // For a view whose host code is thrown away: no host function of a library is thought to run, until this is undone.
+  void skip_host_code(bool skips);
 
   // These take effect at the next settle().
   void assume_runs(DeclarationId id) { run(id, none); }
@@ -72,6 +76,8 @@ class Guess : Context::Listener {
   std::vector<DeclarationId> callers_;
   std::vector<DeclarationId> pending_;
   std::vector<DeclarationId> found_;
+  bool skips_host_code_ = false;
+  std::vector<std::pair<DeclarationId, DeclarationId>> skipped_;  // with their callers
   DeclarationId reading_ = none;
   Operators generic_operators_;
   std::vector<Grade> grades_;     // by symbol

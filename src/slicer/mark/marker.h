@@ -45,6 +45,7 @@ class Marker {
   void keep_bodies(std::span<const std::string> keys) { kept_bodies_.insert(keys.begin(), keys.end()); }
   void restore_bodies(std::span<const std::string> keys);
   void keep_all_bodies();
+  void skip_host_code(bool skips) { guess_.skip_host_code(skips); }
 
   void run();
 
