@@ -29,6 +29,30 @@ fatwood_header_library(nlohmann_json::nlohmann_json HEADER nlohmann/json.hpp GIT
 fatwood_header_library(xxHash::xxhash HEADER xxhash.h GITHUB Cyan4973/xxHash TAG v0.8.2 FOLDER .)
 target_compile_definitions(xxHash::xxhash INTERFACE XXH_INLINE_ALL)
 
+# Only the declarations: the library itself is loaded when a remote needs it.
+fatwood_header_library(curl::headers HEADER curl/curl.h GITHUB curl/curl TAG curl-8_10_1 FOLDER include)
+
+find_path(mbedtls_headers mbedtls/md.h)
+find_library(mbedcrypto_archive libmbedcrypto.a)
+if(mbedtls_headers AND mbedcrypto_archive)
+  add_library(MbedTLS::mbedcrypto INTERFACE IMPORTED GLOBAL)
+  target_include_directories(MbedTLS::mbedcrypto INTERFACE ${mbedtls_headers})
+  target_link_libraries(MbedTLS::mbedcrypto INTERFACE ${mbedcrypto_archive})
+  # The host process may have another release of it.
+  target_link_options(MbedTLS::mbedcrypto INTERFACE LINKER:--exclude-libs,libmbedcrypto.a)
+else()
+  FetchContent_Declare(mbedtls GIT_REPOSITORY https://github.com/Mbed-TLS/mbedtls.git GIT_TAG v2.28.9 GIT_SHALLOW ON
+                       SOURCE_SUBDIR sources-only)
+  FetchContent_MakeAvailable(mbedtls)
+  enable_language(C)
+  file(GLOB mbedtls_sources ${mbedtls_SOURCE_DIR}/library/*.c)
+  list(FILTER mbedtls_sources INCLUDE REGEX "/(md|md5|ripemd160|sha[0-9]+|platform|platform_util)[.]c$")
+  add_library(mbedcrypto STATIC ${mbedtls_sources})
+  set_target_properties(mbedcrypto PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_include_directories(mbedcrypto PUBLIC ${mbedtls_SOURCE_DIR}/include)
+  add_library(MbedTLS::mbedcrypto ALIAS mbedcrypto)
+endif()
+
 # Outside a wheel the system's compiled {fmt} saves a second or two for each source file.
 find_library(fmt_library fmt)
 if(fmt_library AND fmt__fmt_headers AND NOT SKBUILD)

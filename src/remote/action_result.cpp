@@ -1,0 +1,68 @@
+// Protocol buffers write numbers and texts as base/binary.h does, each after a tag. These are the fields in use:
+//
+//   ActionResult { repeated OutputFile output_files = 2; }
+//   OutputFile   { string path = 1; Digest digest = 2; }
+//   Digest       { string hash = 1; int64 size_bytes = 2; }
+#include "remote/action_result.h"
+
+#include "base/binary.h"
+#include "base/error.h"
+
+namespace fatwood {
+namespace {
+
+constexpr std::uint64_t number_type = 0;
+constexpr std::uint64_t text_type = 2;
+constexpr std::uint64_t output_files = 2 << 3 | text_type;
+constexpr std::uint64_t file_path = 1 << 3 | text_type;
+constexpr std::uint64_t file_digest = 2 << 3 | text_type;
+constexpr std::uint64_t digest_hash = 1 << 3 | text_type;
+constexpr std::uint64_t digest_size = 2 << 3 | number_type;
+
+struct Field {
+  std::uint64_t number = 0;
+  std::string_view text;
+};
+
+std::vector<Field> fields_tagged(std::uint64_t wanted, std::string_view message) {
+  std::vector<Field> fields;
+  for (BinaryReader reader(message); !reader.at_end();) {
+    const std::uint64_t tag = reader.number();
+    const std::uint64_t type = tag & 7;
+    if (type != number_type && type != text_type) throw Error(ErrorKind::damaged, "an index is malformed");
+    const Field field = type == number_type ? Field{.number = reader.number()} : Field{.text = reader.text()};
+    if (tag == wanted) fields.push_back(field);
+  }
+  return fields;
+}
+
+Field field_tagged(std::uint64_t wanted, std::string_view message) {
+  const std::vector<Field> fields = fields_tagged(wanted, message);
+  return fields.empty() ? Field() : fields.back();
+}
+
+}  // namespace
+
+std::string encode_action_result(std::span<const Reference> files) {
+  BinaryWriter result;
+  for (const Reference& file : files) {
+    BinaryWriter digest;
+    digest.number(digest_hash).text(file.sha256).number(digest_size).number(file.size);
+    BinaryWriter output;
+    output.number(file_path).text(file.sha256).number(file_digest).text(digest.bytes());
+    result.number(output_files).text(output.bytes());
+  }
+  return result.bytes();
+}
+
+std::vector<Reference> decode_action_result(std::string_view bytes) {
+  std::vector<Reference> files;
+  for (const Field& output : fields_tagged(output_files, bytes)) {
+    const std::string_view digest = field_tagged(file_digest, output.text).text;
+    files.push_back(
+        Reference::checked(field_tagged(digest_hash, digest).text, field_tagged(digest_size, digest).number));
+  }
+  return files;
+}
+
+}  // namespace fatwood

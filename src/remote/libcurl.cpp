@@ -1,0 +1,46 @@
+#include "remote/libcurl.h"
+
+#include <dlfcn.h>
+
+#include "base/error.h"
+
+namespace fatwood {
+namespace {
+
+[[noreturn]] void throw_missing() { throw Error(ErrorKind::system, "HTTP needs libcurl; install the curl package"); }
+
+template <typename Function>
+void bind(void* library, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(::dlsym(library, name));
+  if (function == nullptr) throw_missing();
+}
+
+Libcurl load() {
+  // Debian gives each TLS library's build a name of its own, and git brings the second.
+  void* library = ::dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) library = ::dlopen("libcurl-gnutls.so.4", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) throw_missing();
+
+  Libcurl curl;
+  bind(library, "curl_easy_init", curl.easy_init);
+  bind(library, "curl_easy_setopt", curl.easy_setopt);
+  bind(library, "curl_easy_perform", curl.easy_perform);
+  bind(library, "curl_easy_getinfo", curl.easy_getinfo);
+  bind(library, "curl_easy_strerror", curl.easy_strerror);
+  bind(library, "curl_easy_cleanup", curl.easy_cleanup);
+  bind(library, "curl_slist_append", curl.slist_append);
+  bind(library, "curl_slist_free_all", curl.slist_free_all);
+  decltype(&curl_global_init) global_init = nullptr;
+  bind(library, "curl_global_init", global_init);
+  if (global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) throw Error(ErrorKind::system, "libcurl does not start");
+  return curl;
+}
+
+}  // namespace
+
+const Libcurl& Libcurl::get() {
+  static const Libcurl curl = load();
+  return curl;
+}
+
+}  // namespace fatwood

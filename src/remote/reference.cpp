@@ -1,0 +1,35 @@
+#include "remote/reference.h"
+
+#include <fmt/format.h>
+#include <mbedtls/md.h>
+
+#include <array>
+
+#include "base/error.h"
+
+namespace fatwood {
+namespace {
+
+constexpr std::size_t sha256_size = 32;
+
+}  // namespace
+
+Reference Reference::to(std::string_view bytes) {
+  std::array<unsigned char, sha256_size> hash{};
+  if (mbedtls_md(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), reinterpret_cast<const unsigned char*>(bytes.data()),
+                 bytes.size(), hash.data()) != 0) {
+    throw Error(ErrorKind::system, "SHA-256 is not available");
+  }
+  Reference reference{.size = bytes.size()};
+  for (const unsigned char byte : hash) reference.sha256 += fmt::format("{:02x}", byte);
+  return reference;
+}
+
+Reference Reference::checked(std::string_view sha256, std::uint64_t size) {
+  const bool is_hex = sha256.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  if (!is_hex || sha256.size() != 2 * sha256_size) throw Error(ErrorKind::damaged, "a SHA-256 is malformed");
+  if (size > largest) throw Error(ErrorKind::damaged, "a file is larger than 4 GiB");
+  return {std::string(sha256), size};
+}
+
+}  // namespace fatwood
