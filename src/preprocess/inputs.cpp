@@ -252,6 +252,22 @@ std::vector<std::string> files_read(std::span<const Digest> lists, const Store& 
   return {files.begin(), files.end()};
 }
 
+std::optional<ListedInputs> read_input_list(const Store& store, const Digest& key) {
+  const auto bytes = store.read_record(record_kind, key);
+  if (!bytes) return std::nullopt;
+  ListedInputs listed;
+  for (const SavedFolder& folder : decode(*bytes)) {
+    for (const SavedFile& file : folder.files) {
+      if (!file.content) return std::nullopt;
+      listed.files.push_back({join_path(folder.path, file.name), *file.content, file.identity});
+    }
+    for (const std::string_view name : split(folder.absent, '\0')) {
+      if (!name.empty()) listed.absent.push_back(join_path(folder.path, name));
+    }
+  }
+  return listed;
+}
+
 std::optional<std::string> first_change(std::span<const Digest> lists, const Store& store, FileCache& files,
                                         std::span<const MovedRoot> moved) {
   std::set<Digest> checked;

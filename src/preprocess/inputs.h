@@ -50,6 +50,20 @@ class InputList {
 // The files in saved lists, sorted and without repeats. Throws Error(damaged) if a list is missing.
 [[nodiscard]] std::vector<std::string> files_read(std::span<const Digest> lists, const Store& store);
 
+// What a saved list says, for those who take it to another place.
+struct ListedInputs {
+  struct File {
+    std::string path;
+    Digest content;
+    std::optional<FileIdentity> identity;
+  };
+  std::vector<File> files;
+  std::vector<std::string> absent;  // a folder's path ends in a slash
+};
+
+// Nothing if the list is missing from the store, or knows a file by its identity alone.
+[[nodiscard]] std::optional<ListedInputs> read_input_list(const Store& store, const Digest& key);
+
 // A folder that stood at `from` when the lists were made, and that stands at `to` now.
 struct MovedRoot {
   std::string from;
