@@ -1,12 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <mutex>
-#include <optional>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -21,11 +18,10 @@ struct Demand {
   std::uint64_t memory = 0;  // expected peak, in bytes
 };
 
-// Decides when each job may start: the most urgent first, and no more than the cores and the memory can bear.
-//
-// Schedulers that use the same store on the same machine share it through seats, which are locks in the store. There
-// are as many as cores, each stands for an equal part of the memory, and a job takes as many as its memory calls for.
-// If that much is not free, as when training has most of it, the job takes them all.
+class JobQueue;
+
+// Decides when each of a build's jobs may start: the most urgent first, and no more than the cores and the memory can
+// bear, counting those of other builds and processes.
 class Scheduler {
  public:
   // The right to run one job, until it is destroyed.
@@ -46,8 +42,14 @@ class Scheduler {
   // `jobs` is 0 for one per core.
   Scheduler(Store store, unsigned jobs, Machine machine = Machine());
 
-  [[nodiscard]] unsigned jobs() const { return jobs_; }
+  explicit Scheduler(std::shared_ptr<JobQueue> queue) : queue_(std::move(queue)) {}
+  // One for another build, whose jobs wait in the same queue and count towards the same limit.
+  [[nodiscard]] std::shared_ptr<Scheduler> make_sibling() const { return std::make_shared<Scheduler>(queue_); }
+
+  [[nodiscard]] unsigned jobs() const;
   [[nodiscard]] std::size_t waiting() const;
+  // For how long it has had a job running.
+  [[nodiscard]] double seconds_busy() const;
 
   // Waits for the job's turn. Throws Error(interrupted).
   [[nodiscard]] Slot admit(const Demand& demand, const Cancellation& cancellation);
@@ -59,28 +61,12 @@ class Scheduler {
  private:
   using Clock = std::chrono::steady_clock;
 
-  [[nodiscard]] std::optional<std::vector<FileLock>> take_seats(const Demand& demand, Clock::duration waited);
-  void release_gathered_seats();
-  void note_success();
-
-  Store store_;
-  Machine machine_;
-  std::string host_ = host_name();
-  unsigned jobs_;
-  unsigned seat_count_;
-  std::uint64_t seat_memory_;
+  std::shared_ptr<JobQueue> queue_;
 
   mutable std::mutex mutex_;  // guards the rest
-  std::condition_variable changed_;
-  unsigned limit_;
   unsigned running_ = 0;
-  unsigned successes_ = 0;  // since the limit last changed
-  // Small jobs would take each seat as it comes free. So one scheduler at a time has the right to keep those that it
-  // gets, by their numbers, until the first of its queue has enough.
-  std::optional<FileLock> right_to_gather_;
-  std::map<std::uint64_t, FileLock> gathered_;
-  std::uint64_t arrivals_ = 0;
-  std::set<std::pair<double, std::uint64_t>> queue_;  // negated urgency, then the order of arrival
+  Clock::time_point busy_since_;
+  Clock::duration busy_before_{};
 };
 
 // Whether a compiler, or a program that it started, died for want of memory.
