@@ -58,17 +58,7 @@ def load_inline(
 
     Each name in `functions` becomes a function of the module, and must be declared in `cpp_sources`.
     """
-    arguments = dict(locals())
-    if stock.takes_every_call() or (sycl_sources if with_sycl is None else with_sycl):
-        return stock.call("load_inline", arguments)
-    inline = Inline(
-        cpp_sources=texts("cpp_sources", cpp_sources),
-        cuda_sources=texts("cuda_sources", cuda_sources or None),
-        functions=docstrings(functions),
-        translate_errors=bool(with_pytorch_error_handling),
-        implicit_headers=not no_implicit_headers,
-    )
-    return build_and_load(_make_call(arguments, (), inline), bool(verbose))
+    return _dispatch("load_inline", dict(locals()))
 
 
 def _jit_compile(
@@ -92,17 +82,42 @@ def _jit_compile(
 
 
 def _dispatch(function: str, arguments: dict[str, Any]) -> Any:
+    call = make_call(function, arguments)
+    return stock.call(function, arguments) if call is None else build_and_load(call, bool(arguments["verbose"]))
+
+
+def make_call(function: str, arguments: dict[str, Any]) -> Call | None:
+    """Returns None if the call is one for torch's own builder, and leaves the arguments fit for that."""
+    return _inline_call(arguments) if function == "load_inline" else _files_call(arguments)
+
+
+def _inline_call(arguments: dict[str, Any]) -> Call | None:
+    with_sycl = arguments["with_sycl"]
+    if stock.takes_every_call() or (arguments["sycl_sources"] if with_sycl is None else with_sycl):
+        return None
+    inline = Inline(
+        cpp_sources=texts("cpp_sources", arguments["cpp_sources"]),
+        cuda_sources=texts("cuda_sources", arguments["cuda_sources"] or None),
+        functions=docstrings(arguments["functions"]),
+        translate_errors=bool(arguments["with_pytorch_error_handling"]),
+        implicit_headers=not arguments["no_implicit_headers"],
+    )
+    return _make_call(arguments, (), inline)
+
+
+def _files_call(arguments: dict[str, Any]) -> Call | None:
     sources = paths(arguments["sources"])
+    arguments["sources"] = list(sources)
     with_sycl = arguments["with_sycl"]
     if stock.takes_every_call() or (
         any(path.endswith(".sycl") for path in sources) if with_sycl is None else with_sycl
     ):
-        return stock.call(function, {**arguments, "sources": list(sources)})
+        return None
     if arguments["is_python_module"] and arguments["is_standalone"]:
         raise ValueError("`is_python_module` and `is_standalone` are mutually exclusive.")
     if not sources:
         raise AssertionError("At least one source is required, but `sources` is empty.")
-    return build_and_load(_make_call(arguments, sources, None), bool(arguments["verbose"]))
+    return _make_call(arguments, sources, None)
 
 
 def _make_call(arguments: dict[str, Any], sources: tuple[str, ...], inline: Inline | None) -> Call:

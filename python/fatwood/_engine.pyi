@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 
 from fatwood._call import Call
@@ -13,6 +14,7 @@ class Registrations:
     libraries: set[str]
     fragments: set[str]
     any: bool
+    opaque: bool
 
 class Extension:
     version: Version
@@ -21,5 +23,19 @@ class Extension:
     registrations: Registrations
 
 def build(
-    call: Call, install: Install, host: Host, loaded: list[Version], unused_name: str, verbose: bool, /
+    call: Call, install: Install, host: Host, loaded: list[Version], unused_name: str, verbose: bool, again: bool, /
 ) -> Extension: ...
+def build_batch(
+    calls: list[tuple[Call, bool]],
+    install: Install,
+    host: Host,
+    seconds_each: float | None,
+    ended: Callable[[int, Exception | None], None],
+    /,
+) -> None: ...
+def find(call: Call, install: Install, host: Host, again: bool, /) -> bool: ...
+def describe_compilers(call: Call, install: Install, host: Host, /) -> list[str]: ...
+def export_extension(call: Call, install: Install, host: Host, /) -> bytes: ...
+def import_extension(bundle: bytes, /) -> None: ...
+def report_failure(name: bytes, error: bytes, /) -> None: ...
+def tool_variables() -> list[str]: ...

@@ -4,7 +4,16 @@ import os
 import sys
 import warnings
 
+import fatwood._engine as engine
 from fatwood._torch import visible_gpus
+
+# A remote that is down would otherwise be mentioned at every load.
+_said: set[str] = set()
+
+
+def report_failure(name: str, error: Exception) -> None:
+    """Writes the report's line for a request that failed where the engine did not see it."""
+    engine.report_failure(name.encode(errors="replace"), str(error).encode(errors="replace"))
 
 
 class Host:
@@ -16,7 +25,9 @@ class Host:
 
     @staticmethod
     def notice(line: str) -> None:
-        print(f"fatwood: {line}", file=sys.stderr, flush=True)
+        if line not in _said:
+            _said.add(line)
+            print(f"fatwood: {line}", file=sys.stderr, flush=True)
 
     @staticmethod
     def warn(message: str) -> None:

@@ -2,7 +2,9 @@
 
 import os
 import re
+import signal
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,7 +32,10 @@ def registering(name: str, extension: Extension) -> Iterator[None]:
     with _lock:
         words = extension.registrations.libraries | extension.registrations.fragments
         used = _words_used.setdefault(name, set())
-        if repeated := _repeated_namespace(extension) or _repeated_operator(extension, words & used):
+        repeated = _repeated_namespace(extension) or _repeated_operator(extension, words & used)
+        if extension.registrations.opaque and _aborts_a_copy_of_this_process(extension):
+            repeated = "a namespace or an operator"
+        if repeated:
             raise RuntimeError(
                 f"Cannot load extension '{name}': it defines {repeated}, which this process already has, and torch "
                 "cannot replace a TORCH_LIBRARY. Restart Python, or use another namespace. The namespace "
@@ -38,6 +43,32 @@ def registering(name: str, extension: Extension) -> Iterator[None]:
             )
         yield
         used |= words
+
+
+def _aborts_a_copy_of_this_process(extension: Extension) -> bool:
+    """For a library that does not show what it registers, only loading it can tell."""
+    import ctypes
+    import resource
+
+    read_end, write_end = os.pipe()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # the child may deadlock, and then the alarm ends it
+        child = os.fork()
+    if child == 0:
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.signal(signal.SIGABRT, signal.SIG_DFL)
+            signal.alarm(20)
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            os.dup2(write_end, 1)
+            os.dup2(write_end, 2)
+            ctypes.CDLL(str(extension.loadable))
+        finally:
+            os._exit(0)
+    os.close(write_end)
+    with open(read_end, "rb") as pipe:
+        output = pipe.read()
+    return os.WIFSIGNALED(os.waitpid(child, 0)[1]) and b"c10::Error" in output
 
 
 def _repeated_namespace(extension: Extension) -> str | None:

@@ -9,6 +9,7 @@ import os
 import sys
 import threading
 from importlib.machinery import ExtensionFileLoader
+from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ class History:
         self.lock = threading.RLock()
         self.loaded: list[Loaded] = []
         self.versions_used = 0
+        self.namesakes: dict[Path, ModuleType] = {}  # by library; see load_built
 
     def reusable(self, call: Call) -> list[Loaded]:
         """The versions that may still answer the call, newest first."""
@@ -59,7 +61,7 @@ def _forget_locks() -> None:
 os.register_at_fork(after_in_child=_forget_locks)
 
 
-def build_and_load(call: Call, verbose: bool) -> ModuleType | str:
+def build_and_load(call: Call, verbose: bool, again: bool = False) -> ModuleType | str:
     install = describe_install()
     history = _histories.setdefault(call.name, History())
     with history.lock:
@@ -68,7 +70,7 @@ def build_and_load(call: Call, verbose: bool) -> ModuleType | str:
         while (unused_name := f"{call.name}_v{number}" if number else call.name) in _module_names:
             number += 1
         versions = [entry.extension.version for entry in reusable.values()]
-        extension = build(call, install, Host(), versions, unused_name, verbose)
+        extension = build(call, install, Host(), versions, unused_name, verbose, again)
 
         entry = reusable.get(extension.version.module_name)
         if entry is None:
@@ -83,6 +85,26 @@ def build_and_load(call: Call, verbose: bool) -> ModuleType | str:
         return entry.module
 
 
+def load_built(call: Call) -> ModuleType | str:
+    """Loads what a batch has built under the call's own name.
+
+    A batch often gives thousands of extensions one name, and a new version would be compiled anew. But a module is
+    initialised by the last part of its name and remembered by the whole, so each can be imported as `<prefix>.<name>`.
+    Operators' namespaces have no such way out.
+    """
+    history = _histories.setdefault(call.name, History())
+    with history.lock:
+        name_is_taken = call.name in _module_names or versions_taken(call.name)
+        if name_is_taken and call.is_python_module and not history.reusable(call):
+            extension = build(call, describe_install(), Host(), [], call.name, False, True)
+            if not extension.registrations.any:
+                if extension.loadable not in history.namesakes:
+                    prefix = f"_fatwood{len(history.namesakes)}."
+                    history.namesakes[extension.loadable] = _import(extension, prefix)
+                return history.namesakes[extension.loadable]
+        return build_and_load(call, False, again=True)
+
+
 def _load(call: Call, extension: Extension) -> ModuleType | None:
     import torch
 
@@ -95,8 +117,8 @@ def _load(call: Call, extension: Extension) -> ModuleType | None:
         return None
 
 
-def _import(extension: Extension) -> ModuleType:
-    name, path = extension.version.module_name, str(extension.loadable)
+def _import(extension: Extension, prefix: str = "") -> ModuleType:
+    name, path = prefix + extension.version.module_name, str(extension.loadable)
     loader = ExtensionFileLoader(name, path)
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec is not None  # there is always one when the loader is given

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "frontend/architectures.h"
+#include "frontend/batch.h"
 #include "frontend/cuda_toolkit.h"
 
 namespace nb = nanobind;
@@ -33,6 +34,8 @@ void raise_in_python(const std::exception_ptr& failure, std::string_view extensi
     raise(nb::module_::import_("fatwood._errors").attr("NoArchitectureError"), error.what());
   } catch (const frontend::NoToolkit& error) {
     raise(PyExc_OSError, error.what());
+  } catch (const frontend::TimedOut& error) {
+    raise(PyExc_TimeoutError, fmt::format("Error building extension '{}': {}", extension, error.what()));
   } catch (const std::filesystem::filesystem_error& error) {
     raise(PyExc_OSError, error.what());
   } catch (const Error& error) {
@@ -48,6 +51,16 @@ void raise_in_python(const std::exception_ptr& failure, std::string_view extensi
       default:
         raise(PyExc_RuntimeError, fmt::format("Error building extension '{}': {}", extension, error.what()));
     }
+  }
+}
+
+nb::object to_exception(const std::exception_ptr& failure, std::string_view extension) {
+  try {
+    raise_in_python(failure, extension);
+  } catch (const nb::python_error& error) {
+    return nb::borrow(error.value());
+  } catch (const std::exception& error) {
+    return nb::handle(PyExc_RuntimeError)(to_python(error.what()));
   }
 }
 

@@ -13,4 +13,7 @@ namespace fatwood::bindings {
 // Raises the exception that torch would raise for this failure of the named extension. Needs the GIL.
 [[noreturn]] void raise_in_python(const std::exception_ptr& failure, std::string_view extension);
 
+// The same exception as a value.
+[[nodiscard]] nanobind::object to_exception(const std::exception_ptr& failure, std::string_view extension);
+
 }  // namespace fatwood::bindings

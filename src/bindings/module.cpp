@@ -16,7 +16,10 @@
 #include "base/process.h"
 #include "bindings/errors.h"
 #include "build/build.h"
+#include "frontend/batch.h"
+#include "frontend/cluster.h"
 #include "frontend/extension.h"
+#include "toolchain/fingerprint.h"
 
 namespace nb = nanobind;
 
@@ -61,7 +64,6 @@ class Host {
     if (kept_) std::rethrow_exception(kept_);
   }
 
- private:
   template <typename Action>
   void keeping_exceptions(const Action& action) {
     if (kept_) return;
@@ -73,6 +75,7 @@ class Host {
     }
   }
 
+ private:
   nb::handle methods_;
   std::exception_ptr kept_;
 };
@@ -122,30 +125,116 @@ TorchInstall read_install(nb::handle object) {
   return torch;
 }
 
-Extension build_from_python(nb::handle python_call, nb::handle install, nb::handle host_methods,
-                            const std::vector<Version>& loaded, const std::string& unused_name, bool verbose) {
-  const TorchCall call = read_call(python_call);
-  Host host(host_methods);
+// Runs `work(caller, options)` without the GIL, and raises what it throws as a failure of the named extension.
+template <typename Work>
+auto in_engine(std::string_view name, nb::handle install, Host& host, const Work& work) {
   // The environment is read under the GIL, so no Python thread changes it meanwhile.
-  const Caller caller{.torch = read_install(install),
+  const Caller caller{.torch = install.is_none() ? TorchInstall() : read_install(install),
                       .environment = current_environment(),
                       .visible_gpus = [&] { return host.visible_gpus(); },
                       .warn = [&](std::string_view text) { host.warn(text); }};
-  Extension extension;
+  std::invoke_result_t<Work, const Caller&, BuildOptions&> result{};
   std::exception_ptr failure;
   try {
     const nb::gil_scoped_release others_may_run;
     BuildOptions options = BuildOptions::from_environment(caller.environment);
     options.interrupted = [&] { return host.interrupted(); };
     options.notice = [&](std::string_view text) { host.tell("notice", text); };
-    if (verbose) options.log = [&](std::string_view text) { host.tell("log", text); };
-    extension = build_extension(call, caller, options, loaded, unused_name);
+    result = work(caller, options);
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
   host.rethrow_kept();
-  if (failure) raise_in_python(failure, call.name);
-  return extension;
+  if (failure) raise_in_python(failure, name);
+  return result;
+}
+
+// `again` is for an extension that a batch has built and reported already.
+Extension build_from_python(nb::handle python_call, nb::handle install, nb::handle host_methods,
+                            const std::vector<Version>& loaded, const std::string& unused_name, bool verbose,
+                            bool again) {
+  const TorchCall call = read_call(python_call);
+  Host host(host_methods);
+  return in_engine(call.name, install, host, [&](const Caller& caller, BuildOptions& options) {
+    if (verbose) options.log = [&](std::string_view text) { host.tell("log", text); };
+    if (again) {
+      options.rebuild = false;
+      options.report.clear();
+    }
+    return build_extension(call, caller, options, loaded, unused_name);
+  });
+}
+
+void build_batch_from_python(const std::vector<std::pair<nb::handle, bool>>& calls, nb::handle install,
+                             nb::handle host_methods, std::optional<double> seconds_each, nb::handle ended) {
+  std::vector<BatchItem> items;
+  std::vector<std::size_t> positions;
+  for (std::size_t position = 0; position < calls.size(); ++position) {
+    try {
+      items.push_back({read_call(calls[position].first), calls[position].second});
+      positions.push_back(position);
+    } catch (const nb::builtin_exception& error) {
+      ended(position, nb::handle(PyExc_TypeError)(error.what()));
+    }
+  }
+  Host host(host_methods);
+  const auto tell_end = [&](std::size_t index, const std::exception_ptr& failure) {
+    host.keeping_exceptions(
+        [&] { ended(positions[index], failure ? to_exception(failure, items[index].call.name) : nb::none()); });
+  };
+  in_engine("", install, host, [&](const Caller& caller, BuildOptions& options) {
+    options.log = [&](std::string_view text) { host.tell("log", text); };
+    build_batch(items, caller, options, {seconds_each, tell_end});
+    return true;
+  });
+}
+
+// For the engine's functions of a call, a caller and options.
+template <typename Function>
+auto apply_to_call(nb::handle python_call, nb::handle install, nb::handle host_methods, bool again, Function function) {
+  const TorchCall call = read_call(python_call);
+  Host host(host_methods);
+  return in_engine(call.name, install, host, [&](const Caller& caller, BuildOptions& options) {
+    options.rebuild &= !again;
+    return function(call, caller, options);
+  });
+}
+
+template <typename Action>
+void with_options(const Action& action) {
+  Host nobody{nb::none()};
+  in_engine("", nb::none(), nobody, [&](const Caller&, BuildOptions& options) {
+    options.notice = nullptr;
+    action(options);
+    return true;
+  });
+}
+
+void define_cluster_functions(nb::module_& module) {
+  module.def("find", [](nb::handle call, nb::handle install, nb::handle host, bool again) {
+    return apply_to_call(call, install, host, again, find_extension);
+  });
+  module.def("describe_compilers", [](nb::handle call, nb::handle install, nb::handle host) {
+    return apply_to_call(call, install, host, true, describe_compilers);
+  });
+  module.def("export_extension", [](nb::handle call, nb::handle install, nb::handle host) {
+    const std::string bundle = apply_to_call(call, install, host, true, export_extension);
+    return nb::bytes(bundle.data(), bundle.size());
+  });
+  module.def("import_extension", [](const nb::bytes& bundle) {
+    const std::string_view bytes(bundle.c_str(), bundle.size());
+    with_options([&](const BuildOptions& options) { import_extension(bytes, options); });
+  });
+  module.def("report_failure", [](const nb::bytes& name, const nb::bytes& error) {
+    const std::string_view name_text(name.c_str(), name.size());
+    const std::string_view error_text(error.c_str(), error.size());
+    with_options([&](const BuildOptions& options) { report_failure(name_text, options, error_text, 0); });
+  });
+  module.def("tool_variables", [] {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : tool_variables(current_environment())) names.push_back(name);
+    return names;
+  });
 }
 
 }  // namespace
@@ -163,11 +252,15 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   nb::class_<Registrations>(module, "Registrations")
       .def_ro("libraries", &Registrations::libraries)
       .def_ro("fragments", &Registrations::fragments)
-      .def_ro("any", &Registrations::any);
+      .def_ro("any", &Registrations::any)
+      .def_ro("opaque", &Registrations::opaque);
   nb::class_<Extension>(module, "Extension")
       .def_ro("version", &Extension::version)
       .def_ro("visible", &Extension::visible)
       .def_ro("loadable", &Extension::loadable)
       .def_ro("registrations", &Extension::registrations);
   module.def("build", &fatwood::bindings::build_from_python);
+  module.def("build_batch", &fatwood::bindings::build_batch_from_python, nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none(), nb::arg());
+  fatwood::bindings::define_cluster_functions(module);
 }

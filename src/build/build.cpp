@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "build/housekeeping.h"
 #include "build/report.h"
+#include "build/sharing/sharing.h"
 #include "build/stages.h"
 #include "build/verify.h"
 #include "schedule/tasks.h"
@@ -13,9 +15,21 @@ namespace fatwood {
 namespace {
 
 Lookup look_up(const Request& request, const RequestKeys& keys, const BuildOptions& options) {
-  Lookup lookup(request, keys, Store(options.store));
+  const auto look_in = [&](const Store& store) {
+    return Lookup(request, keys, options.rebuild ? store.as_if_empty() : store);
+  };
+  Lookup lookup = look_in(Store(options.store));
   if (lookup.product || lookup.store.is_writable()) return lookup;
-  return {request, keys, spare_store(request)};
+  return look_in(spare_store(request));
+}
+
+void look_elsewhere(Lookup& lookup, Sharing& sharing, bool ask_remotes) {
+  auto found = sharing.find_stored();
+  if (!found && ask_remotes) found = sharing.fetch();
+  if (!found) return;
+  lookup.store = std::move(found->store);
+  lookup.product = std::move(found->entry);
+  lookup.adopted = true;
 }
 
 std::vector<UnitReport> cached_units(const Request& request) {
@@ -31,6 +45,7 @@ BuildResult result_of(const Lookup& lookup, std::vector<UnitReport> units, std::
   std::string warnings;
   std::vector<Digest> inputs;
   for (const auto& unit : lookup.units) {
+    if (lookup.adopted) break;
     warnings += unit->warnings;
     inputs.insert(inputs.end(), unit->inputs.begin(), unit->inputs.end());
   }
@@ -41,7 +56,33 @@ BuildResult result_of(const Lookup& lookup, std::vector<UnitReport> units, std::
           .inputs = std::move(inputs),
           .units = std::move(units),
           .steps = std::move(steps),
-          .seconds = journal.seconds()};
+          .seconds = journal.seconds(),
+          .lease = lookup.lease};
+}
+
+std::optional<BuildResult> find(const Request& request, const BuildOptions& options, bool ask_remotes) {
+  Journal journal(options);
+  const RequestKeys keys(request, options);
+  Lookup lookup = look_up(request, keys, options);
+  if (!lookup.product) {
+    Sharing sharing(request, keys, options, lookup.store, journal);
+    look_elsewhere(lookup, sharing, ask_remotes);
+    if (ask_remotes) journal.deliver();
+    if (!lookup.product) return std::nullopt;
+    keep_within_limit(lookup.store, options.store_limit);
+  }
+  return result_of(lookup, cached_units(request), {}, journal);
+}
+
+// Says why nothing in the store would do.
+[[noreturn]] void refuse_to_compile(const BuildOptions& options, const Lookup& lookup, const Sharing& sharing) {
+  std::string cause = sharing.misfit();
+  for (const Search& search : lookup.searches) cause = cause.empty() ? search.cause() : cause;
+  throw Error(ErrorKind::missing_tool,
+              fmt::format("FATWOOD_NO_COMPILE is 1, and the store {} has no build {}. Build it where that is allowed, "
+                          "and bring it here with `fatwood cache export` and `import`, or through FATWOOD_REMOTE.",
+                          options.store.native(),
+                          cause.empty() ? "of these sources with these flags and tools" : "that fits, as " + cause));
 }
 
 void require_tool(const Request& request, const Arguments& command, std::string_view hint) {
@@ -82,6 +123,22 @@ double expected_seconds(const Session& session, const Source& source) {
   return seconds;
 }
 
+std::string cause_of_compile(const Session& session, const Search& search, const History& now, const Source& source) {
+  if (session.options.rebuild) return "FATWOOD_REBUILD is 1";
+  if (!search.cause().empty()) return search.cause();
+  if (session.last_build) {
+    // An edit in a running process changes the module's name too, and so the key. The edit is what the user knows of.
+    const Request& last = session.last_build->request;
+    const std::size_t position = std::ranges::find(last.sources, source.path, &Source::path) - last.sources.begin();
+    if (position < last.sources.size()) {
+      Search earlier(unit_entries, RequestKeys(last, session.options).unit(position));
+      Freshness freshness(session.store);
+      if (!earlier.next(session.store, freshness) && !earlier.cause().empty()) return earlier.cause();
+    }
+  }
+  return what_differs(session.last_build, now, source);
+}
+
 // The sources that have no intact objects, the slowest first. Their reports get the cause.
 std::vector<std::size_t> stale_units(const Session& session, Lookup& lookup, History& now) {
   std::vector<std::size_t> stale;
@@ -96,7 +153,7 @@ std::vector<std::size_t> stale_units(const Session& session, Lookup& lookup, His
     }
     const Source& source = session.request.sources[position];
     now.units[position].mode = session.options.slice ? Mode::sliced : Mode::plain;
-    now.units[position].cause = search.cause().empty() ? what_differs(session.last_build, now, source) : search.cause();
+    now.units[position].cause = cause_of_compile(session, search, now, source);
     seconds[position] = expected_seconds(session, source);
     stale.push_back(position);
   }
@@ -133,6 +190,49 @@ void run_stages(Session& session, const RequestKeys& keys, Lookup& lookup, Histo
             {.most_at_once = jobs + jobs / 2 + 1, .tick = tick, .cancel_on_failure = &session.cancellation});
 }
 
+// Once more if that may help: if the store lost a file that was needed, or had no room and has now.
+void run_stages_patiently(const BuildOptions& options, const RequestKeys& keys, Journal& journal, Lookup& lookup,
+                          History& now) {
+  const auto run = [&] {
+    now.units = cached_units(now.request);
+    Session session(now.request, options, lookup.store, journal);
+    run_stages(session, keys, lookup, now);
+  };
+  try {
+    return run();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::damaged && !make_room_after(error, lookup.store)) throw;
+    journal.log(fmt::format("Starting again, as this went wrong: {}", error.what()));
+  }
+  lookup = look_up(now.request, keys, options);
+  if (!lookup.product) run();
+}
+
+void make(const BuildOptions& options, const RequestKeys& keys, Journal& journal, Sharing& sharing, Lookup& lookup,
+          History& now) {
+  const Request& request = now.request;
+  if (options.no_compile) refuse_to_compile(options, lookup, sharing);
+  try {
+    check_request(request);
+  } catch (const Error& error) {
+    if (sharing.misfit().empty()) throw;
+    throw Error(error.kind(), fmt::format("{} A stored build does not fit, as {}.", error.what(), sharing.misfit()));
+  }
+  if (!lookup.store.prepare()) {
+    throw Error(ErrorKind::system,
+                fmt::format("'{}' has to be built, but neither the store {} nor the folder {} can be written. Name a "
+                            "folder that can in FATWOOD_CACHE_DIR.",
+                            request.name, options.store.native(), request.working_directory.native()));
+  }
+  run_stages_patiently(options, keys, journal, lookup, now);
+  try {
+    if (!lookup.adopted) sharing.offer(lookup);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::interrupted) throw;
+    journal.log(fmt::format("This build cannot be exported or shared: {}", error.what()));
+  }
+}
+
 void finish(const Store& store, const BuildOptions& options, Journal& journal, History& now) {
   now.seconds = journal.seconds();
   now.ended_ns = now_ns();
@@ -141,43 +241,44 @@ void finish(const Store& store, const BuildOptions& options, Journal& journal, H
   } catch (const Error& error) {
     journal.log(fmt::format("`fatwood explain` will not know of this build: {}", error.what()));
   }
+  keep_within_limit(store, options.store_limit);
   append_report(now.request.name, options, now.units, now.steps, now.seconds, now.error);
   journal.deliver();
+}
+
+BuildResult serve(const Request& request, const BuildOptions& options, const Lookup& lookup, Journal& journal) {
+  BuildResult result = result_of(lookup, cached_units(request), {}, journal);
+  report(request.name, options, result);
+  journal.log(result.warnings);
+  journal.deliver();
+  return result;
 }
 
 }  // namespace
 
 std::optional<BuildResult> find_fresh(const Request& request, const BuildOptions& options) {
-  const Journal journal(options);
-  const Lookup lookup = look_up(request, RequestKeys(request, options), options);
-  if (!lookup.product) return std::nullopt;
-  return result_of(lookup, cached_units(request), {}, journal);
+  return find(request, options, false);
+}
+
+std::optional<BuildResult> find_anywhere(const Request& request, const BuildOptions& options) {
+  return find(request, options, true);
 }
 
 BuildResult build(const Request& request, const BuildOptions& options) {
   Journal journal(options);
   const RequestKeys keys(request, options);
   Lookup lookup = look_up(request, keys, options);
-  if (lookup.product) {
-    BuildResult result = result_of(lookup, cached_units(request), {}, journal);
-    report(request.name, options, result);
-    journal.log(result.warnings);
-    journal.deliver();
-    return result;
-  }
+  if (lookup.product) return serve(request, options, lookup, journal);
 
   History now{.request = request, .tools = keys.tools(), .slice = options.slice};
   try {
-    check_request(request);
-    if (!lookup.store.prepare()) {
-      throw Error(ErrorKind::system,
-                  fmt::format("'{}' has to be built, but neither the store {} nor the folder {} can be written. Name a "
-                              "folder that can in FATWOOD_CACHE_DIR.",
-                              request.name, options.store.native(), request.working_directory.native()));
+    Sharing sharing(request, keys, options, lookup.store, journal);
+    look_elsewhere(lookup, sharing, true);
+    if (lookup.product) {
+      keep_within_limit(lookup.store, options.store_limit);
+      return serve(request, options, lookup, journal);
     }
-    now.units = cached_units(request);
-    Session session(request, options, lookup.store, journal);
-    run_stages(session, keys, lookup, now);
+    make(options, keys, journal, sharing, lookup, now);
   } catch (const Error& error) {
     now.error = error.what();
     finish(lookup.store, options, journal, now);

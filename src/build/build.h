@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,8 +12,12 @@
 
 #include "base/digest.h"
 #include "plan/request.h"
+#include "remote/address.h"
 
 namespace fatwood {
+
+class Lease;
+class Scheduler;
 
 struct BuildOptions {
   std::filesystem::path store;   // FATWOOD_CACHE_DIR
@@ -20,6 +25,12 @@ struct BuildOptions {
   bool slice = true;             // FATWOOD_SLICE
   bool verify = false;           // FATWOOD_VERIFY
   unsigned jobs = 0;             // MAX_JOBS; 0 for as many as there are cores to use
+
+  bool rebuild = false;                                 // FATWOOD_REBUILD
+  bool no_compile = false;                              // FATWOOD_NO_COMPILE
+  std::uint64_t store_limit = std::uint64_t{10} << 30;  // FATWOOD_CACHE_SIZE
+  std::vector<RemoteAddress> remotes;                   // FATWOOD_REMOTE
+  std::shared_ptr<Scheduler> scheduler;                 // null for one of the build's own
 
   // Both may be empty, and are called only on the thread that called build.
   // Asked about 50 times a second while anything runs or waits. True kills the compilers.
@@ -66,6 +77,7 @@ struct BuildResult {
   std::vector<UnitReport> units;   // one per source
   std::vector<StepReport> steps;   // those that belong to no source
   double seconds = 0;
+  std::shared_ptr<const Lease> lease;  // keeps the artifact from being pruned
 };
 
 // Returns the request's product, and runs only what the store lacks. Any number of threads may call it.
@@ -75,6 +87,9 @@ struct BuildResult {
 
 // What build would return if it has nothing to run. Starts no process, waits for nobody and reports nothing.
 [[nodiscard]] std::optional<BuildResult> find_fresh(const Request& request, const BuildOptions& options);
+
+// The same, but it also asks the remotes.
+[[nodiscard]] std::optional<BuildResult> find_anywhere(const Request& request, const BuildOptions& options);
 
 // These append a line to the report file, if there is one: for a result of find_fresh, and for a load that failed
 // before it came to build, which writes its own.

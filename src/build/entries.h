@@ -29,6 +29,7 @@ struct Entry {
 inline constexpr std::string_view unit_entries = "unit";
 inline constexpr std::string_view step_entries = "step";
 inline constexpr std::string_view link_entries = "link";
+inline constexpr std::string_view adopted_entries = "adopted";  // products that were built elsewhere
 inline constexpr std::string_view failure_entries = "failure";
 
 // The newest first.

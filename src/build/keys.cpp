@@ -9,11 +9,13 @@
 namespace fatwood {
 namespace {
 
-Digest digest_of_tools(const Arguments& command, const Request& request) {
+// Adds the tools' stamps to `stamps`.
+Digest digest_of_tools(const Arguments& command, const Request& request, Stamps& stamps) {
   Hasher hasher;
   hasher.add(command);
-  for (const Stamp& stamp : visible_tools(command, request.environment, request.working_directory)) {
+  for (Stamp& stamp : visible_tools(command, request.environment, request.working_directory)) {
     hasher.add(stamp.path).add(stamp.state);
+    if (std::ranges::count(stamps, stamp) == 0) stamps.push_back(std::move(stamp));
   }
   return hasher.finish();
 }
@@ -40,8 +42,8 @@ Arguments nvcc_and_hosts(const Request& request) {
 }  // namespace
 
 RequestKeys::RequestKeys(const Request& request, const BuildOptions& options)
-    : request_(request), cxx_(digest_of_tools(request.cxx, request)) {
-  if (!request.nvcc.empty()) nvcc_ = digest_of_tools(nvcc_and_hosts(request), request);
+    : request_(request), cxx_(digest_of_tools(request.cxx, request, compilers_)) {
+  if (!request.nvcc.empty()) nvcc_ = digest_of_tools(nvcc_and_hosts(request), request, compilers_);
   common_ = Hasher()
                 .add(FATWOOD_VERSION)
                 .add(std::uint64_t{options.slice})
@@ -71,6 +73,14 @@ Digest RequestKeys::link(const std::vector<Digest>& objects) const {
   for (const Digest& object : objects) hasher.add(object);
   return hasher.finish();
 }
+
+Digest RequestKeys::whole() const {
+  Hasher hasher;
+  for (std::size_t position = 0; position < request_.sources.size(); ++position) hasher.add(unit(position));
+  return hasher.add(link({})).finish();
+}
+
+Stamps visible_compilers(const Request& request) { return RequestKeys(request, {}).compilers(); }
 
 const std::string* generated_text(const Request& request, const Source& source) {
   const auto found = std::ranges::find(request.generated, source.path, &GeneratedFile::path);

@@ -6,6 +6,7 @@
 
 #include "base/digest.h"
 #include "build/build.h"
+#include "toolchain/fingerprint.h"
 
 namespace fatwood {
 
@@ -16,16 +17,24 @@ class RequestKeys {
 
   [[nodiscard]] Digest unit(std::size_t position) const;
   [[nodiscard]] Digest link(const std::vector<Digest>& objects) const;
+  // For a product that came without its objects.
+  [[nodiscard]] Digest whole() const;
 
   // The part that stands for the tools as they are found.
   [[nodiscard]] Digest tools() const { return Hasher().add(cxx_).add(nvcc_).finish(); }
+  // What visible_compilers said when the keys were made.
+  [[nodiscard]] const Stamps& compilers() const { return compilers_; }
 
  private:
   const Request& request_;
+  Stamps compilers_;
   Digest common_;
   Digest cxx_;
   Digest nvcc_;
 };
+
+// The tools that the request's commands and PATH lead to, as far as that is known without starting one.
+[[nodiscard]] Stamps visible_compilers(const Request& request);
 
 // The text of a source that the front end made up; null for a real file.
 [[nodiscard]] const std::string* generated_text(const Request& request, const Source& source);

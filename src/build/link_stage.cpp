@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "build/stages.h"
 #include "toolchain/dependencies.h"
@@ -70,6 +72,13 @@ class Linker {
   Arguments objects_;
 };
 
+// The linker reads the objects in the store, where anything may have happened to them since they were made.
+void require_intact(const Store& store, const std::vector<Digest>& objects) {
+  if (std::ranges::all_of(objects, [&](const Digest& object) { return store.has_blob(object); })) return;
+  throw Error(ErrorKind::damaged,
+              fmt::format("an object file in {} was removed or damaged during the build", store.root().native()));
+}
+
 }  // namespace
 
 Entry make_product(Session& session, const Digest& key, const std::vector<Digest>& objects, bool plainly,
@@ -84,7 +93,14 @@ Entry make_product(Session& session, const Digest& key, const std::vector<Digest
 
   Linker linker(session, objects, steps);
   const std::int64_t began = session.settled_moment();
-  Entry entry{.warnings = linker.link(plainly, cancellation)};
+  Entry entry;
+  try {
+    entry.warnings = linker.link(plainly, cancellation);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::build_failed) require_intact(session.store, objects);
+    throw;
+  }
+  require_intact(session.store, objects);
   entry.outputs = {session.store.put_blob(MappedFile(linker.product()).text(), true)};
   if (record_inputs(entry, session.store, linker.inputs(), began)) add_entry(session.store, link_entries, key, entry);
   session.journal.log(entry.warnings);

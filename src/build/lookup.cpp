@@ -24,7 +24,8 @@ std::optional<Entry> Search::next_intact(const Store& store, std::optional<Entry
   return found;
 }
 
-Lookup::Lookup(const Request& request, const RequestKeys& keys, Store where) : store(std::move(where)) {
+Lookup::Lookup(const Request& request, const RequestKeys& keys, Store where)
+    : store(std::move(where)), lease(std::make_shared<Lease>(store)) {
   Freshness freshness(store);
   for (std::size_t position = 0; position < request.sources.size(); ++position) {
     units.push_back(searches.emplace_back(unit_entries, keys.unit(position)).next(store, freshness));
@@ -32,6 +33,9 @@ Lookup::Lookup(const Request& request, const RequestKeys& keys, Store where) : s
   if (std::ranges::all_of(units, [](const auto& unit) { return unit.has_value(); })) {
     product = Search(link_entries, keys.link(objects())).next_intact(store);
   }
+  if (product) return;
+  product = Search(adopted_entries, keys.whole()).next_intact(store);
+  adopted = product.has_value();
 }
 
 std::vector<Digest> Lookup::objects() const {

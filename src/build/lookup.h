@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "build/entries.h"
 #include "build/keys.h"
+#include "store/lease.h"
 
 namespace fatwood {
 
@@ -37,9 +39,11 @@ struct Lookup {
   Lookup(const Request& request, const RequestKeys& keys, Store where);
 
   Store store;
+  std::shared_ptr<const Lease> lease;
   std::vector<Search> searches;  // one per source
   std::vector<std::optional<Entry>> units;
   std::optional<Entry> product;  // intact
+  bool adopted = false;          // whether the product was built elsewhere, so that the units mean nothing
 
   // The objects in link order. All units must be there.
   [[nodiscard]] std::vector<Digest> objects() const;

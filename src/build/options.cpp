@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "build/build.h"
+#include "store/upkeep.h"
 
 namespace fatwood {
 namespace {
@@ -38,6 +39,15 @@ BuildOptions BuildOptions::from_environment(const Environment& environment) {
   }
   options.slice = switch_value(environment, "FATWOOD_SLICE", true);
   options.verify = switch_value(environment, "FATWOOD_VERIFY", false);
+  options.rebuild = switch_value(environment, "FATWOOD_REBUILD", false);
+  options.no_compile = switch_value(environment, "FATWOOD_NO_COMPILE", false);
+  if (options.rebuild && options.no_compile) {
+    throw Error(ErrorKind::bad_value, "FATWOOD_REBUILD and FATWOOD_NO_COMPILE are both 1; unset one of them");
+  }
+  if (const std::string size = variable(environment, "FATWOOD_CACHE_SIZE"); !size.empty()) {
+    options.store_limit = parse_size(size, "FATWOOD_CACHE_SIZE");
+  }
+  options.remotes = remotes_from(environment);
   // As in torch, a value that is not a number counts as none.
   options.jobs =
       static_cast<unsigned>(std::min(parse_number(variable(environment, "MAX_JOBS")).value_or(0), most_jobs));

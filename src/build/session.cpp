@@ -12,6 +12,20 @@ namespace fatwood {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+fs::path scratch_parent(const Request& request, const Store& store) {
+  // nvcc hands paths to a shell and puts them in lists, so the folder's name must be a simple one.
+  for (const std::string& folder : {variable(request.environment, "TMPDIR"), std::string("/tmp")}) {
+    if (folder.starts_with('/') && quote_shell_word(folder) == folder && !contains(folder, ",") && can_write(folder)) {
+      return folder;
+    }
+  }
+  return store.scratch().path().parent_path();
+}
+
+}  // namespace
+
 double Journal::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
 }
@@ -49,7 +63,8 @@ Session::Session(const Request& request, const BuildOptions& options, const Stor
       store(store),
       journal(journal),
       last_build(read_history(store, request.name)),
-      scheduler(store, options.jobs),
+      owned_scheduler(options.scheduler ? options.scheduler : std::make_shared<Scheduler>(store, options.jobs)),
+      scratch_area(scratch_parent(request, store)),
       preprocessor(store, cancellation) {}
 
 FileLock Session::lock(const Digest& key, std::string_view work, const Cancellation& cancellation) {
@@ -62,15 +77,7 @@ FileLock Session::lock(const Digest& key, std::string_view work, const Cancellat
   });
 }
 
-TemporaryFolder Session::scratch() const {
-  // nvcc hands paths to a shell and puts them in lists, so the folder's name must be a simple one.
-  for (const std::string& folder : {variable(request.environment, "TMPDIR"), std::string("/tmp")}) {
-    if (folder.starts_with('/') && quote_shell_word(folder) == folder && !contains(folder, ",") && can_write(folder)) {
-      return TemporaryFolder(folder);
-    }
-  }
-  return store.scratch();
-}
+TemporaryFolder Session::scratch() const { return TemporaryFolder(scratch_area.path()); }
 
 ProcessResult Session::run(const std::string& name, Command command, const fs::path& scratch, const Demand& demand,
                            std::vector<StepReport>& steps, const Cancellation& cancellation) {
@@ -78,6 +85,12 @@ ProcessResult Session::run(const std::string& name, Command command, const fs::p
   if (options.log) journal.log(join_shell_words(command.arguments));
   ProcessResult result = scheduler.run(command, demand, cancellation);
   journal.add_step(steps, {name, journal.seconds() - result.seconds, result.seconds, result.peak_memory});
+  // Not every tool notices that a write has failed.
+  if (is_disk_full(scratch)) {
+    throw Error(ErrorKind::system, fmt::format("No space left on device for the compilers' files in {}. Free some, or "
+                                               "name another folder in TMPDIR.",
+                                               scratch_area.path().parent_path().native()));
+  }
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/disk.h"
 #include "build/build.h"
 #include "build/history.h"
 #include "preprocess/preprocess.h"
@@ -48,7 +49,9 @@ struct Session {
   Journal& journal;
   const std::optional<History> last_build;
   Cancellation cancellation;
-  Scheduler scheduler;
+  const std::shared_ptr<Scheduler> owned_scheduler;
+  Scheduler& scheduler = *owned_scheduler;
+  const ScratchArea scratch_area;
   const Preprocessor preprocessor;
 
   // Takes the store's lock for a key, and says for whom it waits if that takes long.

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "build/explain.h"
+#include "cli/cache.h"
 #include "cli/launch.h"
 #include "cli/run.h"
 
@@ -30,6 +31,39 @@ void explain(const std::string& name, const std::string& declaration) {
   }
 }
 
+struct CacheArguments {
+  std::string size;
+  std::string file;
+  std::vector<std::string> names;
+};
+
+void add_cache_commands(CLI::App& app, CacheArguments& given) {
+  const auto options = [] { return BuildOptions::from_environment(current_environment()); };
+  CLI::App* cache = app.add_subcommand("cache", "Show, check, prune, export or import the store");
+  cache->require_subcommand(0, 1)->callback([=] {
+    if (cache->get_subcommands().empty()) show_cache(options());
+  });
+  const auto add = [&](const char* name, const char* purpose, const std::function<void()>& action) {
+    return cache->add_subcommand(name, purpose)->callback(action);
+  };
+  const char* which = "The extensions; by default all";
+  add("show", "Print the store's place, size and extensions (the default)", [=] { show_cache(options()); });
+  add("verify", "Read every file, and remove those that are damaged", [=] { verify_cache(options()); });
+  add("prune", "Remove what was used longest ago", [=, &given] {
+    prune_cache(options(), given.size);
+  })->add_option("SIZE", given.size, "What may be left, such as 500M or 0; by default FATWOOD_CACHE_SIZE");
+  CLI::App* exporting = add("export", "Write finished builds to a bundle",
+                            [=, &given] { export_cache(options(), given.file, given.names); });
+  exporting->add_option("FILE", given.file, "The bundle")->required();
+  exporting->add_option("NAME", given.names, which);
+  add("import", "Add a bundle's builds to the store", [=, &given] { import_cache(options(), given.file); })
+      ->add_option("FILE", given.file, "The bundle")
+      ->required();
+  add("push", "Send finished builds to the remotes", [=, &given] {
+    push_cache(options(), given.names);
+  })->add_option("NAME", given.names, which);
+}
+
 int run(int count, char** words) {
   // All that follows `run` belongs to the script, even `--` and `--version`, so the parser must not see it.
   const Arguments arguments(words + 1, words + count);
@@ -49,6 +83,9 @@ int run(int count, char** words) {
   explaining->add_option("NAME", name, "The extension; by default the one built last");
   explaining->add_option("DECLARATION", declaration, "A name in its library headers, such as c10::IValue");
   explaining->callback([&] { explain(name, declaration); });
+
+  CacheArguments cache_arguments;
+  add_cache_commands(app, cache_arguments);
 
   app.footer("Any other first word is a compiler, as in `fatwood g++ -c a.cpp`, and the compile is made faster.");
   if (!arguments.empty() && !arguments[0].starts_with('-') &&

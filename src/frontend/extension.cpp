@@ -4,14 +4,41 @@
 #include "base/files.h"
 #include "frontend/architectures.h"
 #include "frontend/build_folder.h"
+#include "frontend/cuda_toolkit.h"
+#include "store/store.h"
 
 namespace fatwood::frontend {
 namespace {
 
+Request request_even_without_toolkit(const TorchCall& call, const Caller& caller, const BuildOptions& options) {
+  try {
+    return make_request(call, caller);
+  } catch (const NoToolkit&) {
+    if (caller.torch.cuda_version.empty()) throw;
+    Caller imagining = caller;
+    imagining.imagine_toolkit = true;
+    try {
+      if (Request request = make_request(call, imagining); find_anywhere(request, options)) return request;
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::interrupted) throw;
+    }
+    throw;
+  }
+}
+
+void make_build_directory(const Request& request, const BuildOptions& options) {
+  try {
+    make_folders(request.working_directory);
+  } catch (const Error&) {
+    // On a file system that is read-only throughout, the product is loaded from the store.
+    if (!find_fresh(request, options)) throw;
+  }
+}
+
 Request prepare(const TorchCall& call, const Caller& caller, const BuildOptions& options) {
   try {
-    Request request = make_request(call, caller);
-    make_folders(call.build_directory);
+    Request request = request_even_without_toolkit(call, caller, options);
+    make_build_directory(request, options);
     write_generated_files(request.generated);
     return request;
   } catch (const Error& error) {
@@ -31,9 +58,11 @@ BuildResult build_or_advise(const Request& request, const BuildOptions& options)
 
 Extension hand_over(const TorchCall& call, const std::string& module_name, const BuildResult& result) {
   const fs::path visible = call.build_directory / (call.standalone ? module_name : module_name + ".so");
+  const fs::path loadable = deliver(result, visible);
+  const bool is_delivered = loadable != result.artifact || Store(result.store).has_content(visible, result.digest);
   return {.version = {module_name, result.digest.hex()},
-          .visible = visible,
-          .loadable = deliver(result, visible),
+          .visible = is_delivered ? visible : loadable,
+          .loadable = loadable,
           .registrations = find_registrations(MappedFile(result.artifact).text())};
 }
 
@@ -42,15 +71,29 @@ Extension hand_over(const TorchCall& call, const std::string& module_name, const
 Extension build_extension(const TorchCall& call, const Caller& caller, const BuildOptions& options,
                           const std::vector<Version>& loaded, const std::string& unused_name) {
   Request request = prepare(call, caller, options);
+  BuildOptions only_looking = options;
+  only_looking.rebuild = false;
   for (const Version& version : loaded) {
     rename_module(request, version.module_name);
-    if (const auto result = find_fresh(request, options); result && result->digest.hex() == version.digest) {
+    auto result = find_fresh(request, only_looking);
+    if (!result || result->digest.hex() != version.digest) continue;
+    if (options.rebuild) {
+      result = build_or_advise(request, options);
+    } else {
       report(call.name, options, *result);
-      return hand_over(call, version.module_name, *result);
     }
+    if (result->digest.hex() == version.digest) return hand_over(call, version.module_name, *result);
   }
   rename_module(request, unused_name);
   return hand_over(call, unused_name, build_or_advise(request, options));
+}
+
+bool find_extension(const TorchCall& call, const Caller& caller, const BuildOptions& options) {
+  const auto result = find_anywhere(prepare(call, caller, options), options);
+  if (!result) return false;
+  report(call.name, options, *result);
+  static_cast<void>(hand_over(call, call.name, *result));
+  return true;
 }
 
 }  // namespace fatwood::frontend

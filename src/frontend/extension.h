@@ -29,4 +29,7 @@ struct Extension {
 [[nodiscard]] Extension build_extension(const TorchCall& call, const Caller& caller, const BuildOptions& options,
                                         const std::vector<Version>& loaded, const std::string& unused_name);
 
+// Does what build_extension does for a name that is not loaded, if that needs no compiler, and says whether it did.
+[[nodiscard]] bool find_extension(const TorchCall& call, const Caller& caller, const BuildOptions& options);
+
 }  // namespace fatwood::frontend

@@ -40,6 +40,10 @@ Registrations find_registrations(std::string_view library_bytes) {
       found.fragments.emplace(name.substr(0, name.rfind('_')));  // less the number that makes it unique
     }
   }
+  if (!found.any) {
+    found.any = found.opaque =
+        contains(library_bytes, "_ZN5torch7LibraryC") || contains(library_bytes, "aoti_torch_library_init_");
+  }
   return found;
 }
 

@@ -52,7 +52,9 @@ struct Cuda {
 };
 
 Cuda find_cuda(const Caller& caller, bool needs_nvcc) {
-  Cuda cuda{find_cuda_toolkit(caller.torch, caller.environment, needs_nvcc), caller.torch.cudnn_home};
+  Cuda cuda{caller.imagine_toolkit ? CudaToolkit::at("/no-cuda-toolkit")
+                                   : find_cuda_toolkit(caller.torch, caller.environment, needs_nvcc),
+            caller.torch.cudnn_home};
   for (const char* name : {"CUDNN_HOME", "CUDNN_PATH"}) {
     const std::string value = variable(caller.environment, name);
     if (!cuda.cudnn_home && !value.empty()) cuda.cudnn_home = value;

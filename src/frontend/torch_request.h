@@ -16,6 +16,8 @@ struct Caller {
   Environment environment;
   VisibleGpus visible_gpus;
   std::function<void(std::string_view)> warn;
+  // For a machine that has no CUDA toolkit: the request is good for finding a stored build, and for nothing else.
+  bool imagine_toolkit = false;
 };
 
 // The request whose commands are those that torch would run. Starts no process and writes nothing.

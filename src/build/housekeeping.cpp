@@ -1,0 +1,36 @@
+#include "build/housekeeping.h"
+
+#include <cerrno>
+#include <system_error>
+
+#include "base/text.h"
+#include "build/sharing/parcel.h"
+
+namespace fatwood {
+
+Pruning trim_store(const Store& store, std::uint64_t limit, std::uint64_t target) {
+  Pruning result = prune(store, limit, target, parcel_records);
+  const Amount parcels = remove_parcels_without_products(Store(store.root()));
+  result.removed = {result.removed.files + parcels.files, result.removed.bytes + parcels.bytes};
+  result.left = {result.left.files - std::min(result.left.files, parcels.files),
+                 result.left.bytes - std::min(result.left.bytes, parcels.bytes)};
+  return result;
+}
+
+void keep_within_limit(const Store& store, std::uint64_t limit) {
+  if (!needs_pruning(store, limit) || !store.is_writable()) return;
+  // Well below the limit, so that the next build need not do it again.
+  if (const auto lock = store.try_lock(digest_of("pruning"))) trim_store(store, limit, limit / 5 * 4);
+}
+
+bool make_room_after(const Error& error, const Store& store) {
+  const auto says = [&](int number) { return contains(error.what(), std::generic_category().message(number)); };
+  if (error.kind() != ErrorKind::system || !contains(error.what(), store.folder().native())) return false;
+  if (!says(ENOSPC) && !says(EDQUOT)) return false;
+  std::uint64_t size = 0;
+  for (const auto& [group, amount] : measure(store)) size += amount.bytes;
+  trim_store(store, 0, size / 2);
+  return true;
+}
+
+}  // namespace fatwood

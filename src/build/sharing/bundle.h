@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "build/sharing/parcel.h"
+
+namespace fatwood {
+
+// A bundle is one file with any number of parcels.
+
+// Passes the bundle to `write` in pieces, and returns the names of the parcels that could be packed.
+std::vector<std::string> write_bundle(const Store& store, std::span<const Parcel> parcels,
+                                      const std::function<void(std::string_view)>& write);
+
+// Puts the parcels into the store and returns their names. Throws Error(damaged), before it has stored anything, if the
+// bytes are not a whole bundle of a known version.
+std::vector<std::string> read_bundle(const Store& store, std::string_view bytes);
+
+}  // namespace fatwood

@@ -1,0 +1,156 @@
+#include "cli/cache.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "build/housekeeping.h"
+#include "build/sharing/bundle.h"
+#include "build/sharing/remotes.h"
+
+namespace fatwood::cli {
+namespace {
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe(const Amount& amount) {
+  return fmt::format("{} in {}", format_size(amount.bytes), counted(amount.files, "file"));
+}
+
+std::string describe_builds(const std::vector<std::string>& names) {
+  return fmt::format("{} of {}", counted(names.size(), "build"),
+                     counted(std::set(names.begin(), names.end()).size(), "extension"));
+}
+
+// Under each key the oldest comes first, so that the newest ends up in front wherever they go.
+std::vector<Parcel> all_parcels(const Store& store) {
+  std::vector<Parcel> parcels;
+  for (const Digest& key : store.record_keys(parcel_records)) {
+    const std::vector<Parcel> stored = stored_parcels(store, key);
+    std::copy_if(stored.rbegin(), stored.rend(), std::back_inserter(parcels),
+                 [&](const Parcel& parcel) { return identify(store.blob_path(parcel.product)).has_value(); });
+  }
+  return parcels;
+}
+
+std::vector<Parcel> chosen_parcels(const Store& store, const std::vector<std::string>& names) {
+  std::vector<Parcel> parcels = all_parcels(store);
+  if (!names.empty())
+    std::erase_if(parcels, [&](const Parcel& one) { return std::ranges::count(names, one.name) == 0; });
+  if (!parcels.empty() || !names.empty()) return parcels;
+  throw Error(ErrorKind::bad_value, fmt::format("the store {} has no finished build", store.root().native()));
+}
+
+void require_all(const Store& store, const std::vector<std::string>& wanted, const std::vector<std::string>& done) {
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(done, name) > 0) continue;
+    throw Error(
+        ErrorKind::bad_value,
+        fmt::format("the store {} has no whole, current build of '{}'. `fatwood cache` lists those that it has; "
+                    "a load with FATWOOD_REBUILD=1 makes a new one.",
+                    store.root().native(), name));
+  }
+}
+
+Store writable_store(const BuildOptions& options) {
+  Store store(options.store);
+  if (store.is_writable()) return store;
+  throw Error(ErrorKind::system, fmt::format("the store {} cannot be written. Name another in FATWOOD_CACHE_DIR.",
+                                             options.store.native()));
+}
+
+}  // namespace
+
+void show_cache(const BuildOptions& options) {
+  const Store store(options.store);
+  Amount total;
+  for (const auto& [group, amount] : measure(store)) total = {total.files + amount.files, total.bytes + amount.bytes};
+  fmt::print("store   {}{}\n", options.store.native(), store.is_writable() ? "" : " (read-only)");
+  fmt::print("size    {}\nlimit   {}\n", describe(total), format_size(options.store_limit));
+  for (const RemoteAddress& remote : options.remotes) {
+    fmt::print("remote  {}{}\n", remote.shown(), remote.read_only ? " (read-only)" : "");
+  }
+  std::map<std::string, std::set<Digest>> products;
+  for (const Parcel& parcel : all_parcels(store)) products[parcel.name].insert(parcel.product);
+  if (!products.empty()) fmt::print("\n");
+  for (const auto& [name, builds] : products) fmt::print("{}: {}\n", name, counted(builds.size(), "build"));
+}
+
+void verify_cache(const BuildOptions& options) {
+  const Inspection inspection = inspect(Store(options.store));
+  for (const fs::path& path : inspection.damaged) {
+    fmt::print("damaged{}: {}\n", identify(path) ? "" : ", and removed", path.native());
+  }
+  if (!inspection.damaged.empty()) {
+    throw Error(ErrorKind::damaged, fmt::format("{} of {} had damage. What they held is built again when it is needed.",
+                                                inspection.damaged.size(), counted(inspection.files, "file")));
+  }
+  fmt::print("checked {}, and found no damage\n", counted(inspection.files, "file"));
+}
+
+void prune_cache(const BuildOptions& options, const std::string& size) {
+  const std::uint64_t limit = size.empty() ? options.store_limit : parse_size(size, "the size");
+  const Pruning pruning = trim_store(writable_store(options), limit, limit);
+  fmt::print("removed {}, and left {}{}\n", describe(pruning.removed), describe(pruning.left),
+             pruning.left.bytes > limit ? " that are in use" : "");
+}
+
+void export_cache(const BuildOptions& options, const std::string& file, const std::vector<std::string>& names) {
+  const Store store(options.store);
+  const std::vector<Parcel> parcels = chosen_parcels(store, names);
+  const fs::path destination = fs::absolute(file);
+  const auto folder = identify(destination.parent_path());
+  const auto present = identify(destination);
+  if (!folder || (present && present->type != FileType::regular)) {
+    throw Error(ErrorKind::bad_value, fmt::format("cannot write {}: name a file in a folder that exists", file));
+  }
+  const TemporaryFolder beside(destination.parent_path());
+  const fs::path draft = beside.path() / "bundle";
+  const auto done = write_bundle(store, parcels, [&](std::string_view bytes) { append_to_file(draft, bytes); });
+  require_all(store, names, done);
+  if (done.empty()) require_all(store, {parcels.front().name}, done);
+  fs::rename(draft, destination);
+  fmt::print("exported {} to {} ({})\n", describe_builds(done), file, format_size(fs::file_size(destination)));
+  if (done.size() < parcels.size()) {
+    fmt::print("left out {} whose tools have changed or whose files were pruned\n",
+               counted(parcels.size() - done.size(), "build"));
+  }
+}
+
+void import_cache(const BuildOptions& options, const std::string& file) {
+  const Store store = writable_store(options);
+  if (const auto identity = identify(file.c_str()); identity && identity->type != FileType::regular) {
+    throw Error(ErrorKind::bad_value, fmt::format("{} is not a file", file));
+  }
+  try {
+    fmt::print("imported {}\n", describe_builds(read_bundle(store, MappedFile(file).text())));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::damaged) throw;
+    throw Error(ErrorKind::damaged, fmt::format("cannot import {}: {}", file, error.what()));
+  }
+}
+
+void push_cache(const BuildOptions& options, const std::vector<std::string>& names) {
+  if (std::ranges::all_of(options.remotes, &RemoteAddress::read_only)) {
+    throw Error(ErrorKind::bad_value, "FATWOOD_REMOTE names no remote that may be written");
+  }
+  const Store store(options.store);
+  std::vector<std::string> troubles;
+  Remotes remotes(options.remotes, store, [&](const RemoteAddress& remote, std::string_view trouble) {
+    troubles.push_back(fmt::format("cannot push to {}: {}", remote.shown(), trouble));
+  });
+  std::vector<std::string> done;
+  for (const Parcel& parcel : chosen_parcels(store, names)) {
+    if (remotes.publish(parcel, Cancellation()) > 0) done.push_back(parcel.name);
+  }
+  if (!troubles.empty()) throw Error(ErrorKind::system, fmt::to_string(fmt::join(troubles, "\n")));
+  require_all(store, names, done);
+  fmt::print("pushed {}\n", describe_builds(done));
+}
+
+}  // namespace fatwood::cli

@@ -1,0 +1,88 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "base/throws.h"
+#include "build/sharing/bundle.h"
+#include "build/sharing/packing.h"
+#include "build/sharing/portable.h"
+
+namespace fatwood {
+namespace {
+
+// Users keep bundles and remotes across releases, so these spell version 1 out, apart from the code that writes it.
+class Version1 : public testing::Test {
+ protected:
+  Version1() {
+    make_folders(folder.path() / "include");
+    write_file(folder.path() / "include/value.h", "header");
+    request.working_directory = folder.path();
+    request.sources = {{folder.path() / "main.cpp", Language::cxx, {"-I", folder.path() / "include", "-O2"}}};
+    request.generated = {{folder.path() / "main.cpp", "source"}};
+    options.store = folder.path() / "store";
+
+    BinaryWriter writer;
+    writer.number(1).number(0).text("/old/include/value.h").digest(digest_of("header"));
+    list = writer.number(1).number(5).text("value.h").bytes();
+
+    writer = {};
+    writer.text("fatwood parcel 1").text("old").digest(key).digest({}).texts(Arguments{"/old", "/old/include", "", ""});
+    writer.number(1).text("/bin/absent++").digest({1, 1}).digest({2, 2}).number(0);
+    writer.number(1).digest({3, 3}).digest(digest_of("product")).text("warning");
+    label = writer.text(Reference::to("product").sha256)
+                .number(7)
+                .text(Reference::to(list).sha256)
+                .number(list.size())
+                .bytes();
+  }
+
+  [[nodiscard]] std::string bundle() const {
+    BinaryWriter writer;
+    for (const std::string& part : {std::string("product"), list})
+      writer.number(1).text(Reference::to(part).sha256).text(part);
+    return "fatwood bundle 1\n" + writer.number(2).text(Reference::to(label).sha256).text(label).number(0).bytes();
+  }
+
+  TemporaryFolder folder;
+  Request request{.name = "old", .cxx = {"absent++"}, .link_flags = {"-lm"}, .environment = {{"PATH", "/nowhere"}}};
+  BuildOptions options;
+  Digest key = Digest::from_hex("c44bb5eb29f15fd40ff32ea34f8ca19d").value();
+  std::string list;
+  std::string label;
+};
+
+TEST_F(Version1, ABundleServesTheRequestThatItWasBuiltFor) {
+  ASSERT_EQ(PortableRequest(request, options).key.hex(), key.hex());
+  EXPECT_EQ(read_bundle(Store(options.store), bundle()), Arguments{"old"});
+  const BuildResult result = build(request, options);
+  EXPECT_EQ(read_file(result.artifact), "product");
+  EXPECT_EQ(result.warnings, "warning");
+  write_file(folder.path() / "value.h", "shadow");
+  EXPECT_TRUE(throws(ErrorKind::missing_tool, "value.h is new", [&] { return build(request, options); }));
+}
+
+TEST_F(Version1, AMangledLabelOrListIsRefusedOrHarmless) {
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int round = 0; round < 500; ++round) {
+    std::string mangled_label = label;
+    std::string mangled_list = list;
+    std::string& victim = round % 2 == 0 ? mangled_label : mangled_list;
+    victim[random() % victim.size()] = static_cast<char>(random());
+    const Store store(options.store);
+    try {
+      Label parsed(mangled_label);
+      parsed.unpack_inputs(store, [&](const Reference&) { return mangled_list; });
+      parsed.unpack_product(store, [](const Reference&) { return "product"; });
+      const auto result = find_fresh(request, options);
+      EXPECT_TRUE(!result || read_file(result->artifact) == "product");
+    } catch (const Error& error) {
+      EXPECT_EQ(error.kind(), ErrorKind::damaged);
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 50);
+}
+
+}  // namespace
+}  // namespace fatwood
