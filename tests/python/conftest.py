@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from rig import Rig
 
 _numbers = itertools.count()
 
@@ -70,3 +71,30 @@ def clang():
 @pytest.fixture
 def ninja():
     return _require(shutil.which("ninja"), "ninja, which stock torch needs,")
+
+
+@pytest.fixture
+def program():
+    """Finds a program that the test needs."""
+    return lambda name: _require(shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin"), name)
+
+
+@pytest.fixture
+def make_rig(tmp_path):
+    rigs = []
+
+    def make(kind="module"):
+        rigs.append(Rig(tmp_path / f"rig{len(rigs)}", kind))
+        return rigs[-1]
+
+    yield make
+    for rig in rigs:
+        rig.close()
+
+
+@pytest.fixture(params=["module", *(pytest.param(kind, marks=pytest.mark.thorough) for kind in ("operators", "cuda"))])
+def rig(request, make_rig):
+    """One for each kind of extension."""
+    if request.param == "cuda":
+        request.getfixturevalue("nvcc")
+    return make_rig(request.param)
