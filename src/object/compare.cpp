@@ -65,10 +65,12 @@ class Comparison {
         found_.push_back(fmt::format("{} is missing from the sliced build", readable(whole_.pieces[index].name)));
       }
     }
-    // Even an unused piece of the sliced build must not need a symbol that the whole does without.
+    // Even an unused piece of the sliced build must not need a symbol that the whole does without. A spare definition
+    // is harmless: whether GCC gives a constructor both of its symbols depends on the order of its uses.
     for (const auto& [name, index] : in_sliced) {
-      if (in_whole.contains(name)) continue;
-      found_.push_back(fmt::format("{} is only in the sliced build", readable(sliced_.pieces[index].name)));
+      const Piece& piece = sliced_.pieces[index];
+      if (in_whole.contains(name) || (!piece.is_root && !piece.links.empty())) continue;
+      found_.push_back(fmt::format("{} is only in the sliced build", readable(piece.name)));
     }
     return std::move(found_);
   }

@@ -41,7 +41,7 @@ load_inline("broken", "no code", no_implicit_headers=True)
     assert "s whole" in first.stdout
     second = run_list("new/list.jsonl")
     assert second.returncode == 1
-    assert "pick(long) is only in the sliced build" in second.stdout
+    assert "refers to pick(int) in the whole build, and to pick(long) in the sliced" in second.stdout
     assert outcomes() == [
         ("script:broken", "fails both ways", "plain"),
         ("script:changed", "different", "sliced"),

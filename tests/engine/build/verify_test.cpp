@@ -44,7 +44,7 @@ TEST_F(Verify, FiresWhenTheBestOverloadIsCut) {
   ASSERT_EQ(answer(), 1) << "the fault must be a silent one";
 
   options.verify = true;
-  EXPECT_TRUE(fails_with("pick(long) is only in the sliced build"));
+  EXPECT_TRUE(fails_with("refers to pick(int) in the whole build, and to pick(long) in the sliced"));
   EXPECT_TRUE(fails_with("slicing changes the code of " + path("main.cpp").native()));
   EXPECT_THAT(read_file(options.report), HasSubstr(R"("verdict":"different")"));
 }

@@ -74,6 +74,12 @@ class HostCode : public testing::TestWithParam<Arguments> {
 
 TEST_P(HostCode, UnusedCodeMakesNoDifference) { EXPECT_THAT(after("answer", "answer"), IsEmpty()); }
 
+TEST_P(HostCode, AnExtraExportOrImportIsADifference) {
+  EXPECT_THAT(after("int count() {", "int more() { return 0; } int count() {"),
+              ElementsAre(HasSubstr("more() is only")));
+  EXPECT_THAT(after("return elsewhere", "return other"), Contains(HasSubstr("is only in the sliced build")));
+}
+
 TEST_P(HostCode, EachKindOfChangeIsFound) {
   EXPECT_THAT(after("\"text\"", "\"next\""), Contains(HasSubstr("next")));
   EXPECT_THAT(after("2.5", "3.5"), testing::SizeIs(1));
