@@ -65,6 +65,11 @@ class Round {
   [[nodiscard]] std::vector<std::string> missing_bodies() const { return {missing_.begin(), missing_.end()}; }
 
  private:
+  // For a step that reads a view itself.
+  [[nodiscard]] std::size_t view_of(const Step& step) const {
+    return std::ranges::find(unit_.plan.views, step.inputs.back(), &View::file) - unit_.plan.views.begin();
+  }
+
   // Neither the linker nor the loader would tell: a shared library may leave symbols undefined.
   void check_symbols(const Step& step) {
     if (step.role != Role::compile_host && step.role != Role::compile_device) return;
@@ -78,7 +83,8 @@ class Round {
     if (step.role == Role::compile_host && contains(code, ".gnu.lto_.symtab")) {
       throw Fallback("the compiler puts off its work until the link");
     }
-    const std::vector<std::string> bodies = slice_.missing_bodies(undefined);
+    const std::vector<std::string> bodies =
+        slice_.missing_bodies(step.role == Role::compile_host ? 0 : view_of(step), undefined);
     if (bodies.empty()) return;
     workspace_.withhold(step.outputs[0]);
     const std::scoped_lock lock(mutex_);
@@ -89,9 +95,8 @@ class Round {
     // Only nvcc's front ends, which read preprocessed text anyway, say the same as in a plain compile.
     const bool front_end = step.role == Role::separate_host || step.role == Role::compile_device;
     const auto may_be_cut = [&](std::string_view name) {
-      const auto view = std::ranges::find(unit_.plan.views, step.inputs.back(), &View::file);
-      const std::string& whole = unit_.views.at(view - unit_.plan.views.begin()).text;
-      return count_word(whole, name) != count_word(workspace_.content(view->file), name);
+      const std::size_t view = view_of(step);
+      return count_word(unit_.views.at(view).text, name) != count_word(workspace_.content(step.inputs.back()), name);
     };
     if (front_end && is_users_error(output, is_library_, may_be_cut)) throw Error(ErrorKind::build_failed, output);
     const std::scoped_lock lock(mutex_);

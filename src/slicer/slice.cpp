@@ -123,9 +123,9 @@ std::string Slice::text(std::size_t view) const {
   return write_text(chosen.text, cuts_for(chosen.index, chosen.marker));
 }
 
-std::vector<std::string> Slice::missing_bodies(std::span<const std::string> undefined_symbols) const {
+std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const std::string> undefined_symbols) const {
   std::set<std::string> keys;
-  for (const auto& view : state_->views) add_missing_bodies(*view, undefined_symbols, keys);
+  add_missing_bodies(*state_->views.at(view), undefined_symbols, keys);
   return {keys.begin(), keys.end()};
 }
 

@@ -41,8 +41,9 @@ class Slice {
   [[nodiscard]] std::string text(std::size_t view) const;
 
   // The stripped functions that these undefined symbols (mangled, of an object or of PTX) may stand for. Code compiled
-  // from text() may be used only if there is none.
-  [[nodiscard]] std::vector<std::string> missing_bodies(std::span<const std::string> undefined_symbols) const;
+  // from text(view) may be used only if there is none.
+  [[nodiscard]] std::vector<std::string> missing_bodies(std::size_t view,
+                                                        std::span<const std::string> undefined_symbols) const;
 
   // Puts those bodies back, with all that they are likely to call.
   void widen(std::span<const std::string> bodies);

@@ -47,12 +47,16 @@ void Guess::skip_host_code(bool skips) {
   for (const auto& [id, by] : std::exchange(skipped_, {})) run(id, by);
 }
 
+bool Guess::skips(DeclarationId id) {
+  const Declaration& function = index_.declarations[id];
+  return skips_host_code_ && function.has_body() && !function.traits.on_device && bodies_.can_go_on_a_guess(function);
+}
+
 void Guess::run(DeclarationId id, DeclarationId by) {
-  const Declaration& declaration = index_.declarations[id];
-  if (runs_[id] || declaration.is_block()) return;
-  if (skips_host_code_ && by != none && declaration.has_body() && !declaration.traits.on_device &&
-      bodies_.can_go_on_a_guess(declaration)) {
-    return skipped_.push_back({id, by});
+  if (runs_[id] || index_.declarations[id].is_block()) return;
+  if (by != none && skips(id)) {
+    skipped_.emplace_back(id, by);
+    return;
   }
   runs_[id] = true;
   callers_[id] = by;

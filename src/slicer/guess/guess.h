@@ -32,6 +32,7 @@ class Guess : Context::Listener {
   std::vector<DeclarationId> settle();
   [[nodiscard]] bool is_settled() const { return pending_.empty() && found_.empty(); }
 
+  [[nodiscard]] bool skips(DeclarationId id);
   [[nodiscard]] bool runs(DeclarationId id) const { return runs_[id]; }
   // The code that was first seen to reach it; none if that was assumed.
   [[nodiscard]] DeclarationId caller_of(DeclarationId id) const { return callers_[id]; }

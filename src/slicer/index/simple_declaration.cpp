@@ -180,7 +180,7 @@ class SimpleDeclarationParser {
       }
       const bool may_qualify = text_[at_ + 1] == Word::scope || text_[at_ + 1] == Word::less;
       const std::optional<Name> owner = may_qualify ? syntax_.name(at_) : std::nullopt;
-      if (!owner || text_[owner->text.end] != Word::scope) return;
+      if (!owner || text_[owner->text.end] != Word::scope || text_[owner->text.end + 1] != Word::star) return;
       at_ = owner->text.end + 1;  // at the `*` of a pointer to a member
     }
   }

@@ -69,6 +69,7 @@ void Marker::restore_bodies(std::span<const std::string> keys) {
   for (DeclarationId id = 0; id < marks_.size(); ++id) {
     const Declaration& function = index_.declarations[id];
     if (!function.has_body() || marks_[id].has_body || !missed.contains(body_key(index_, function))) continue;
+    if (guess_.skips(id)) continue;
     raise(id, Need::called, {none, "the compiled code missed its body"});
     guess_.correct(id);
   }
@@ -209,7 +210,7 @@ void Marker::process_function(DeclarationId id) {
   mark.is_virtual = bodies_.may_be_virtual(function);
   // The table of a class calls a virtual function without its name.
   if (function.has_body() && mark.need < Need::called && (mark.need == Need::named || mark.is_virtual)) {
-    if (is_asked_for(function) || bodies_.is_called_unnamed(function)) guess_.assume_runs(id);
+    if ((is_asked_for(function) && !guess_.skips(id)) || bodies_.is_called_unnamed(function)) guess_.assume_runs(id);
     if (keeps_all_bodies_ || guess_.runs(id)) return raise(id, Need::called, mark.kept);
   }
   if (mark.need == Need::mentioned) return scan(id, head, mentions_in(index_, lookup_, function, mark.is_virtual));

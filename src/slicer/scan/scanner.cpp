@@ -225,7 +225,7 @@ class Scanner::Pass {
     Position before = at - 1;
     if (text_[before] == Word::template_ || text_[before] == Word::tilde) --before;
     const bool is_member = text_[before] == Word::dot || text_[before] == Word::arrow;
-    const bool qualifies = text_[end] == Word::scope;
+    const bool qualifies = text_[end] == Word::scope && is_identifier(text_[at]);
     Call call = read_call(text_, syntax_, end);
     if (qualifies || is_in_using_declaration(end - 1) || declaration_.kind == Kind::using_declaration) {
       call.shape.uncalled = false;
