@@ -1,152 +1,94 @@
-"""Times stock torch and fatwood on the same extensions, and checks what they build. See docs/benchmark.md."""
+"""Times fatwood and its peers on the same extensions, and checks what they build. See docs/benchmark.md."""
 
 import argparse
 import json
 import os
 import platform
+import queue
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from functools import cached_property
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import torch
-from memory import run_watching_descendants
+from cases import CASES, Row, make_row
+from lanes import LANES, Lane, Load, Sandbox, find_nvcc, lanes_for
 from workloads import GATE_KERNEL
 
-Load = dict[str, Any]  # what one_load.py measured, and fatwood's report of it
-Row = dict[str, Any]
+PEERS = ("torch", "ccache", "pch")
 
 
-def median(loads: list[Load]) -> Load:
-    """The middle load, or the slower of the middle two, with the times of all."""
-    middle = sorted(loads, key=lambda load: load["seconds"])[len(loads) // 2]
-    return {**middle, "all_seconds": [load["seconds"] for load in loads]}
+class Run:
+    """Runs lanes, and collects their loads. A lane that fails costs only its own figures."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.loads: dict[tuple[str, str], list[Load]] = defaultdict(list)
+        self.failures: list[str] = []
+
+    def run_lane(self, side: str, lane: Lane) -> None:
+        sandbox = Sandbox(side, self.folder)
+        for build in lane:
+            try:
+                load = sandbox.run(build)
+            except subprocess.CalledProcessError:
+                self.failures.append(f"{side} failed on {build.workload}")
+                return
+            for measurement in build.measures:
+                self.loads[side, measurement].append(load)
+
+    def run_lanes(self, lanes: list[tuple[str, Lane]], places: list[list[int]]) -> None:
+        """Runs as many at once as there are places. A place is the processors that a lane may use."""
+        free: queue.SimpleQueue[list[int]] = queue.SimpleQueue()
+        for place in places:
+            free.put(place)
+
+        def run_in_a_place(job: tuple[str, Lane]) -> None:
+            place = free.get()
+            try:
+                os.sched_setaffinity(0, place)  # of this thread, and so of what it starts
+                self.run_lane(*job)
+            finally:
+                free.put(place)
+
+        with ThreadPoolExecutor(len(places)) as pool:
+            list(pool.map(run_in_a_place, lanes))
+
+    def row(self, case: str) -> Row:
+        return make_row(case, {side: self.loads[side, CASES[case].measurement] for side in LANES})
 
 
-class Sandbox:
-    """A build folder and a store, both empty at first. Every load in it is a new process."""
+def measure(run: Run, options: argparse.Namespace) -> None:
+    def lanes_of(side: str) -> list[tuple[str, Lane]]:
+        cases = [CASES[name] for name in options.cases if name in CASES and side in CASES[name].sides]
+        lanes = lanes_for(side, {case.measurement for case in cases}) if side in options.sides else []
+        return [(side, lane) for lane in lanes]
 
-    def __init__(self, builder: str, parent: Path) -> None:
-        self.builder = builder
-        self.folder = Path(tempfile.mkdtemp(dir=parent))
-
-    def load(self, workload: str) -> Load:
-        result, report = self.folder / "result.json", self.folder / "report.jsonl"
-        environment = {
-            **os.environ,
-            "FATWOOD_CACHE_DIR": str(self.folder / "store"),
-            "FATWOOD_REPORT": str(report),
-            "TORCH_EXTENSIONS_DIR": str(self.folder / "extensions"),
-            "TORCH_NO_COMPILER_WRAPPER": "1",
-        }
-        command = [sys.executable, str(Path(__file__).with_name("one_load.py")), self.builder, workload, str(result)]
-        peak, largest = run_watching_descendants(command, environment)
-        load: Load = {**json.loads(result.read_text()), "largest_child_bytes": peak, "largest_child": largest}
-        if report.exists():
-            load["report"] = json.loads(report.read_text().splitlines()[-1])
-        print(f"{self.builder}: {workload} in {load['seconds']:.3f} s, {load['outcome']}", file=sys.stderr, flush=True)
-        return load
-
-
-class Side:
-    """One builder's measurements. Each is made when first asked for, after those whose results it builds on."""
-
-    def __init__(self, builder: str, parent: Path, repeats: int) -> None:
-        self.builder, self.parent, self.repeats = builder, parent, repeats
-        # Stock torch shares nothing between extensions, so an earlier one would only cost time.
-        self.has_store = builder == "fatwood"
-
-    def sandboxes_that_saw(self, workload: str | None) -> list[Sandbox]:
-        sandboxes = [Sandbox(self.builder, self.parent) for _ in range(self.repeats)]
-        if workload and self.has_store:
-            for sandbox in sandboxes:
-                sandbox.load(workload)
-        return sandboxes
-
-    @cached_property
-    def first_builds(self) -> list[tuple[Sandbox, Load]]:
-        return [(sandbox, sandbox.load("gate")) for sandbox in self.sandboxes_that_saw(None)]
-
-    @cached_property
-    def empty(self) -> Load:
-        return median([load for _, load in self.first_builds])
-
-    @cached_property
-    def new(self) -> Load:
-        if not self.has_store:
-            return self.empty
-        return median([sandbox.load("gate") for sandbox in self.sandboxes_that_saw("row-sums")])
-
-    @cached_property
-    def unchanged(self) -> Load:
-        sandbox, _ = self.first_builds[0]
-        return median([sandbox.load("gate") for _ in range(5)])
-
-    @cached_property
-    def edit(self) -> Load:
-        return median([sandbox.load("gate-edited") for sandbox, _ in self.first_builds])
-
-    @cached_property
-    def mistake(self) -> Load:
-        return median([sandbox.load("gate-mistaken") for sandbox, _ in self.first_builds])
-
-    @cached_property
-    def cpp(self) -> Load:
-        return median([sandbox.load("running-maximum") for sandbox in self.sandboxes_that_saw("clipped-total")])
-
-
-def seconds(load: Load) -> float:
-    return float(load["seconds"])
-
-
-def seconds_with_import(load: Load) -> float:
-    return float(load["import_seconds"] + load["seconds"])
-
-
-def peak_gigabytes(load: Load) -> float:
-    return float(max(load["largest_child_bytes"], load["own_growth_bytes"]) / 1e9)
-
-
-# Title, the Side's measurement, the figure to take from it, and its unit. The unchanged loads come before any edit.
-CASES: dict[str, tuple[str, str, Callable[[Load], float], str]] = {
-    "new": ("a new kernel; the store has seen another", "new", seconds, "s"),
-    "empty": ("a new kernel; empty store", "empty", seconds, "s"),
-    "memory": ("peak memory of any one step", "empty", peak_gigabytes, "GB"),
-    "unchanged": ("an unchanged load in a new process", "unchanged", seconds, "s"),
-    "import": ("import plus an unchanged load", "unchanged", seconds_with_import, "s"),
-    "edit": ("an edit to the kernel's body", "edit", seconds, "s"),
-    "mistake": ("a mistake, until its error", "mistake", seconds, "s"),
-    "cpp": ("a new C++ extension; the store has seen another", "cpp", seconds, "s"),
-}
-
-
-def measure(case: str, sides: dict[str, Side]) -> Row:
-    title, measurement, figure, unit = CASES[case]
-    loads = {name: getattr(side, measurement) for name, side in sides.items()}
-    row: Row = {"case": case, "title": title, "unit": unit, "loads": loads}
-    row.update({name: figure(load) for name, load in loads.items()})
-    if len(sides) == 2:
-        row["ratio"] = row["torch"] / row["fatwood"]
-    if ours := loads.get("fatwood"):
-        modes = "+".join(unit["mode"] for unit in ours["report"]["units"])
-        row["notes"] = [modes, ours["outcome"], "" if ours["started_processes"] else "no process started"]
-    return row
+    ours = lanes_of("fatwood") * options.repeats
+    # Those with a kernel take longest, so they start first.
+    peers = sorted((job for side in PEERS for job in lanes_of(side)), key=lambda job: job[1][-1].measures == ("cpp",))
+    processors = sorted(os.sched_getaffinity(0))
+    if options.cores:
+        starts = range(0, len(processors) - options.cores + 1, options.cores)
+        run.run_lanes(peers + ours, [processors[start : start + options.cores] for start in starts][: options.lanes])
+    else:
+        run.run_lanes(ours, [processors])
+        run.run_lanes(peers, [processors] * (options.lanes or max(1, len(processors) // 2)))
 
 
 def measure_floor(folder: Path) -> Row:
-    from torch.utils.cpp_extension import CUDA_HOME, _get_cuda_arch_flags
+    from torch.utils.cpp_extension import _get_cuda_arch_flags
 
     (folder / "bare.cu").write_text(GATE_KERNEL)
-    nvcc = f"{CUDA_HOME}/bin/nvcc" if CUDA_HOME else f"{torch.__path__[0]}/../nvidia/cu13/bin/nvcc"
+    command = [find_nvcc(), *_get_cuda_arch_flags(), "-c", "bare.cu"]
     started = time.perf_counter()
-    subprocess.run([nvcc, *_get_cuda_arch_flags(), "-c", "bare.cu"], cwd=folder, check=True)
-    elapsed = time.perf_counter() - started
-    return {"case": "floor", "title": "nvcc on the bare kernel", "unit": "s", "nvcc": elapsed}
+    subprocess.run(command, cwd=folder, check=True)
+    return {"case": "floor", "title": "nvcc on the bare kernel", "unit": "s", "nvcc": time.perf_counter() - started}
 
 
 def describe_machine() -> dict[str, Any]:
@@ -165,9 +107,10 @@ def describe_machine() -> dict[str, Any]:
 
 
 def print_table(rows: list[Row]) -> None:
-    print("| case | torch | fatwood | ratio | fatwood's build |\n|---|---|---|---|---|")
+    print("| case | torch | with ccache | with use_pch | fatwood | torch / fatwood | fatwood's build |")
+    print("|---" * 7 + "|")
     for row in rows:
-        figures = [f"{row[side]:.3g} {row['unit']}" if side in row else "" for side in ("torch", "fatwood")]
+        figures = [f"{row[side]:.3g} {row['unit']}" if side in row else "" for side in (*PEERS, "fatwood")]
         ratio = f"{row['ratio']:.1f}x" if "ratio" in row else ""
         notes = f"the floor: {row['nvcc']:.3g} s" if "nvcc" in row else ", ".join(filter(None, row.get("notes", [])))
         print("|", " | ".join([row["title"], *figures, ratio, notes]), "|")
@@ -177,12 +120,19 @@ def parse_options() -> argparse.Namespace:
     cases = [*CASES, "floor"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=cases, default=cases)
-    parser.add_argument("--sides", nargs="+", choices=["fatwood", "torch"], default=["fatwood", "torch"])
-    parser.add_argument("--repeats", type=int, default=3, help="of fatwood's builds; torch's run once (default: 3)")
-    parser.add_argument("--json", type=Path, help="write every measurement here, after each case")
+    parser.add_argument("--sides", nargs="+", choices=list(LANES), default=list(LANES))
+    parser.add_argument("--repeats", type=int, default=1, help="of fatwood's builds; the peers' run once")
+    parser.add_argument("--cores", type=int, help="give every build this many cores of its own")
+    parser.add_argument("--lanes", type=int, help="the most builds side by side (default: as the cores allow)")
+    parser.add_argument("--json", type=Path, help="write every measurement here")
     options = parser.parse_args()
-    if options.repeats < 1:
-        parser.error("--repeats must be at least 1")
+    if any(number is not None and number < 1 for number in (options.repeats, options.cores, options.lanes)):
+        parser.error("--repeats, --cores and --lanes must be at least 1")
+    if (options.cores or 0) > len(os.sched_getaffinity(0)):
+        parser.error(f"--cores is more than the {len(os.sched_getaffinity(0))} that this process may use")
+    if "ccache" in options.sides and not shutil.which("ccache"):
+        print("ccache is not on PATH, so its column stays empty.", file=sys.stderr)
+        options.sides.remove("ccache")
     return options
 
 
@@ -190,24 +140,21 @@ def main() -> None:
     options = parse_options()
     if not torch.cuda.is_available():
         os.environ.setdefault("TORCH_CUDA_ARCH_LIST", "9.0")
-    machine = describe_machine()
+    machine = describe_machine() | ({"cores": options.cores} if options.cores else {})
     print(json.dumps(machine), flush=True)
 
-    rows: list[Row] = []
     with tempfile.TemporaryDirectory(prefix="fatwood-benchmark-") as temporary:
-        folder = Path(temporary)
-        known = {
-            "fatwood": Side("fatwood", folder, options.repeats),
-            "torch": Side("torch.utils.cpp_extension", folder, 1),
-        }
-        sides = {name: known[name] for name in options.sides}
+        run = Run(Path(temporary))
+        floor = [measure_floor(run.folder)] if "floor" in options.cases else []
         try:
-            for case in filter(options.cases.__contains__, [*CASES, "floor"]):
-                rows.append(measure_floor(folder) if case == "floor" else measure(case, sides))
-                if options.json:
-                    options.json.write_text(json.dumps({"machine": machine, "rows": rows}, indent=1))
+            measure(run, options)
         finally:
+            rows = [run.row(case) for case in CASES if case in options.cases] + floor
             print_table(rows)
+            if options.json:
+                options.json.write_text(json.dumps({"machine": machine, "rows": rows}, indent=1))
+    if run.failures:
+        sys.exit("\n".join(run.failures))
 
 
 if __name__ == "__main__":

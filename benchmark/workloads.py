@@ -1,7 +1,7 @@
 """The extensions that the benchmark builds, and how to tell that each came out right."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 HEADERS = "#include <torch/extension.h>\n#include <ATen/cuda/CUDAContext.h>\n"
@@ -10,11 +10,17 @@ HEADERS = "#include <torch/extension.h>\n#include <ATen/cuda/CUDAContext.h>\n"
 @dataclass(frozen=True)
 class Workload:
     name: str
-    cpp: str
+    cpp: str = ""
     cuda: str = ""
     functions: tuple[str, ...] = ()
     # Takes torch and the module, and raises unless the module computes what torch does.
     check: Callable[[Any, Any], None] | None = None
+    # Names and texts. With these the workload is a project, for `load` or for setup.py.
+    files: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def uses_cuda(self) -> bool:
+        return bool(self.cuda) or any(name.endswith(".cu") for name in self.files)
 
 
 ROW_SUMS_KERNEL = """
@@ -90,6 +96,20 @@ def check_clipped_total(torch: Any, module: Any) -> None:
     torch.testing.assert_close(module.clipped_total(torch.arange(5.0), 2), 7.0)
 
 
+def check_project(torch: Any, module: Any) -> None:
+    for check in check_gate(1), check_row_sums, check_running_maximum:
+        check(torch, module)
+
+
+def binding_file(*launchers: str) -> str:
+    """Declares and exports the function that each text defines."""
+    heads = [launcher.partition("{")[0].strip() for launcher in launchers]
+    names = [head.partition("(")[0].split()[-1] for head in heads]
+    declarations = "".join(f"{head};\n" for head in heads)
+    exports = "".join(f'  m.def("{name}", &{name});\n' for name in names)
+    return f"#include <torch/extension.h>\n{declarations}PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {{\n{exports}}}\n"
+
+
 GATE = Workload(
     "gate",
     "torch::Tensor apply_gate(torch::Tensor x, torch::Tensor gate, double scale);",
@@ -103,6 +123,20 @@ WORKLOADS = {
     "gate": GATE,
     "gate-edited": replace(GATE, cuda=GATE.cuda.replace("1.0f", "2.0f"), check=check_gate(2)),
     "gate-mistaken": replace(GATE, cuda=GATE.cuda.replace("gate[i]", MISTAKE), check=None),
+    "gate-mistaken-again": replace(GATE, cuda=GATE.cuda.replace("x[i]", MISTAKE), check=None),
+    "package": Workload(
+        "gate_package", check=check_gate(1), files={"gate.cu": GATE.cuda, "binding.cpp": binding_file(GATE_LAUNCHER)}
+    ),
+    "project": Workload(
+        "project",
+        check=check_project,
+        files={
+            "gate.cu": GATE.cuda,
+            "row_sums.cu": HEADERS + ROW_SUMS_KERNEL + ROW_SUMS_LAUNCHER,
+            "running_maximum.cpp": "#include <torch/extension.h>\n" + RUNNING_MAXIMUM,
+            "binding.cpp": binding_file(GATE_LAUNCHER, ROW_SUMS_LAUNCHER, RUNNING_MAXIMUM),
+        },
+    ),
     # What the store has seen before: it shares no name or signature with the workload that is then timed.
     "row-sums": Workload(
         "row_sums",
