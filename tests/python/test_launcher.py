@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -48,3 +49,26 @@ setuptools.setup(name="made", ext_modules=[fatwood.CppExtension("made", ["main.c
     assert result.returncode == 0, result.stdout + result.stderr
     assert modes_by_file(reports) == {"main.cpp": "sliced"}
     assert run_python("import torch, made; print(made.answer())") == ["12"]
+
+
+def test_cmake_builds_cuda_through_the_launcher_and_sees_a_changed_header(nvcc, ninja, reports):
+    write("a.cu", '#include "value.h"\n' + KERNEL % ("a", "VALUE"))
+    write("more/a.cu", KERNEL % ("b", "10"))
+    write("value.h", "#define VALUE 1\n")
+    write("main.cpp", "int a(bool), b(bool);\nint main() { return a(false) + b(false); }\n")
+    write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.24)\nproject(p CXX CUDA)\nadd_executable(p main.cpp a.cu more/a.cu)\n",
+    )
+    launchers = [f"-DCMAKE_{language}_COMPILER_LAUNCHER={shutil.which('fatwood')}" for language in ("CXX", "CUDA")]
+    # NVIDIA's wheels have their libraries where nvcc does not look.
+    cuda = [f"-DCMAKE_CUDA_COMPILER={nvcc}", f"-DCMAKE_CUDA_FLAGS=-L{Path(nvcc).parents[1]}/lib"]
+    result = run("cmake", "-B", "out", "-G", "Ninja", "-DCMAKE_CUDA_ARCHITECTURES=90", *cuda, *launchers)
+    assert result.returncode == 0, result.stderr
+    for value in 1, 2:
+        write("value.h", f"#define VALUE {value}\n")
+        result = run(ninja, "-C", "out")
+        assert result.returncode == 0, result.stdout
+        assert run("out/p").returncode == 10 + value
+    assert [unit["mode"] for line in reports() for unit in line["units"]] == ["sliced"] * 4
+    assert "no work to do" in run(ninja, "-C", "out").stdout
