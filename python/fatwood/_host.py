@@ -29,6 +29,9 @@ class Host:
             _said.add(line)
             print(f"fatwood: {line}", file=sys.stderr, flush=True)
 
+    def progress(self, line: str) -> None:
+        """Not shown, unless a subclass does."""
+
     @staticmethod
     def warn(message: str) -> None:
         """Warns at the line that called into this package."""

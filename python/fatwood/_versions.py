@@ -17,6 +17,7 @@ from fatwood._call import Call
 from fatwood._engine import Extension, build
 from fatwood._host import Host
 from fatwood._operators import registering
+from fatwood._progress import HostWithProgress
 from fatwood._torch import describe_install, take_version, versions_taken
 
 
@@ -70,7 +71,8 @@ def build_and_load(call: Call, verbose: bool, again: bool = False) -> ModuleType
         while (unused_name := f"{call.name}_v{number}" if number else call.name) in _module_names:
             number += 1
         versions = [entry.extension.version for entry in reusable.values()]
-        extension = build(call, install, Host(), versions, unused_name, verbose, again)
+        with HostWithProgress(call.name) as host:
+            extension = build(call, install, host, versions, unused_name, verbose, again)
 
         entry = reusable.get(extension.version.module_name)
         if entry is None:

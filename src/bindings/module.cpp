@@ -157,6 +157,7 @@ Extension build_from_python(nb::handle python_call, nb::handle install, nb::hand
   Host host(host_methods);
   return in_engine(call.name, install, host, [&](const Caller& caller, BuildOptions& options) {
     if (verbose) options.log = [&](std::string_view text) { host.tell("log", text); };
+    if (!verbose) options.progress = [&](std::string_view text) { host.tell("progress", text); };
     if (again) {
       options.rebuild = false;
       options.report.clear();

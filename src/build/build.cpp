@@ -171,16 +171,20 @@ void run_stages(Session& session, const RequestKeys& keys, Lookup& lookup, Histo
     lookup.product = make_product(session, keys.link(objects), objects, plainly, now.steps, cancellation);
   }};
   for (const std::size_t position : stale_units(session, lookup, now)) {
+    session.progress.add_file();
     link.needs.push_back(tasks.size());
     tasks.push_back({[&, position](const Cancellation& cancellation) {
       lookup.units[position] =
           make_unit(session, position, lookup.searches[position], now.units[position], cancellation);
+      session.progress.finish_file();
     }});
   }
   tasks.push_back(std::move(link));
 
   const auto tick = [&] {
     session.journal.deliver();
+    const auto line = session.progress.line_if_due(session.journal.seconds());
+    if (line && session.options.progress) session.options.progress(*line);
     if (session.cancellation.cancelled() || !session.options.interrupted || !session.options.interrupted()) return;
     throw Error(ErrorKind::interrupted, "the build was interrupted");
   };

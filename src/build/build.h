@@ -32,13 +32,15 @@ struct BuildOptions {
   std::vector<RemoteAddress> remotes;                   // FATWOOD_REMOTE
   std::shared_ptr<Scheduler> scheduler;                 // null for one of the build's own
 
-  // Both may be empty, and are called only on the thread that called build.
+  // These may be empty, and are called only on the thread that called build.
   // Asked about 50 times a second while anything runs or waits. True kills the compilers.
   std::function<bool()> interrupted;
   // For verbose builds: whole lines of commands, progress and the compilers' warnings, which need not be UTF-8.
   std::function<void(std::string_view)> log;
   // For what the user should hear even from a quiet build, such as whom a long wait is for. One line, with no ending.
   std::function<void(std::string_view)> notice;
+  // A few times a second while compilers run: one line, with no ending, that takes the place of the one before.
+  std::function<void(std::string_view)> progress;
 
   // Throws Error(bad_value), naming the variable.
   [[nodiscard]] static BuildOptions from_environment(const Environment& environment);

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "build/report.h"
 #include "build/views.h"
 #include "toolchain/fingerprint.h"
 
@@ -77,6 +78,11 @@ std::string explain_build(std::string_view name, const BuildOptions& options) {
   for (const UnitReport& unit : history.units) text += describe_unit(unit);
   if (!history.steps.empty()) text += "\nthen\n" + describe_steps(history.steps);
   return text;
+}
+
+std::string trace_build(std::string_view name, const BuildOptions& options) {
+  const History history = require_history(name, options);
+  return trace_of(history.units, history.steps);
 }
 
 std::string explain_declaration(std::string_view name, std::string_view declaration, const BuildOptions& options) {

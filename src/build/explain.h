@@ -14,6 +14,9 @@ namespace fatwood {
 // Each file's mode, why it was compiled, why it fell back, and where the time went.
 [[nodiscard]] std::string explain_build(std::string_view name, const BuildOptions& options);
 
+// The same build's steps as a trace for Perfetto.
+[[nodiscard]] std::string trace_build(std::string_view name, const BuildOptions& options);
+
 // For each file, why the declarations called `declaration` are kept, or that they are cut. Runs the preprocessors.
 [[nodiscard]] std::string explain_declaration(std::string_view name, std::string_view declaration,
                                               const BuildOptions& options);

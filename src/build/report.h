@@ -11,4 +11,7 @@ namespace fatwood {
 void append_report(std::string_view name, const BuildOptions& options, const std::vector<UnitReport>& units,
                    const std::vector<StepReport>& steps, double seconds, std::string_view error);
 
+// The steps on a timeline, in the JSON format of trace events that Perfetto opens.
+[[nodiscard]] std::string trace_of(const std::vector<UnitReport>& units, const std::vector<StepReport>& steps);
+
 }  // namespace fatwood

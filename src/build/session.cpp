@@ -83,6 +83,7 @@ ProcessResult Session::run(const std::string& name, Command command, const fs::p
                            std::vector<StepReport>& steps, const Cancellation& cancellation) {
   command.environment["TMPDIR"] = scratch;
   if (options.log) journal.log(join_shell_words(command.arguments));
+  const Progress::Step shown(progress, name);
   ProcessResult result = scheduler.run(command, demand, cancellation);
   journal.add_step(steps, {name, journal.seconds() - result.seconds, result.seconds, result.peak_memory});
   // Not every tool notices that a write has failed.

@@ -9,6 +9,7 @@
 #include "base/disk.h"
 #include "build/build.h"
 #include "build/history.h"
+#include "build/progress.h"
 #include "preprocess/preprocess.h"
 #include "schedule/scheduler.h"
 #include "store/store.h"
@@ -49,6 +50,7 @@ struct Session {
   Journal& journal;
   const std::optional<History> last_build;
   Cancellation cancellation;
+  Progress progress;
   const std::shared_ptr<Scheduler> owned_scheduler;
   Scheduler& scheduler = *owned_scheduler;
   const ScratchArea scratch_area;

@@ -18,14 +18,15 @@ namespace {
 constexpr int failure = 1;
 constexpr int misuse = 2;
 
-void explain(const std::string& name, const std::string& declaration) {
+void explain(const std::string& name, const std::string& declaration, bool trace) {
+  const auto describe = trace ? trace_build : explain_build;
   const BuildOptions options = BuildOptions::from_environment(current_environment());
   if (!declaration.empty()) {
     fmt::print("{}", explain_declaration(name, declaration, options));
   } else if (!name.empty()) {
-    fmt::print("{}", explain_build(name, options));
+    fmt::print("{}", describe(name, options));
   } else if (const auto names = built_names(options); !names.empty()) {
-    fmt::print("{}", explain_build(names.front(), options));
+    fmt::print("{}", describe(names.front(), options));
   } else {
     throw Error(ErrorKind::bad_value, fmt::format("nothing has been built in the store {}", options.store.native()));
   }
@@ -81,8 +82,11 @@ int run(int count, char** words) {
   std::string declaration;
   CLI::App* explaining = app.add_subcommand("explain", "Say why files were rebuilt or a declaration was kept");
   explaining->add_option("NAME", name, "The extension; by default the one built last");
-  explaining->add_option("DECLARATION", declaration, "A name in its library headers, such as c10::IValue");
-  explaining->callback([&] { explain(name, declaration); });
+  CLI::Option* declared =
+      explaining->add_option("DECLARATION", declaration, "A name in its library headers, such as c10::IValue");
+  bool trace = false;
+  explaining->add_flag("--trace", trace, "Print the steps as a timeline for Perfetto")->excludes(declared);
+  explaining->callback([&] { explain(name, declaration, trace); });
 
   CacheArguments cache_arguments;
   add_cache_commands(app, cache_arguments);
