@@ -139,7 +139,7 @@ TEST(DeviceCode, EachKindOfChangeIsFound) {
 
 TEST(Symbols, ThoseThatAreUsedAndNotDefinedAreListed) {
   EXPECT_THAT(undefined_ptx_symbols(module), ElementsAre("vprintf"));
-  EXPECT_THAT(undefined_elf_symbols(compile({"c++"}, "extern \"C\" { int a(); int b() { return a(); } }")),
+  EXPECT_THAT(undefined_elf_symbols(compile({"g++"}, "extern \"C\" { int a(); int b() { return a(); } }")),
               testing::AllOf(Contains("a"), testing::Not(Contains("b"))));
   EXPECT_TRUE(throws(ErrorKind::damaged, "ELF", [] { return undefined_elf_symbols("text"); }));
   EXPECT_TRUE(throws(ErrorKind::damaged, "PTX", [] { return undefined_ptx_symbols(".func f() {"); }));
@@ -164,7 +164,7 @@ void expect_read_or_refused(const std::string& intact, CodeGraph (*graph_of)(std
 }
 
 TEST(Damage, IsReadOrRefused) {
-  expect_read_or_refused(compile({"c++"}, program), graph_of_elf);
+  expect_read_or_refused(compile({"g++"}, program), graph_of_elf);
   expect_read_or_refused(std::string(module), graph_of_ptx);
 }
 
