@@ -14,18 +14,32 @@ namespace {
   throw Error(ErrorKind::bad_value, fmt::format("FATWOOD_REMOTE names '{}', {}", address.shown(), problem));
 }
 
-void set_location(RemoteAddress& address, std::string_view text) {
+// Any text is the name of some folder, and a slip must not make one.
+fs::path folder_of(const RemoteAddress& address, const Environment& environment) {
+  const std::string& text = address.location;
+  if (contains(text, ":/") || contains(text, ",/") || contains(text, " /")) {
+    refuse(address, "which looks like several remotes; separate them with ';'");
+  }
+  if (contains(text.substr(0, text.find('/')), ":"))
+    refuse(address, "which needs http:// or https:// if it is a server");
+  if (!text.starts_with("~/")) return fs::absolute(text);
+  const fs::path home = variable(environment, "HOME");
+  return (home.is_absolute() ? home : home_folder()) / text.substr(2);
+}
+
+void set_location(RemoteAddress& address, std::string_view text, const Environment& environment) {
   constexpr std::string_view file_scheme = "file://";
   if (text.starts_with(file_scheme)) text.remove_prefix(file_scheme.size());
   while (text.size() > 1 && text.ends_with('/') && !text.ends_with("://")) text.remove_suffix(1);
   address.location = text;
   if (text.empty()) refuse(address, "which is empty; put a folder or a URL before the '|'");
   if (!contains(text, "://")) {
-    address.location = fs::absolute(text);
+    address.location = folder_of(address, environment);
   } else if (!text.starts_with("http://") && !text.starts_with("https://")) {
-    refuse(address, "which is neither a folder nor an http:// or https:// URL");
-  } else if (text.ends_with("://") || text.find_first_of(" ?#") != std::string_view::npos) {
-    refuse(address, "which needs a host and can have no space, '?' or '#'; separate several remotes with ';'");
+    refuse(address, "which is neither a folder nor an http:// or https:// URL; separate several remotes with ';'");
+  } else if (text.ends_with("://") || text.find("://") != text.rfind("://") || contains(text, ",/") ||
+             text.find_first_of(" ?#") != std::string_view::npos) {
+    refuse(address, "which needs one host and can have no space, '?' or '#'; separate several remotes with ';'");
   }
 }
 
@@ -65,7 +79,7 @@ std::vector<RemoteAddress> remotes_from(const Environment& environment) {
     const auto parts = split(item, '|');
     RemoteAddress& address = addresses.emplace_back();
     address.token = trim(variable(environment, "FATWOOD_REMOTE_TOKEN"));
-    set_location(address, trim(parts[0]));
+    set_location(address, trim(parts[0]), environment);
     for (std::size_t index = 1; index < parts.size(); ++index) set_option(address, trim(parts[index]), environment);
     if (std::ranges::any_of(address.token, [](char letter) { return letter <= ' ' || letter > '~'; })) {
       refuse(address, "whose token has a character that HTTP does not allow");

@@ -1,3 +1,7 @@
+#include <functional>
+#include <future>
+#include <thread>
+
 #include "base/disk.h"
 #include "base/files.h"
 #include "remote/transport.h"
@@ -5,50 +9,69 @@
 namespace fatwood {
 namespace {
 
+using Bytes = std::optional<std::string>;
+
+Bytes read(const RemoteAddress& address, const std::string& name, std::uint64_t most_bytes) {
+  const fs::path folder = address.location;
+  const auto identity = identify(folder / name);
+  if (!identity) {
+    // One that may be written is made by the first result.
+    if (address.read_only && !identify(folder / ".")) throw Error(ErrorKind::system, "there is no such folder");
+    return std::nullopt;
+  }
+  if (identity->type != FileType::regular || identity->size > most_bytes) throw_too_large();
+  if (!address.read_only) touch(folder / name);  // for whoever cleans the folder by age
+  return read_file(folder / name);
+}
+
 class FolderTransport : public Transport {
  public:
-  explicit FolderTransport(const RemoteAddress& address) : folder_(address.location), read_only_(address.read_only) {}
+  FolderTransport(RemoteAddress address, const Cancellation& cancellation)
+      : address_(std::move(address)), cancellation_(cancellation) {}
 
-  std::optional<std::string> get(const std::string& name, std::uint64_t most_bytes) override {
-    const fs::path path = folder_ / name;
-    const auto identity = identify(path);
-    if (!identity) {
-      // One that may be written is made by the first result.
-      if (read_only_ && !identify(folder_ / ".")) throw Error(ErrorKind::system, "there is no such folder");
-      return std::nullopt;
-    }
-    if (identity->type != FileType::regular || identity->size > most_bytes) throw_too_large();
-    std::string bytes = without_path([&] { return read_file(path); });
-    if (!read_only_) touch(path);  // for whoever cleans the folder by age
-    return bytes;
+  Bytes get(const std::string& name, std::uint64_t most_bytes) override {
+    return in_time(most_bytes, [=, address = address_] { return read(address, name, most_bytes); });
   }
 
   void put(const std::string& name, std::string_view bytes) override {
-    without_path([&] {
-      make_folders((folder_ / name).parent_path());
-      write_file_atomically(folder_ / name, bytes);
+    in_time(bytes.size(), [path = fs::path(address_.location) / name, copy = std::string(bytes)] {
+      make_folders(path.parent_path());
+      write_file_atomically(path, copy);
+      return Bytes();
     });
   }
 
  private:
-  template <typename Action>
-  static std::invoke_result_t<Action> without_path(const Action& action) {
+  // A call into a mount whose server is gone may never return. So it gets a thread that can be left behind, and must
+  // own all that it uses.
+  Bytes in_time(std::uint64_t size, std::function<Bytes()> action) {
+    const std::chrono::seconds allowed(address_.timeout_seconds + size / least_bytes_per_second);
+    const auto deadline = std::chrono::steady_clock::now() + allowed;
+    std::packaged_task<Bytes()> task(std::move(action));
+    std::future<Bytes> result = task.get_future();
+    std::thread(std::move(task)).detach();
+    while (result.wait_for(Cancellation::patience) != std::future_status::ready) {
+      cancellation_.throw_if_cancelled();
+      if (std::chrono::steady_clock::now() > deadline) throw RemoteTimeout(address_);
+    }
     try {
-      return action();
+      return result.get();
     } catch (const Error& error) {
       const std::string message = error.what();
-      throw Error(ErrorKind::system, message.substr(message.rfind(": ") + 2));
+      const std::size_t path_end = message.rfind(": ");
+      if (path_end == std::string::npos) throw;
+      throw Error(ErrorKind::system, message.substr(path_end + 2));
     }
   }
 
-  fs::path folder_;
-  bool read_only_;
+  RemoteAddress address_;
+  const Cancellation& cancellation_;
 };
 
 }  // namespace
 
-std::unique_ptr<Transport> make_folder_transport(const RemoteAddress& address) {
-  return std::make_unique<FolderTransport>(address);
+std::unique_ptr<Transport> make_folder_transport(const RemoteAddress& address, const Cancellation& cancellation) {
+  return std::make_unique<FolderTransport>(address, cancellation);
 }
 
 }  // namespace fatwood

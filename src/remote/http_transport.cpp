@@ -9,8 +9,6 @@ namespace fatwood {
 namespace {
 
 constexpr long not_found = 404;
-// A transfer that is slower than this for the whole timeout is given up.
-constexpr long least_bytes_per_second = 100'000;
 // Enough for any page that explains a status.
 constexpr std::uint64_t longest_explanation = 65536;
 
@@ -44,7 +42,7 @@ class HttpTransport : public Transport {
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(address_.timeout_seconds));
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(address_.timeout_seconds));
-    set(CURLOPT_LOW_SPEED_LIMIT, least_bytes_per_second);
+    set(CURLOPT_LOW_SPEED_LIMIT, static_cast<long>(least_bytes_per_second));
     set(CURLOPT_WRITEFUNCTION, &receive);
     set(CURLOPT_NOPROGRESS, 0L);
     set(CURLOPT_XFERINFOFUNCTION, &should_stop);
@@ -79,9 +77,7 @@ class HttpTransport : public Transport {
     const CURLcode code = curl_.easy_perform(handle_.get());
     cancellation_.throw_if_cancelled();
     if (code == CURLE_WRITE_ERROR) throw_too_large();
-    if (code == CURLE_OPERATION_TIMEDOUT) {
-      throw RemoteTimeout(fmt::format("it is too slow for the timeout of {} s", address_.timeout_seconds));
-    }
+    if (code == CURLE_OPERATION_TIMEDOUT) throw RemoteTimeout(address_);
     if (code != CURLE_OK) throw Error(ErrorKind::system, curl_.easy_strerror(code));
     curl_.easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &reply.status);
     return reply;

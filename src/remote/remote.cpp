@@ -15,7 +15,8 @@ std::string list_name(std::string_view topic) { return "ac/" + Reference::to(top
 }  // namespace
 
 Remote::Remote(const RemoteAddress& address, const Cancellation& cancellation)
-    : transport_(address.is_url() ? make_http_transport(address, cancellation) : make_folder_transport(address)) {}
+    : transport_(address.is_url() ? make_http_transport(address, cancellation)
+                                  : make_folder_transport(address, cancellation)) {}
 
 std::optional<std::string> Remote::get(const Reference& file) {
   auto bytes = transport_->get("cas/" + file.sha256, file.size);

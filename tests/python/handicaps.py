@@ -2,8 +2,12 @@
 
 import ctypes
 import errno
+import os
 import platform
 import struct
+import subprocess
+
+import pytest
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -25,3 +29,32 @@ def lose_privileges():
     """From now on even root obeys the permissions of files."""
     capabilities_version = 0x2008_0522
     assert _libc.capset(ctypes.create_string_buffer(struct.pack("Ii", capabilities_version, 0)), bytes(24)) == 0
+
+
+needs_mounts = pytest.mark.skipif(os.geteuid() != 0, reason="mounting needs root")
+
+
+def mount(*arguments, descriptors=()):
+    """In a namespace of the process's own, so that it ends with the process."""
+    new_mount_namespace = 0x2_0000
+    assert _libc.unshare(new_mount_namespace) == 0
+    subprocess.run(["mount", "--make-rprivate", "/"], check=True)
+    subprocess.run(["mount", *arguments], check=True, pass_fds=descriptors)
+
+
+def mount_hung_file_system(folder):
+    """One whose server never answers."""
+    server = os.open("/dev/fuse", os.O_RDWR)
+    options = f"fd={server},rootmode=40000,user_id=0,group_id=0"
+    mount(
+        "--internal-only",
+        "--no-canonicalize",
+        "--no-mtab",
+        "-t",
+        "fuse",
+        "-o",
+        options,
+        "hung",
+        folder,
+        descriptors=[server],
+    )

@@ -6,6 +6,7 @@ import shutil
 import sys
 
 import pytest
+from handicaps import mount, needs_mounts
 from rig import HOLD, HOLD_WHEN_DONE, load_answer, operators_source
 from support import run
 
@@ -91,8 +92,15 @@ def test_touching_files_compiles_nothing(rig):
 
 def test_a_moved_tree_compiles_nothing_and_its_edits_are_seen(rig):
     def load(**variables):
-        return rig.load(rig.request(extra_include_paths=[rig.tree / "include"]), **variables)
+        linking = [f"-L{rig.tree}", "-Wl,--as-needed", "-llarge"]
+        return rig.load(rig.request(extra_include_paths=[rig.tree / "include"], extra_ldflags=linking), **variables)
 
+    assert (
+        run(
+            "c++", "-shared", rig.write("large.cpp", "char large[99999] = {1};"), "-o", rig.tree / "liblarge.so"
+        ).returncode
+        == 0
+    )
     # assert puts the source's path into its message, as TORCH_CHECK and TORCH_LIBRARY do.
     rig.write_main("(assert(&errno), VALUE)", f"#include <assert.h>\n#include <errno.h>\n{VALUE_HEADER}")
     rig.write("include/value.h", "#define VALUE 1\n")
@@ -108,6 +116,22 @@ def test_code_that_asks_for_its_own_path_learns_of_a_move(rig):
     assert rig.load() == len(str(rig.tree / rig.main)) + 1
     move_tree(rig)
     assert rig.load() == len(str(rig.tree / rig.main)) + 1
+
+
+@pytest.mark.thorough
+@needs_mounts
+def test_another_processor_is_seen_by_native_builds_alone(make_rig):
+    rig = make_rig()
+    native = rig.request(extra_cflags=["-march=native"])
+    assert rig.load() == rig.load(native) == 1
+    elsewhere = rig.client(FATWOOD_NO_COMPILE=1)
+    elsewhere.call(mount, "--bind", rig.write("cpuinfo", "vendor_id : other\n"), "/proc/cpuinfo")
+    assert elsewhere.load(rig.request()) == 1
+    elsewhere = rig.client(FATWOOD_NO_COMPILE=1)
+    assert elsewhere.load(native) == 1
+    elsewhere.call(mount, "--bind", rig.tree / "cpuinfo", "/proc/cpuinfo")
+    with pytest.raises(RuntimeError, match="FATWOOD_NO_COMPILE"):
+        elsewhere.load(native)
 
 
 def test_odd_characters_in_paths_hide_no_edit(rig):

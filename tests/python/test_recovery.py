@@ -6,8 +6,8 @@ import shutil
 import time
 
 import pytest
+from handicaps import mount, needs_mounts
 from rig import HOLD_WHEN_DONE, load_answer
-from support import run
 
 
 def test_a_failure_repeats_until_its_cause_is_gone(rig):
@@ -79,14 +79,6 @@ def test_killing_the_builder_at_any_moment_spoils_nothing(rig):
     assert rig.cache("verify").returncode == 0
 
 
-def mount_small_disk(folder):
-    """In a namespace of the process's own, so that it ends with the process."""
-    os.unshare(os.CLONE_NEWNS)
-    assert run("mount", "--make-rprivate", "/").returncode == 0
-    os.makedirs(folder, exist_ok=True)
-    assert run("mount", "-t", "tmpfs", "-o", "size=256m", "small", folder).returncode == 0
-
-
 def leave_free(folder, size):
     filler = os.path.join(folder, "filler")
     with open(filler, "wb") as file:
@@ -95,12 +87,13 @@ def leave_free(folder, size):
 
 
 @pytest.mark.thorough
-@pytest.mark.skipif(os.geteuid() != 0 or not hasattr(os, "unshare"), reason="mounting needs root and Python 3.12")
+@needs_mounts
 @pytest.mark.parametrize("variable", ["FATWOOD_CACHE_DIR", "TMPDIR", "TORCH_EXTENSIONS_DIR"])
 def test_a_full_disk_gives_an_error_or_the_right_library_and_spoils_nothing(rig, variable):
     disk = str(rig.tree / "disk")
     client = rig.client(**{variable: disk})
-    client.call(mount_small_disk, disk)
+    os.mkdir(disk)
+    client.call(mount, "-t", "tmpfs", "-o", "size=256m", "small", disk)
     errors = 0
     for value, blocks in enumerate([0, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]):
         rig.write_main(value)

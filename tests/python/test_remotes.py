@@ -6,6 +6,7 @@ import socket
 import subprocess
 
 import pytest
+from handicaps import mount_hung_file_system, needs_mounts
 from rig import wait_until
 from support import write
 
@@ -108,6 +109,19 @@ def test_a_dead_or_slow_remote_is_a_miss_with_one_warning(make_rig, port, listen
     [warning] = client.notices()
     assert trouble in warning
     assert len(os.listdir(rig.tree / "next/ac")) == 2
+
+
+@pytest.mark.thorough
+@needs_mounts
+@pytest.mark.skipif(not os.path.exists("/dev/fuse"), reason="this machine has no FUSE")
+def test_a_hung_mount_is_a_miss_with_one_warning(make_rig):
+    rig = make_rig()
+    folder = rig.write("hung/file", "").parent
+    client = rig.client(FATWOOD_REMOTE=f"{folder}|timeout=1")
+    client.call(mount_hung_file_system, folder)
+    assert client.load(rig.request()) == 1
+    [warning] = client.notices()
+    assert "too slow" in warning
 
 
 def test_a_wrong_token_is_named_and_a_later_push_makes_up_for_it(make_rig, nginx):

@@ -55,13 +55,6 @@ InputList decode(std::string_view bytes) {
   return list;
 }
 
-// False if the file is no longer the one that was stamped.
-bool learn_content(Parcel::Tool& tool, const Store& store) {
-  if (tool.content != Digest() || tool.stamp.state == Digest()) return true;
-  tool.content = store.content_of(tool.stamp.path).value_or(Digest());
-  return Stamp::of(tool.stamp.path) == tool.stamp;
-}
-
 Reference read_reference(BinaryReader& reader) {
   const std::string_view sha256 = reader.text();
   return Reference::checked(sha256, reader.number());

@@ -28,6 +28,12 @@ std::string encode(const Parcel& parcel) {
 
 }  // namespace
 
+bool learn_content(Parcel::Tool& tool, const Store& store) {
+  if (tool.content != Digest() || tool.stamp.state == Digest()) return true;
+  tool.content = store.content_of(tool.stamp.path).value_or(Digest());
+  return Stamp::of(tool.stamp.path) == tool.stamp;
+}
+
 void write_parcel(BinaryWriter& writer, const Parcel& parcel) {
   writer.text(parcel.name).digest(parcel.key).digest(parcel.installation).texts(parcel.roots);
   write_tools(writer, parcel.compilers);

@@ -15,7 +15,7 @@ namespace fatwood {
 struct Parcel {
   struct Tool {
     Stamp stamp;
-    Digest content;  // zero until the parcel leaves its machine, since hashing torch's libraries takes a while
+    Digest content;  // may be zero until the parcel leaves its machine, since hashing torch's libraries takes a while
   };
 
   std::string name;
@@ -31,6 +31,9 @@ struct Parcel {
 };
 
 inline constexpr std::string_view parcel_records = "parcel";
+
+// Fills in the content. False if the file is no longer the one that was stamped.
+[[nodiscard]] bool learn_content(Parcel::Tool& tool, const Store& store);
 
 void write_parcel(BinaryWriter& writer, const Parcel& parcel);
 // Throws Error(damaged).

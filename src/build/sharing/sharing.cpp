@@ -11,6 +11,9 @@
 namespace fatwood {
 namespace {
 
+// A tree may hold an environment, and torch's libraries take too long.
+constexpr std::uint64_t largest_hashed_library = std::uint64_t{64} << 20;
+
 // The stages do not keep a result whose inputs may have changed while it was made.
 bool is_kept(const Store& store, std::string_view kind, const Digest& key, const Entry& entry) {
   return std::ranges::any_of(read_entries(store, kind, key), [&](const Entry& kept) {
@@ -45,6 +48,15 @@ std::optional<Parcel> parcel_of(const Request& request, const RequestKeys& keys,
     for (const Stamp& stamp : entry->tools) {
       if (stamps.emplace(stamp.path, stamp.state).second) parcel.tools.push_back({stamp});
     }
+  }
+  // The tree's own libraries may move with it, and lose their times on the way.
+  for (Parcel::Tool& tool : parcel.tools) {
+    const auto is_beside = [&](const Source& source) {
+      return tool.stamp.path.starts_with((source.path.parent_path() / "").native());
+    };
+    const auto identity =
+        std::ranges::any_of(request.sources, is_beside) ? identify(tool.stamp.path.c_str()) : std::nullopt;
+    if (identity && identity->size <= largest_hashed_library && !learn_content(tool, built.store)) return std::nullopt;
   }
   parcel.inputs.assign(lists.begin(), lists.end());
   return parcel;

@@ -28,11 +28,13 @@ TEST(RemoteAddresses, AreReadWithTheirOptions) {
   EXPECT_TRUE(remotes[1].is_url() && !remotes[1].read_only && remotes[1].timeout_seconds == 9);
   EXPECT_TRUE(remotes[1].shown() == "https://host/x" && remotes[1].token == "own");
   EXPECT_EQ(remotes[2].location, "/third");
+  EXPECT_EQ(remotes_from({{"FATWOOD_REMOTE", "~/x"}, {"HOME", "/me"}}).at(0).location, "/me/x");
 }
 
 TEST(RemoteAddresses, ThatAreMalformedAreRefused) {
-  for (const char* text : {"s3://bucket", "http://", "http://a http://b", "|read-only", "/a|readonly", "/a|timeout=0",
-                           "/a|token-variable=UNSET", "/a|token-variable=TWO_LINES"}) {
+  for (const char* text :
+       {"s3://bucket", "http://", "http://a http://b", "http://a,http://b", "/a:/b", "/a /b", "host:8080/x",
+        "|read-only", "/a|readonly", "/a|timeout=0", "/a|token-variable=UNSET", "/a|token-variable=TWO_LINES"}) {
     const Environment environment = {{"FATWOOD_REMOTE", text}, {"TWO_LINES", "a\nb"}};
     EXPECT_TRUE(throws(ErrorKind::bad_value, "FATWOOD_REMOTE", [&] { return remotes_from(environment); })) << text;
   }
