@@ -14,7 +14,9 @@
 #include <vector>
 
 #include "base/process.h"
+#include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/host.h"
 #include "build/build.h"
 #include "frontend/batch.h"
 #include "frontend/cluster.h"
@@ -27,103 +29,6 @@ namespace fatwood::bindings {
 namespace {
 
 using namespace frontend;  // NOLINT(google-build-using-namespace)
-
-// Calls back into Python from a build, which runs without the GIL.
-class Host {
- public:
-  explicit Host(nb::handle methods) : methods_(methods) {}
-
-  std::vector<Capability> visible_gpus() const {
-    const nb::gil_scoped_acquire gil;
-    std::vector<Capability> gpus;
-    for (const auto& [major, minor] : nb::cast<std::vector<std::pair<int, int>>>(methods_.attr("visible_gpus")())) {
-      gpus.push_back({major, minor});
-    }
-    return gpus;
-  }
-
-  void warn(std::string_view text) const {
-    const nb::gil_scoped_acquire gil;
-    methods_.attr("warn")(to_python(text));
-  }
-
-  // Ctrl-C can surface in any Python code. An exception from the next two must not unwind the engine while its
-  // compilers run, so it is kept, and the build is told to stop.
-  void tell(const char* method, std::string_view text) {
-    keeping_exceptions([&] { methods_.attr(method)(to_python(text)); });
-  }
-
-  bool interrupted() {
-    keeping_exceptions([] {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    });
-    return kept_ != nullptr;
-  }
-
-  void rethrow_kept() const {
-    if (kept_) std::rethrow_exception(kept_);
-  }
-
-  template <typename Action>
-  void keeping_exceptions(const Action& action) {
-    if (kept_) return;
-    const nb::gil_scoped_acquire gil;
-    try {
-      action();
-    } catch (const nb::python_error&) {
-      kept_ = std::current_exception();
-    }
-  }
-
- private:
-  nb::handle methods_;
-  std::exception_ptr kept_;
-};
-
-template <typename Value>
-void read(nb::handle object, const char* field, Value& value) {
-  if (!nb::try_cast(object.attr(field), value)) {
-    throw nb::type_error((std::string(field) + " has a type or text that fatwood cannot use").c_str());
-  }
-}
-
-InlineSources read_inline_sources(nb::handle object) {
-  InlineSources sources;
-  read(object, "cpp_sources", sources.cpp);
-  read(object, "cuda_sources", sources.cuda);
-  read(object, "functions", sources.functions);
-  read(object, "translate_errors", sources.translate_errors);
-  read(object, "implicit_headers", sources.implicit_headers);
-  return sources;
-}
-
-TorchCall read_call(nb::handle object) {
-  TorchCall call;
-  read(object, "name", call.name);
-  read(object, "sources", call.sources);
-  read(object, "extra_cflags", call.cflags);
-  read(object, "extra_cuda_cflags", call.cuda_cflags);
-  read(object, "extra_ldflags", call.ldflags);
-  read(object, "extra_include_paths", call.include_paths);
-  read(object, "build_directory", call.build_directory);
-  read(object, "with_cuda", call.with_cuda);
-  read(object, "is_standalone", call.standalone);
-  if (!object.attr("inline").is_none()) call.inline_sources = read_inline_sources(object.attr("inline"));
-  return call;
-}
-
-TorchInstall read_install(nb::handle object) {
-  TorchInstall torch;
-  read(object, "package", torch.package);
-  read(object, "release", torch.release);
-  read(object, "cuda_version", torch.cuda_version);
-  read(object, "python_headers", torch.python_headers);
-  read(object, "python_prefix", torch.python_prefix);
-  read(object, "common_nvcc_flags", torch.common_nvcc_flags);
-  read(object, "cuda_home", torch.cuda_home);
-  read(object, "cudnn_home", torch.cudnn_home);
-  return torch;
-}
 
 // Runs `work(caller, options)` without the GIL, and raises what it throws as a failure of the named extension.
 template <typename Work>

@@ -5,6 +5,9 @@
 
 namespace fatwood {
 
+// Runs the stages for what the lookup lacks, fills that in, and tells the history how.
+void run_stages(Session& session, const RequestKeys& keys, Lookup& lookup, History& now);
+
 // The stages of a build. Each takes the lock for its key, looks once more, works if it must, and keeps the result
 // unless an input changed meanwhile. Both throw Error(build_failed) with the tool's output.
 

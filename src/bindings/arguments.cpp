@@ -1,0 +1,61 @@
+#include "bindings/arguments.h"
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+namespace nb = nanobind;
+
+namespace fatwood::bindings {
+namespace {
+
+template <typename Value>
+void read(nb::handle object, const char* field, Value& value) {
+  if (!nb::try_cast(object.attr(field), value)) {
+    throw nb::type_error((std::string(field) + " has a type or text that fatwood cannot use").c_str());
+  }
+}
+
+frontend::InlineSources read_inline_sources(nb::handle object) {
+  frontend::InlineSources sources;
+  read(object, "cpp_sources", sources.cpp);
+  read(object, "cuda_sources", sources.cuda);
+  read(object, "functions", sources.functions);
+  read(object, "translate_errors", sources.translate_errors);
+  read(object, "implicit_headers", sources.implicit_headers);
+  return sources;
+}
+
+}  // namespace
+
+frontend::TorchCall read_call(nb::handle object) {
+  frontend::TorchCall call;
+  read(object, "name", call.name);
+  read(object, "sources", call.sources);
+  read(object, "extra_cflags", call.cflags);
+  read(object, "extra_cuda_cflags", call.cuda_cflags);
+  read(object, "extra_ldflags", call.ldflags);
+  read(object, "extra_include_paths", call.include_paths);
+  read(object, "build_directory", call.build_directory);
+  read(object, "with_cuda", call.with_cuda);
+  read(object, "is_standalone", call.standalone);
+  if (!object.attr("inline").is_none()) call.inline_sources = read_inline_sources(object.attr("inline"));
+  return call;
+}
+
+frontend::TorchInstall read_install(nb::handle object) {
+  frontend::TorchInstall torch;
+  read(object, "package", torch.package);
+  read(object, "release", torch.release);
+  read(object, "cuda_version", torch.cuda_version);
+  read(object, "python_headers", torch.python_headers);
+  read(object, "python_prefix", torch.python_prefix);
+  read(object, "common_nvcc_flags", torch.common_nvcc_flags);
+  read(object, "cuda_home", torch.cuda_home);
+  read(object, "cudnn_home", torch.cudnn_home);
+  return torch;
+}
+
+}  // namespace fatwood::bindings

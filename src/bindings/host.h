@@ -1,0 +1,71 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include <exception>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "bindings/errors.h"
+#include "frontend/architectures.h"
+
+namespace fatwood::bindings {
+
+namespace nb = nanobind;
+
+// Calls back into Python from a build, which runs without the GIL.
+class Host {
+ public:
+  explicit Host(nb::handle methods) : methods_(methods) {}
+
+  std::vector<frontend::Capability> visible_gpus() const {
+    const nb::gil_scoped_acquire gil;
+    std::vector<frontend::Capability> gpus;
+    for (const auto& [major, minor] : nb::cast<std::vector<std::pair<int, int>>>(methods_.attr("visible_gpus")())) {
+      gpus.push_back({major, minor});
+    }
+    return gpus;
+  }
+
+  void warn(std::string_view text) const {
+    const nb::gil_scoped_acquire gil;
+    methods_.attr("warn")(to_python(text));
+  }
+
+  // Ctrl-C can surface in any Python code. An exception from the next two must not unwind the engine while its
+  // compilers run, so it is kept, and the build is told to stop.
+  void tell(const char* method, std::string_view text) {
+    keeping_exceptions([&] { methods_.attr(method)(to_python(text)); });
+  }
+
+  bool interrupted() {
+    keeping_exceptions([] {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    });
+    return kept_ != nullptr;
+  }
+
+  void rethrow_kept() const {
+    if (kept_) std::rethrow_exception(kept_);
+  }
+
+  template <typename Action>
+  void keeping_exceptions(const Action& action) {
+    if (kept_) return;
+    const nb::gil_scoped_acquire gil;
+    try {
+      action();
+    } catch (const nb::python_error&) {
+      kept_ = std::current_exception();
+    }
+  }
+
+ private:
+  nb::handle methods_;
+  std::exception_ptr kept_;
+};
+
+}  // namespace fatwood::bindings
