@@ -1,22 +1,26 @@
 """The progress bar of a batch."""
 
+import sys
 import time
-from typing import TextIO
+from contextlib import suppress
+
+from fatwood._progress import find_screen
 
 _WIDTH = 24
 
 
 class Bar:
-    """Rewrites one line on a terminal. In a log it adds a line now and then."""
+    """Rewrites one line on a terminal or in a notebook. If it is wanted in a log, it adds a line now and then."""
 
-    def __init__(self, total: int, stream: TextIO | None) -> None:
-        self._total, self._stream = total, stream if total else None
-        self._rewrites = self._stream is not None and self._stream.isatty()
-        self._ended = self._failed = 0
+    def __init__(self, total: int, wanted: bool | None) -> None:
+        self._screen = find_screen()
+        self._shown = total > 0 and (self._screen is not None if wanted is None else wanted)
+        self._total, self._ended, self._failed = total, 0, 0
         self._began = self._drawn = time.monotonic()
+        self._length = 0
 
     def __enter__(self) -> "Bar":
-        if self._rewrites:
+        if self._screen:
             self._draw()
         return self
 
@@ -26,11 +30,11 @@ class Bar:
     def advance(self, failed: bool) -> None:
         self._ended += 1
         self._failed += failed
-        if self._ended < self._total and time.monotonic() - self._drawn > (0.1 if self._rewrites else 10):
+        if self._ended < self._total and time.monotonic() - self._drawn > (0.1 if self._screen else 10):
             self._draw()
 
     def _draw(self, last: bool = False) -> None:
-        if self._stream is None:
+        if not self._shown:
             return
         self._drawn = time.monotonic()
         seconds = self._drawn - self._began
@@ -38,6 +42,10 @@ class Bar:
         line = f"fatwood: [{filled:<{_WIDTH}}] {self._ended}/{self._total}, {self._failed} failed, {seconds:.0f} s"
         if self._ended and not last:
             line += f", {seconds / self._ended * (self._total - self._ended):.0f} s left"
-        if self._rewrites:
-            line = f"\r{line}\x1b[K"
-        print(line, end="" if self._rewrites and not last else "\n", file=self._stream, flush=True)
+        with suppress(OSError):  # a terminal that has gone must not cost the results
+            if self._screen:
+                stream, width = self._screen
+                print("\r" + line.ljust(self._length)[: width - 1], end="\n" if last else "", file=stream, flush=True)
+            else:
+                print(line, file=sys.stderr, flush=True)
+        self._length = len(line)

@@ -1,7 +1,6 @@
 """Many extensions under one scheduler."""
 
 import math
-import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -40,7 +39,7 @@ def build_many(
     """Builds extensions side by side without loading them. Returns, in order, each one's result or its exception.
 
     A request is the keyword arguments of `load`, if it has `sources`, or else of `load_inline`. One that compiles for
-    more than `timeout` seconds gets a TimeoutError. `progress` shows a bar, by default if stderr is a terminal.
+    more than `timeout` seconds gets a TimeoutError. `progress` shows a bar, by default if somebody is watching.
     With `ray_address` the builds run on that Ray cluster.
     """
     if isinstance(requests, Mapping | str | bytes):
@@ -53,7 +52,7 @@ def build_many(
     calls: dict[int, Call] = {}
     verbose: set[int] = set()
 
-    with Bar(len(requests), sys.stderr if (sys.stderr.isatty() if progress is None else progress) else None) as bar:
+    with Bar(len(requests), progress) as bar:
 
         def end(position: int, error: Exception | None) -> None:
             if error is not None:

@@ -8,7 +8,7 @@ from typing import TextIO
 from fatwood._host import Host
 
 
-def _find_screen() -> tuple[TextIO, int] | None:
+def find_screen() -> tuple[TextIO, int] | None:
     """A stream that a person is watching, and its width."""
     if type(sys.stdout).__module__.startswith("ipykernel"):
         return sys.stdout, 120  # a notebook shows stderr as an error
@@ -42,7 +42,7 @@ class HostWithProgress(Host):
 
     def _rewrite(self, line: str) -> None:
         # Notebooks know the carriage return, and not the escapes that erase a line.
-        if screen := _find_screen():
+        if screen := find_screen():
             stream, width = screen
             line = line[: width - 1]
             with suppress(OSError):  # a terminal that has gone must not fail the build

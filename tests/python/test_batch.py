@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import sys
 
 import pytest
 from rig import HOLD, answer_of, is_running, wait_until
@@ -85,6 +86,23 @@ def test_ctrl_c_stops_the_batch(make_rig):
     assert isinstance(client.outcome(), KeyboardInterrupt)
     assert not is_running(int(held.read_text()))
     assert len(rig.compiles()) == 1
+
+
+def draw_on_a_terminal(requests):
+    watcher, terminal = os.openpty()
+    with open(terminal, "w") as sys.stderr:
+        fatwood.build_many(requests)
+        print("END", file=sys.stderr, flush=True)
+        shown = ""
+        while "END" not in shown:
+            shown += os.read(watcher, 9999).decode()
+    return shown.partition("END")[0]
+
+
+def test_a_terminal_gets_a_bar_unasked(make_rig):
+    first, *_, last = make_rig().client().call(draw_on_a_terminal, [{}, {}]).strip().split("\r")
+    assert "] 0/2" in first
+    assert "#] 2/2, 2 failed" in last
 
 
 def test_bad_arguments_are_refused_and_an_empty_batch_is_not():
