@@ -41,6 +41,8 @@ fs::path resolved(const fs::path& path) {
   return fs::canonical(path, absent);
 }
 
+bool optimises(const std::string& flag) { return flag.starts_with("-O") && flag != "-O0"; }
+
 Digest bodies_key(const Unit& unit) {
   return Hasher().add(unit.plan.host_fingerprint).add(static_cast<std::uint64_t>(unit.source.language)).finish();
 }
@@ -95,6 +97,7 @@ slicer::Slice slice_unit(const Session& session, const Unit& unit) {
   return {texts,
           {.library_roots = spelled_roots(session.request, unit.plan),
            .cuda = unit.source.language == Language::cuda,
+           .optimised = std::ranges::any_of(unit.plan.views.at(0).flags, optimises),
            .needed_bodies = needed_bodies(session, unit)}};
 }
 

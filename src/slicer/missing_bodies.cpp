@@ -14,9 +14,20 @@ std::string_view owner_name(const Index& index, const Declaration& function) {
   return scope.is_class && !function.traits.is_friend ? index.text.words().spelling(scope.name) : std::string_view();
 }
 
+// Every identifier in a symbol is written as its length and its letters.
+bool spells(std::string_view mangled, std::string_view name) {
+  return name == "std" || is_abbreviated(name) ||
+         mangled.find(std::to_string(name.size()).append(name)) != std::string_view::npos;
+}
+
 bool may_be(const Index& index, const Declaration& function, const FunctionSymbol& symbol) {
   const bool is_variadic = function.most_arguments == any_number || symbol.is_variadic;
   if (!is_variadic && function.most_arguments != symbol.parameters) return false;
+  for (ScopeId id = function.context; id != global_scope; id = index.scopes[id].parent) {
+    const Scope& scope = index.scopes[id];
+    if (scope.is_class || scope.name == Word::end || function.traits.is_friend) continue;
+    if (!spells(symbol.mangled, index.text.words().spelling(scope.name))) return false;
+  }
   const std::string_view owner = owner_name(index, function);
   if (!owner.empty()) return symbol.scope == owner;
   if (index.scopes[function.context].is_class && !function.traits.is_friend) return true;  // of an unnamed class
@@ -24,11 +35,6 @@ bool may_be(const Index& index, const Declaration& function, const FunctionSymbo
   while (index.scopes[space].is_class) space = index.scopes[space].parent;
   const Word name = index.scopes[space].name;
   return name == Word::end || symbol.scope == index.text.words().spelling(name);
-}
-
-// Every identifier in a symbol is written as its length and its letters.
-bool spells(std::string_view mangled, std::string_view name) {
-  return is_abbreviated(name) || mangled.find(std::to_string(name.size()).append(name)) != std::string_view::npos;
 }
 
 // For a symbol that cannot be read.

@@ -59,7 +59,7 @@ struct Slice::State {
     identities.resize(views.size());
     in_parallel(views.size(), [&](std::size_t i) {
       View& view = *views[i];
-      view.marker.skip_host_code(false);
+      view.marker.guess().skip_host_code(false);
       for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
         if (!view.index.declarations[id].is_block()) identities[i].emplace_back(identity(view, id), id);
       }
@@ -109,7 +109,8 @@ Slice::Slice(std::span<const std::string_view> views, const Options& options) : 
   in_parallel(views.size(), [&](std::size_t i) {
     View& view = *(state_->views[i] = std::make_unique<View>(views[i], options.library_roots, options.cuda));
     view.marker.keep_bodies(options.needed_bodies);
-    view.marker.skip_host_code(options.cuda && i > 0);
+    view.marker.guess().skip_host_code(options.cuda && i > 0);
+    if (options.optimised && i == 0) view.marker.guess().expect_devirtualising();
   });
   state_->mark();
 }

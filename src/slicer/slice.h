@@ -16,6 +16,8 @@ struct Options {
   std::vector<std::string> library_roots;
   // The text goes through nvcc, whose generated code uses declarations that the text itself does not name.
   bool cuda = false;
+  // The host's compiler optimises, and so calls some virtual functions directly.
+  bool optimised = false;
   // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
   std::vector<std::string> needed_bodies;
 };

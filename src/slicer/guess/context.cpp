@@ -19,6 +19,8 @@ void for_each_operator(const Operators& operators, Visit visit) {
   }
 }
 
+bool decays(const Declaration& function, const Use& use) { return use.decays && function.traits.is_static; }
+
 // `template <class T> T get()` is out of the question for a call that gives no T.
 bool needs_template_arguments(const Index& index, const Declaration& function) {
   if (function.most_arguments == 0 && !function.arguments.empty()) return true;
@@ -36,7 +38,8 @@ bool Use::add(const Use& other) {
   call.shape.add(other.call.shape);
   grade = std::max(grade, other.grade);
   runs |= other.runs;
-  if (call == before.call && grade == before.grade && runs == before.runs) return false;
+  decays |= other.decays;
+  if (call == before.call && grade == before.grade && runs == before.runs && decays == before.decays) return false;
   by = other.by;
   return true;
 }
@@ -67,12 +70,17 @@ Context::Context(const Tools& tools, const Context* outer)
 void Context::clear() {
   ++stamp_;
   has_types_ = false;
+  fills_containers_ = false;
   pending_.clear();
   waiting_.clear();
 }
 
 void Context::add(const Reference& reference, const Use& use, Breadth breadth) {
   using enum Reference::Role;
+  if (reference.role == member && outer_ != nullptr && use.runs != 0) {
+    fills_containers_ |=
+        use.call.shape.braced || index_.text.words().spelling(reference.name).find("emplace") != std::string_view::npos;
+  }
   if (reference.role == symbol) add_symbol(reference.target, use);
   if (reference.role == member || reference.role == anywhere) add_member_word(reference.name, use, breadth);
   if (reference.role == by_arguments || reference.role == anywhere) add_free_word(reference.name, use, breadth);
@@ -161,7 +169,8 @@ void Context::offer(SymbolId symbol, const Use& use, SymbolId operand, bool by_a
   for (const DeclarationId id : found.declarations) {
     const Declaration& declaration = index_.declarations[id];
     if (declaration.kind == Kind::function && !declaration.traits.may_be_object &&
-        (declaration.name != found.name || !takes(index_, declaration, use.call.counts))) {
+        (declaration.name != found.name ||
+         !(takes(index_, declaration, use.call.counts) || decays(declaration, use)))) {
       continue;
     }
     if (!declaration.is_block()) pending_.push_back({id, symbol, use, operand, by_arguments});
@@ -288,10 +297,10 @@ void Context::take(const Candidate& candidate) {
     case Kind::function:
       // A call that does not run stands in decltype, which may declare an object.
       add_type_of(candidate.id, {.grade = use.runs == 0 ? use.grade : Grade::held, .by = use.by});
-      if (takes(index_, declaration, use.runs)) tools_.listener.on_call(candidate.id, use);
+      if (takes(index_, declaration, use.runs) || decays(declaration, use)) tools_.listener.on_call(candidate.id, use);
       return;
     case Kind::variable:
-      add_type_of(candidate.id, {.grade = Grade::held, .by = use.by});
+      add_type_of(candidate.id, {.grade = fills_containers_ ? Grade::made : Grade::held, .by = use.by});
       if (declaration.traits.is_static || !index_.is_member(declaration)) tools_.listener.on_call(candidate.id, held);
       return;
     default:

@@ -15,6 +15,7 @@ struct Use {
   Grade grade = Grade::absent;
   ArgumentCounts runs = 0;  // the calls that are evaluated
   DeclarationId by = none;
+  bool decays = false;
 
   // Returns whether the other adds anything.
   bool add(const Use& other);
@@ -121,6 +122,7 @@ class Context {
   std::vector<Stamped<DeclarationState>> declarations_;
   std::vector<Stamped<bool>> homes_;  // the namespaces of its classes
   bool has_types_ = false;
+  bool fills_containers_ = false;  // `v.emplace_back(a, b)` and `v.push_back({a, b})` make an element without its name
   std::vector<Candidate> pending_;
   std::vector<Candidate> waiting_;
 };

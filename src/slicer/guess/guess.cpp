@@ -12,7 +12,7 @@ constexpr int most_rounds = 200;
 constexpr std::size_t most_users_types = 256;
 
 Use use_of(const Mention& mention, DeclarationId by) {
-  return {mention.reference.call, mention.grade, mention.runs ? mention.reference.call.counts : 0, by};
+  return {mention.reference.call, mention.grade, mention.runs ? mention.reference.call.counts : 0, by, mention.decays};
 }
 
 bool is_special_member(const Index& index, const Declaration& function) {

@@ -22,6 +22,9 @@ class Guess : Context::Listener {
   // For a view whose host code is thrown away: no host function of a library is thought to run, until this is undone.
   void skip_host_code(bool skips);
 
+  // An optimiser that sees `delete p` tries the destructor of p's own class in line, and that brings its virtual table.
+  void expect_devirtualising() { devirtualises_ = true; }
+
   // These take effect at the next settle().
   void assume_runs(DeclarationId id) { run(id, none); }
   void assume_used(SymbolId symbol);
@@ -61,6 +64,8 @@ class Guess : Context::Listener {
   void begin_lifetime(const Lifetime& lifetime);
   void add_special_members(const Lifetime& lifetime, Word name);
   [[nodiscard]] bool is_implied(const Lifetime& special_member);
+  [[nodiscard]] const Declaration* destructor_of(const Declaration& definition) const;
+  [[nodiscard]] bool is_destroyed_in_line(const Declaration& definition);
   void run_virtual_table(const Lifetime& lifetime);
 
   const Index& index_;
@@ -77,6 +82,7 @@ class Guess : Context::Listener {
   std::vector<DeclarationId> callers_;
   std::vector<DeclarationId> pending_;
   std::vector<DeclarationId> found_;
+  bool devirtualises_ = false;
   bool skips_host_code_ = false;
   std::vector<std::pair<DeclarationId, DeclarationId>> skipped_;  // with their callers
   DeclarationId reading_ = none;

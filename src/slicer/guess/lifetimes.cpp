@@ -7,12 +7,31 @@
 namespace fatwood::slicer {
 
 void Guess::raise_grade(SymbolId type, Grade grade, DeclarationId by) {
-  if (grades_[type] >= grade) return;
-  grades_[type] = grade;
-  if (grade < Grade::held) return;
+  const bool rises = grade > grades_[type];
+  const bool deletes_directly = devirtualises_ && grade == Grade::owned;
+  if (!rises && !deletes_directly) return;
+  grades_[type] = std::max(grades_[type], grade);
   for (const DeclarationId id : index_.symbols[type].declarations) {
-    if (index_.declarations[id].kind == Kind::class_definition) lifetimes_.push_back({id, type, grade, by});
+    if (index_.declarations[id].kind != Kind::class_definition) continue;
+    const Lifetime lifetime{id, type, grade, by};
+    if (rises && grade >= Grade::owned) lifetimes_.push_back(lifetime);
+    const Declaration& definition = index_.declarations[id];
+    if (deletes_directly && destructor_of(definition) != nullptr && is_destroyed_in_line(definition))
+      run_virtual_table(lifetime);
   }
+}
+
+// Null if the compiler writes it.
+const Declaration* Guess::destructor_of(const Declaration& definition) const {
+  const SymbolId symbol = index_.find(definition.inner, Word::destructor);
+  return symbol == none ? nullptr : &index_.declarations[index_.symbols[symbol].declarations.back()];
+}
+
+bool Guess::is_destroyed_in_line(const Declaration& definition) {
+  const Declaration* destructor = destructor_of(definition);
+  if (destructor == nullptr) return true;
+  return (destructor->has_body() || destructor->traits.initialized) &&
+         (devirtualises_ || !bodies_.may_be_virtual(*destructor));
 }
 
 bool Guess::settle_lifetimes() {
@@ -31,7 +50,9 @@ bool Guess::settle_lifetimes() {
 }
 
 void Guess::begin_lifetime(const Lifetime& lifetime) {
-  const Use use{Call{}, lifetime.grade, 0, lifetime.by};
+  const bool is_only_deleted = lifetime.grade == Grade::owned;
+  if (is_only_deleted && !is_destroyed_in_line(index_.declarations[lifetime.id])) return;
+  const Use use{Call{}, std::max(lifetime.grade, Grade::held), 0, lifetime.by};
   objects_.add_type_of(lifetime.id, use);
   index_.for_each_member(lifetime.id, [&](DeclarationId id) {
     const Declaration& member = index_.declarations[id];
@@ -44,7 +65,9 @@ void Guess::begin_lifetime(const Lifetime& lifetime) {
       run(id, lifetime.by);
     }
   });
-  for (const Word name : {Word::constructor, Word::destructor, Word::conversion}) add_special_members(lifetime, name);
+  add_special_members(lifetime, Word::destructor);
+  if (is_only_deleted) return;
+  for (const Word name : {Word::constructor, Word::conversion}) add_special_members(lifetime, name);
   for_each_listed("operator= operatornew operatordelete operatornew[] operatordelete[]",
                   [&](std::string_view name) { add_special_members(lifetime, index_.text.words().find(name)); });
   if (lifetime.grade == Grade::made) run_virtual_table(lifetime);

@@ -46,7 +46,9 @@ Grade grade_at(const Text& text, const Syntax& syntax, Position name) {
   if (is_pointer_operator(text[after])) return Grade::held;
   if (text[before] != Word::less || !is_identifier(text[before - 1])) return Grade::made;
   const std::string_view holder = text.words().spelling(text[before - 1]);
-  return holder == "unique_ptr" ? Grade::held : holder.ends_with("_ptr") ? Grade::pointed : Grade::made;
+  if (!holder.ends_with("_ptr")) return Grade::made;
+  // These leave the deleting to whoever made the object.
+  return is_listed("shared_ptr weak_ptr", holder) ? Grade::pointed : Grade::owned;
 }
 
 struct Unevaluated {
@@ -157,6 +159,7 @@ void Passages::read(DeclarationId id, Range range, bool runs, Passage& passage) 
     // `typename T::type` and `T::value` are no member functions, whose address needs a `&`.
     if (reference.role == member && reference.call.shape.uncalled && !may_be_address(text_, reference.at)) {
       mention.reference.call.counts = 0;
+      mention.decays = mention.runs;
     }
     passage.mentions.push_back(mention);
   }

@@ -13,7 +13,8 @@ namespace fatwood::slicer {
 enum class Grade : std::uint8_t {
   absent,
   pointed,  // it calls their members
-  held,     // it copies, converts and destroys them too
+  owned,    // it deletes them too
+  held,     // it copies and converts them too
   made,     // it runs any constructor
 };
 
@@ -21,6 +22,7 @@ struct Mention {
   Reference reference;
   Grade grade = Grade::made;  // if it is a type
   bool runs = true;           // if it is a function
+  bool decays = false;        // `A<T>::f`, without a call or a `&`, can still be a static function
 };
 
 // By operator_number.

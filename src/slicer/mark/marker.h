@@ -45,7 +45,6 @@ class Marker {
   void keep_bodies(std::span<const std::string> keys) { kept_bodies_.insert(keys.begin(), keys.end()); }
   void restore_bodies(std::span<const std::string> keys);
   void keep_all_bodies();
-  void skip_host_code(bool skips) { guess_.skip_host_code(skips); }
 
   void run();
 
@@ -53,6 +52,7 @@ class Marker {
   [[nodiscard]] bool may_have_address_taken(const Declaration& function) const;
   [[nodiscard]] std::span<const Gate> gates_of(DeclarationId id) { return gates_.of(id); }
   [[nodiscard]] const Guess& guess() const { return guess_; }
+  [[nodiscard]] Guess& guess() { return guess_; }
   // The declarations whose need has risen since the last call.
   std::vector<DeclarationId> take_raised() { return std::exchange(raised_, {}); }
 

@@ -16,6 +16,8 @@ Bodies::OverloadFacts Bodies::facts_of(const Declaration& function) {
     const Traits& traits = overload.traits;
     facts.has_virtual |= traits.is_virtual;
     facts.has_unnamed_effect |= traits.acts_unnamed;
+    // cudafe++ crashes on a template that is declared inline, made a friend, and then declared again without a body.
+    facts.needs_bodies |= traits.on_device && traits.is_inline && !is_member && !overload.has_body();
     // A function that stays `static` must be defined. One with C linkage may be a built-in under another name.
     facts.needs_bodies |=
         traits.needs_body || traits.c_linkage || (traits.is_static && !is_member && !overload.has_body());
