@@ -163,7 +163,9 @@ class Scanner::Pass {
     }
     if (text_[before] == Word::auto_) {  // a structured binding
       want_call(Word::get_, counts_between(0, 1), 1);
-      want_implicitly("tuple_size tuple_element value type");
+      want_implicitly("tuple_size tuple_element");
+      for (const std::string_view member : {"value", "type"})
+        add(Role::member, text_.words().find(member), {.counts = 0});
       return;
     }
     // `a()[0](b * c)` has the same shape, so a body must follow.
