@@ -34,7 +34,7 @@ def registering(name: str, extension: Extension) -> Iterator[None]:
         used = _words_used.setdefault(name, set())
         repeated = _repeated_namespace(extension) or _repeated_operator(extension, words & used)
         if extension.registrations.opaque and _aborts_a_copy_of_this_process(extension):
-            repeated = "a namespace or an operator"
+            repeated = "a namespace or an operator (to judge by the crash of a trial load)"
         if repeated:
             raise RuntimeError(
                 f"Cannot load extension '{name}': it defines {repeated}, which this process already has, and torch "
@@ -68,7 +68,9 @@ def _aborts_a_copy_of_this_process(extension: Extension) -> bool:
     os.close(write_end)
     with open(read_end, "rb") as pipe:
         output = pipe.read()
-    return os.WIFSIGNALED(os.waitpid(child, 0)[1]) and b"c10::Error" in output
+    crashed = -os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) in (signal.SIGABRT, signal.SIGSEGV)
+    # torch does not always say why. An initialiser that uses the GPU may have failed only for being in a fork.
+    return crashed and (b"Dispatcher" in output or not re.search(rb"(?i)CUDA.*(initiali|fork)", output))
 
 
 def _repeated_namespace(extension: Extension) -> str | None:
