@@ -3,6 +3,9 @@ project(fatwood VERSION 0.1.0 LANGUAGES CXX)
 
 option(FATWOOD_BUILD_TESTS "Build the engine's unit tests" OFF)
 option(FATWOOD_BUILD_PYTHON "Build the Python package; needs nanobind" ${SKBUILD})
+# Most of a small file's time goes to the headers that all of them share. A part's files must not reuse a private name.
+option(FATWOOD_UNITY "Compile each part as one file: much faster from scratch, slower after an edit" ${SKBUILD})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

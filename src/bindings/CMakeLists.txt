@@ -4,6 +4,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_engine STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN fatwood ${sources})
+set_target_properties(_engine PROPERTIES UNITY_BUILD ${FATWOOD_UNITY})
 target_compile_options(_engine PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
 target_compile_definitions(_engine PRIVATE FATWOOD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_engine PRIVATE fatwood_frontend)

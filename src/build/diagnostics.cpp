@@ -11,8 +11,6 @@
 namespace fatwood {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 struct Diagnostic {
   std::string_view file;
   std::string_view message;  // from the word "warning" or "error" to the end of its line
@@ -22,11 +20,11 @@ struct Diagnostic {
 // "file:3:9: warning: ..." from GCC and Clang, "file(3): warning #177-D: ..." from nvcc's front end.
 std::optional<Diagnostic> parse_headline(std::string_view line) {
   if (line.starts_with(' ')) return std::nullopt;
-  std::size_t end = npos;
+  std::size_t end = std::string_view::npos;
   for (const std::string_view severity : {": warning", ": error", ": fatal error", ": catastrophic error"}) {
     end = std::min(end, line.find(severity));
   }
-  if (end == npos) return std::nullopt;
+  if (end == std::string_view::npos) return std::nullopt;
   std::string_view file = line.substr(0, end);
   if (file.ends_with(')')) file = file.substr(0, file.rfind('('));
   while (contains(file, ":") && parse_number(file.substr(file.rfind(':') + 1))) file = file.substr(0, file.rfind(':'));

@@ -7,7 +7,7 @@ namespace fatwood::slicer {
 namespace {
 
 // Each round looks at all waiting candidates again. Stopping early only costs a wrong guess.
-constexpr int most_rounds = 32;
+constexpr int most_candidate_rounds = 32;
 constexpr int deepest_alias = 2;
 
 std::size_t number(Word word) { return static_cast<std::size_t>(word); }
@@ -310,7 +310,7 @@ void Context::take(const Candidate& candidate) {
 
 bool Context::settle() {
   bool has_taken = false;
-  for (int round = 0; round < most_rounds; ++round) {
+  for (int round = 0; round < most_candidate_rounds; ++round) {
     pending_.insert(pending_.end(), waiting_.begin(), waiting_.end());
     waiting_.clear();
     bool progress = false;

@@ -7,7 +7,7 @@ namespace fatwood::slicer {
 namespace {
 
 // Real text settles in a few dozen rounds; the bound keeps the time linear.
-constexpr int most_rounds = 200;
+constexpr int most_guessing_rounds = 200;
 // How many of the user's classes each of the user's templates is tried with.
 constexpr std::size_t most_users_types = 256;
 
@@ -90,7 +90,7 @@ std::vector<DeclarationId> Guess::settle() {
     while (!pending_.empty()) {
       for (const DeclarationId id : std::exchange(pending_, {})) read(id);
     }
-    if (round == most_rounds) break;
+    if (round == most_guessing_rounds) break;
     bool changed = shared_.settle();
     changed |= settle_lifetimes();
     changed |= objects_.settle();

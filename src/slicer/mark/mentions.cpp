@@ -5,7 +5,7 @@
 namespace fatwood::slicer {
 namespace {
 
-constexpr int deepest_argument = 8;
+constexpr int deepest_mention = 8;
 
 class MentionFinder {
  public:
@@ -26,7 +26,7 @@ class MentionFinder {
     const SymbolId symbol = lookup_.type_of(declaration_, type->name, deep_ && !type->name.has_arguments);
     if (symbol == none) return;
     found.push_back(type->name.last);
-    if (!deep_ || depth == deepest_argument || inspects_arguments(symbol)) return;
+    if (!deep_ || depth == deepest_mention || inspects_arguments(symbol)) return;
     for (const Range argument : syntax_.split_list(type->name.arguments)) add_type(argument.begin, depth + 1);
   }
 
