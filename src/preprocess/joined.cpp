@@ -82,10 +82,10 @@ class Joiner {
     if (!saved) {
       if (!is_worth_saving()) return stop("the source opens with little to save");
       const FileLock lock = unit_.store.lock(key, unit_.cancellation);
-      if (!(saved = find(key))) {
-        reused = false;
-        if (!(saved = build(key, header))) return stop(match.path + " could not be preprocessed alone", true);
-      }
+      saved = find(key);
+      reused = saved.has_value();
+      if (!reused) saved = build(key, header);
+      if (!saved) return stop(match.path + " could not be preprocessed alone", true);
     }
     Layer& layer = saved->layer;
     if (!layer.refusal.empty()) return stop(layer.refusal, layer.needs_whole);

@@ -102,8 +102,8 @@ class Writer {
         write_marker(text_.markers()[current.entry - 1], current.line_in_parent + 1, " 2");
       }
     }
-    for (auto next = to_enter.rbegin(); next != to_enter.rend(); ++next) {
-      const Inclusion& inclusion = inclusions[*next];
+    for (; !to_enter.empty(); to_enter.pop_back()) {
+      const Inclusion& inclusion = inclusions[to_enter.back()];
       write_marker(text_.markers()[inclusion.entry - 1], inclusion.line_in_parent, "");
       write_marker(text_.markers()[inclusion.entry], 1, " 1");
     }

@@ -19,7 +19,7 @@ bool is_in_standard_library(const Index& index, const Declaration& declaration) 
 bool is_variable_with_effect(const Index& index, Lookup& lookup, const Declaration& declaration) {
   const Traits& traits = declaration.traits;
   const bool is_variable = declaration.kind == Kind::variable;
-  if (!is_variable && !(declaration.kind == Kind::function && traits.may_be_object && declaration.is_qualified()))
+  if (!is_variable && (declaration.kind != Kind::function || !traits.may_be_object || !declaration.is_qualified()))
     return false;
   if (index.is_member(declaration) ? !traits.is_static || !traits.is_inline : traits.is_extern) return false;
   if (!is_variable) return true;

@@ -47,7 +47,7 @@ std::string RandomLibrary::parameter() {
 // Empty if the scope has that function already. Each other one gives an answer of its own.
 std::string RandomLibrary::function(const std::string& scope, const std::string& name, const std::string& parameters) {
   if (!signatures_.insert(scope + name + parameters).second) return "";
-  const std::string head = parameters.find("T") == std::string::npos ? "" : "template <class T>";
+  const std::string head = parameters.find('T') == std::string::npos ? "" : "template <class T>";
   const std::string body = one_in(10) ? "= delete;" : fmt::format("{{ return {}; }}", ++answers_);
   return fmt::format("{} {} inline int {}({}) {}", head, scope == "friend" ? "friend" : "", name, parameters, body);
 }

@@ -14,7 +14,7 @@ class Inputs : public Tree {
   // With a prefix and without, a result is fresh until the file is written, and then names it.
   void expect_to_notice(std::string_view source, const std::string& file, const std::string& phrase) {
     const Preprocessed joined = run(source);
-    EXPECT_THAT(joined, UsedPrefix());
+    EXPECT_THAT(joined, used_prefix());
     job.use_prefix = false;
     const Preprocessed whole = run();
     job.use_prefix = true;

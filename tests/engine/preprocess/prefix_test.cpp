@@ -16,7 +16,7 @@ TEST_P(Prefix, GivesTheBytesOfAWholePreprocess) {
   job.flags.push_back("-g");
   const Preprocessed first = run_and_compare("#include <a.h>\nint c = TWICE(B);\n#include <a.h>\n#include <b.h>\n");
   const Preprocessed second = run();
-  ASSERT_THAT(second, UsedPrefix());
+  ASSERT_THAT(second, used_prefix());
   EXPECT_EQ(first.reused_pieces, 0);
   EXPECT_EQ(second.reused_pieces, 1);
   EXPECT_THAT(second.text.substr(second.prefix[0].offset, second.prefix[0].size), testing::EndsWith("int a = 2;\n"));
@@ -45,7 +45,7 @@ TEST_P(Prefix, IsSharedByBuildsWithOtherNamesAndFolders) {
     job.flags = flags;
     job.flags.insert(job.flags.end(), {"-D", "TORCH_EXTENSION_NAME=" + name, "-Iinclude"});
     const Preprocessed result = run_and_compare("#include <a.h>\n#include <own.h>\n");
-    EXPECT_THAT(result, UsedPrefix());
+    EXPECT_THAT(result, used_prefix());
     EXPECT_EQ(result.reused_pieces, name == "one" ? 0 : 1);
   }
 }
@@ -53,7 +53,7 @@ TEST_P(Prefix, IsSharedByBuildsWithOtherNamesAndFolders) {
 TEST_P(Prefix, EndsBeforeAHeaderThatPastesAPerBuildMacro) {
   write("lib/a.h", "#define JOIN(a, b) a##b\nint JOIN(TORCH_EXTENSION, _NAME);\n");
   job.flags.push_back("-DTORCH_EXTENSION_NAME=mine");
-  EXPECT_THAT(run_and_compare("#include <a.h>\n"), WasWholeBecause("not saved"));
+  EXPECT_THAT(run_and_compare("#include <a.h>\n"), was_whole_because("not saved"));
 }
 
 TEST_P(Prefix, IsNotSharedWithAFolderThatShadowsItsHeaders) {
@@ -61,7 +61,7 @@ TEST_P(Prefix, IsNotSharedWithAFolderThatShadowsItsHeaders) {
   write("lib/b.h", "int library;\n");
   write("shadow/b.h", "int shadow;\n");
   write("extra/c.h", "");
-  EXPECT_THAT(run_and_compare("#include <a.h>\n"), UsedPrefix());
+  EXPECT_THAT(run_and_compare("#include <a.h>\n"), used_prefix());
   for (const char* folder : {"shadow", "extra"}) {
     job.flags.push_back("-I" + path(folder));
     EXPECT_EQ(run_and_compare("#include <a.h>\n").reused_pieces, 0);
@@ -72,7 +72,7 @@ TEST_P(Prefix, FollowsMacrosBeforeTheIncludes) {
   write("lib/a.h", "int a = N;\n");
   for (const std::string value : {"1", "2"}) {
     EXPECT_THAT(run_and_compare("#define N \\\n" + value + "\n#include <a.h>\n#undef N\n#include <a.h>\nN\n"),
-                UsedPrefix());
+                used_prefix());
   }
 }
 
@@ -81,7 +81,7 @@ TEST_P(Prefix, FollowsEditsToItsHeaders) {
   write("lib/c.h", "int c = B;\n");
   for (const std::string value : {"1", "2"}) {
     write("lib/b.h", "#define B " + value + '\n');
-    EXPECT_THAT(run_and_compare("#include <a.h>\n#include <c.h>\n"), UsedPrefix());
+    EXPECT_THAT(run_and_compare("#include <a.h>\n#include <c.h>\n"), used_prefix());
   }
 }
 
@@ -91,17 +91,17 @@ TEST_P(Prefix, TakesFilesAsPeopleSaveThem) {
   job.source = path("odd \\dir/main.cpp");
   EXPECT_THAT(run_and_compare("\xEF\xBB\xBF/* #include <no>\r\n*/ # include <a b.h> // x\r\n#include \"beside.h\"\r\n"
                               "#include <a b.h>\r\nint line = __LINE__; auto file = __FILE__;"),
-              UsedPrefix());
+              used_prefix());
 }
 
 TEST_P(Prefix, LeavesDirectivesInRawStringsAlone) {
   write("lib/a.h", "auto a = R\"(\n#define X 1\n#pragma once\n# 5 \"x\" 1\n\n#include <no>\n)\"; int n = 1'000;\n");
-  EXPECT_THAT(run_and_compare("#include <a.h>\nX\n#include <a.h>\n"), UsedPrefix());
+  EXPECT_THAT(run_and_compare("#include <a.h>\nX\n#include <a.h>\n"), used_prefix());
 }
 
 TEST_P(Prefix, CarriesTheCounter) {
   write("lib/a.h", "#define NEXT __COUNTER__\nint a = NEXT + NEXT;\n");
-  EXPECT_THAT(run_and_compare("#include <a.h>\n#include <a.h>\nint b = NEXT;\n"), UsedPrefix());
+  EXPECT_THAT(run_and_compare("#include <a.h>\n#include <a.h>\nint b = NEXT;\n"), used_prefix());
 }
 
 TEST_P(Prefix, IncludesForcedHeadersFirst) {
@@ -109,7 +109,7 @@ TEST_P(Prefix, IncludesForcedHeadersFirst) {
   write("build/here.h", "#include <a.h>\nint here = A;\n");
   job.flags.insert(job.flags.end(), {"-include", "a.h", "-include", "here.h"});
   const Preprocessed result = run_and_compare("int b = A;\n#include <a.h>\n");
-  EXPECT_THAT(result, UsedPrefix());
+  EXPECT_THAT(result, used_prefix());
   job.use_prefix = false;
   EXPECT_EQ(run().text, result.text);
 }
@@ -118,7 +118,7 @@ TEST_P(Prefix, FollowsIncludeNext) {
   write("wrap/a.h", "int wrapper;\n#include_next <a.h>\n");
   write("lib/a.h", "#pragma once\nint real;\n");
   job.flags.push_back("-I" + path("wrap"));
-  EXPECT_THAT(run_and_compare("#include <a.h>\nint x;\n#include <a.h>\n"), UsedPrefix());
+  EXPECT_THAT(run_and_compare("#include <a.h>\nint x;\n#include <a.h>\n"), used_prefix());
 }
 
 TEST_P(Prefix, CutsAFinishedHeaderThatIsEnteredFromItsOwnFolder) {
@@ -126,20 +126,20 @@ TEST_P(Prefix, CutsAFinishedHeaderThatIsEnteredFromItsOwnFolder) {
   write("src/other.h", "#include \"common.h\"\nint other = COMMON;\n");
   write("lib/a.h", "#if !defined(OFF)\n#pragma once\nint a;\n#endif\n");
   EXPECT_THAT(run_and_compare("#include \"common.h\"\n#include \"other.h\"\nint x;\n#include \"other.h\"\n"),
-              UsedPrefix());
+              used_prefix());
 }
 
 TEST_P(Prefix, IsGivenUpIfAFinishedHeaderWouldActAgain) {
   write("src/once.h", "#pragma once\n#define A 1\n");
   EXPECT_THAT(run_and_compare("#include \"once.h\"\n#undef A\nint x;\n#include \"once.h\"\nA\n"),
-              WasWholeBecause("once.h"));
+              was_whole_because("once.h"));
 }
 
 TEST_P(Prefix, DoesNotTrustAPragmaOnceThatIsSkippedOrHidden) {
   write("lib/skipped.h", "#ifdef _MSC_VER\n#pragma once\n#endif\nint again;\n");
   write("lib/hidden.h", "_Pragma(\"once\")\nint once;\n");
   for (const std::string name : {"skipped.h", "hidden.h"}) {
-    EXPECT_THAT(run_and_compare("#include <" + name + ">\nint x;\n#include <" + name + ">\n"), WasWholeBecause(name));
+    EXPECT_THAT(run_and_compare("#include <" + name + ">\nint x;\n#include <" + name + ">\n"), was_whole_because(name));
   }
 }
 
@@ -148,15 +148,15 @@ TEST_P(Prefix, IsUsedOnlyWhilePushedMacrosAreLeftAlone) {
         "#define A 1\n#pragma push_macro(\"A\")\n#undef A\n#define A 2\n#pragma pop_macro(\"A\")\n"
         "#pragma push_macro(\"B\")\n");
   job.flags.push_back("-w");
-  EXPECT_THAT(run_and_compare("#include <a.h>\nint B;\n"), UsedPrefix());
-  EXPECT_THAT(run_and_compare("#include <a.h>\nint a = A;\n"), WasWholeBecause("not saved"));
+  EXPECT_THAT(run_and_compare("#include <a.h>\nint B;\n"), used_prefix());
+  EXPECT_THAT(run_and_compare("#include <a.h>\nint a = A;\n"), was_whole_because("not saved"));
   EXPECT_THAT(run_and_compare("#include <a.h>\n#define B 1\n#pragma pop_macro(\"B\")\nB\n"),
-              WasWholeBecause("push_macro"));
+              was_whole_because("push_macro"));
 }
 
 TEST_P(Prefix, KeepsPoison) {
   write("lib/a.h", "#pragma GCC poison bad\n");
-  EXPECT_THAT(run_and_compare("#include <a.h>\nint good;\n"), UsedPrefix());
+  EXPECT_THAT(run_and_compare("#include <a.h>\nint good;\n"), used_prefix());
   EXPECT_THAT(run_and_compare("#include <a.h>\nint bad;\n").diagnostics, HasSubstr("poisoned"));
 }
 
@@ -164,8 +164,8 @@ TEST_P(Prefix, NeverSavesTheTimeOrTheSourcesName) {
   write("lib/date.h", "auto date = __DATE__;\n");
   write("lib/base.h", "auto base = __BASE_FILE__;\n");
   job.environment["SOURCE_DATE_EPOCH"] = "0";
-  EXPECT_THAT(run_and_compare("#include <date.h>\n"), WasWholeBecause("__DATE__"));
-  EXPECT_THAT(run_and_compare("#include <base.h>\n"), WasWholeBecause("__BASE_FILE__"));
+  EXPECT_THAT(run_and_compare("#include <date.h>\n"), was_whole_because("__DATE__"));
+  EXPECT_THAT(run_and_compare("#include <base.h>\n"), was_whole_because("__BASE_FILE__"));
 }
 
 TEST_P(Prefix, ShowsTheDiagnosticsOfAWholePreprocess) {
@@ -178,9 +178,9 @@ TEST_P(Prefix, ShowsTheDiagnosticsOfAWholePreprocess) {
 TEST_P(Prefix, IsNotUsedWithAnUnknownFlagOrForLittle) {
   write("lib/a.h", "int a = A;\n");
   job.smallest_saved_bytes = 100;
-  EXPECT_THAT(run_and_compare("#include <a.h>\n"), WasWholeBecause("little"));
+  EXPECT_THAT(run_and_compare("#include <a.h>\n"), was_whole_because("little"));
   job.flags.push_back("-Wp,-DA=1");
-  EXPECT_THAT(run_and_compare("#include <a.h>\n"), WasWholeBecause("-Wp,-DA=1"));
+  EXPECT_THAT(run_and_compare("#include <a.h>\n"), was_whole_because("-Wp,-DA=1"));
 }
 
 TEST_P(Prefix, GeneratedTextActsAsIfItStoodAtItsPath) {

@@ -36,12 +36,12 @@ class Tree : public testing::TestWithParam<std::string> {
   PreprocessJob job;
 };
 
-MATCHER(UsedPrefix, "") {
+MATCHER(used_prefix, "") {
   *result_listener << arg.whole_reason << arg.diagnostics;
   return arg.ok() && !arg.prefix.empty() && arg.whole_reason.empty() && arg.distrust.empty();
 }
 
-MATCHER_P(WasWholeBecause, cause, "") {
+MATCHER_P(was_whole_because, cause, "") {
   *result_listener << "the reason is '" << arg.whole_reason << "'";
   return arg.prefix.empty() && arg.whole_reason.find(cause) != std::string::npos;
 }
