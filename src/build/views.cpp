@@ -60,6 +60,10 @@ Unit prepare_unit(Session& session, std::size_t position, UnitReport& report, co
   Unit unit{source, report,
             source.language == Language::cuda ? plan_cuda(session.request, position, prober)
                                               : plan_cxx(session.request, source, prober)};
+  // A compiler touches hundreds of megabytes once. Large steps and huge pages spare it a fifth of its time in page
+  // faults.
+  unit.plan.environment.try_emplace(
+      "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.mmap_threshold=33554432");
   unit.views.resize(unit.plan.views.size());
   std::vector<Task> tasks;
   tasks.reserve(unit.views.size());

@@ -59,7 +59,7 @@ struct Slice::State {
     identities.resize(views.size());
     in_parallel(views.size(), [&](std::size_t i) {
       View& view = *views[i];
-      view.marker.guess().skip_host_code(false);
+      view.marker.keep_host_code();
       for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
         if (!view.index.declarations[id].is_block()) identities[i].emplace_back(identity(view, id), id);
       }
@@ -107,10 +107,9 @@ struct Slice::State {
 Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
   state_->views.resize(views.size());
   in_parallel(views.size(), [&](std::size_t i) {
-    View& view = *(state_->views[i] = std::make_unique<View>(views[i], options.library_roots, options.cuda));
-    view.marker.keep_bodies(options.needed_bodies);
-    view.marker.guess().skip_host_code(options.cuda && i > 0);
-    if (options.optimised && i == 0) view.marker.guess().expect_devirtualising();
+    const Purpose purpose{options.cuda, options.cuda && i > 0, options.optimised && i == 0};
+    state_->views[i] = std::make_unique<View>(views[i], options.library_roots, purpose);
+    state_->views[i]->marker.keep_bodies(options.needed_bodies);
   });
   state_->mark();
 }

@@ -11,8 +11,8 @@ namespace fatwood::slicer {
 
 // One preprocessor's output, through all stages. Each stage refers to the one before, so a view never moves.
 struct View {
-  View(std::string_view bytes, std::span<const std::string> library_roots, bool cuda)
-      : text(bytes, library_roots), index(make_index(text)), marker(index, cuda) {}
+  View(std::string_view bytes, std::span<const std::string> library_roots, const Purpose& purpose)
+      : text(bytes, library_roots), index(make_index(text)), marker(index, purpose) {}
 
   Text text;
   Index index;

@@ -59,7 +59,7 @@ std::string faster_linker(const Request& request) {
       std::ranges::any_of(library_candidates(request), is_archive)) {
     return {};
   }
-  for (const std::string name : {"mold", "lld"}) {
+  for (const std::string name : {"mold", "lld", "gold"}) {
     if (find_program("ld." + name, request.environment)) return name;
   }
   return {};

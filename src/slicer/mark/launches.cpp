@@ -5,57 +5,101 @@
 namespace fatwood::slicer {
 namespace {
 
-bool is_on_device_and_known_to_host(const Declaration& declaration) {
+bool is_emitted_on_demand(const Index& index, const Declaration& declaration) {
   const Traits& traits = declaration.traits;
-  return traits.is_kernel || (declaration.kind == Kind::variable && traits.on_device && !traits.is_constexpr);
+  const bool is_variable = declaration.kind == Kind::variable && traits.on_device && !traits.is_constexpr;
+  return (traits.is_kernel || is_variable) && (traits.templated || traits.is_static || traits.is_inline ||
+                                               traits.is_const || index.scopes[declaration.context].is_unnamed);
 }
 
-// A compiler emits these whether or not anything names them.
-bool is_always_emitted(const Index& index, const Declaration& declaration) {
-  const Traits& traits = declaration.traits;
-  return !traits.templated && !traits.is_static && !traits.is_inline && !traits.is_const &&
-         !index.scopes[declaration.context].is_unnamed;
+// Follows the names of such kernels and variables back to the host code that spells them, and on through its templates.
+class Trace {
+ public:
+  explicit Trace(const Index& index) : index_(index), seen_(index.text.words()), spelled_by_(index.text.words()) {}
+
+  void add_target(const Declaration& declaration) {
+    if (is_emitted_on_demand(index_, declaration)) follow(declaration.name);
+  }
+
+  void add_code(DeclarationId id, bool has_body) {
+    const Declaration& declaration = index_.declarations[id];
+    const Traits& traits = declaration.traits;
+    // Device code is in every view anyway.
+    if (declaration.kind == Kind::function && (traits.is_kernel || (traits.on_device && !traits.on_host))) return;
+    Position end = declaration.inner == none ? declaration.text.end : declaration.brace;
+    if (declaration.has_body() && !has_body) end = declaration.tail;
+    for (Position at = declaration.text.begin; at < end; ++at) {
+      if (!is_identifier(index_.text[at]) || at == declaration.name_at) continue;
+      std::vector<DeclarationId>& list = spelled_by_[index_.text[at]];
+      if (list.empty() || list.back() != id) list.push_back(id);
+    }
+  }
+
+  std::vector<DeclarationId> run() {
+    std::vector<DeclarationId> found;
+    while (!pending_.empty()) {
+      const Word name = pending_.back();
+      pending_.pop_back();
+      for (const DeclarationId id : spelled_by_[name]) {
+        found.push_back(id);
+        if (index_.declarations[id].traits.templated) follow(index_.declarations[id].name);
+      }
+    }
+    return found;
+  }
+
+ private:
+  void follow(Word name) {
+    if (is_identifier(name) && std::exchange(seen_[name], 1) == 0) pending_.push_back(name);
+  }
+
+  const Index& index_;
+  PerWord<std::uint8_t> seen_;
+  PerWord<std::vector<DeclarationId>> spelled_by_;
+  std::vector<Word> pending_;
+};
+
+// A `__device__` lambda, or a local class with device functions.
+bool holds_device_code(const Text& text, Range range) {
+  for (Position at = range.begin; at < range.end; ++at) {
+    if (text[at] == Word::attribute && is_listed("device __device__", text.spelling(at + 3))) return true;
+  }
+  return false;
 }
 
 }  // namespace
 
+std::vector<DeclarationId> users_launchers(const Index& index) {
+  Trace trace(index);
+  std::vector<DeclarationId> launchers;
+  for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
+    const Declaration& declaration = index.declarations[id];
+    trace.add_target(declaration);
+    if (!declaration.traits.user || declaration.is_block()) continue;
+    trace.add_code(id, true);
+    if (holds_device_code(index.text, declaration.text)) launchers.push_back(id);
+  }
+  for (const DeclarationId id : trace.run()) launchers.push_back(id);
+  return launchers;
+}
+
 bool library_may_launch(const Index& index, const Marker& marks) {
-  const Text& text = index.text;
-  PerWord<std::uint8_t> launches(text.words());
-  std::vector<Word> pending;
-  const auto add = [&](Word name) {
-    if (is_identifier(name) && std::exchange(launches[name], 1) == 0) pending.push_back(name);
-  };
-  PerWord<std::vector<DeclarationId>> spelled_by(text.words());
+  Trace trace(index);
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
     if (marks[id].need < Need::named || declaration.is_block()) continue;
     if (declaration.kind == Kind::unparsed) return true;
-    if (is_on_device_and_known_to_host(declaration) && !is_always_emitted(index, declaration)) add(declaration.name);
-    // Device code keeps its bodies in every view.
-    const Traits& traits = declaration.traits;
-    if (declaration.kind == Kind::function && (traits.is_kernel || (traits.on_device && !traits.on_host))) continue;
-    const bool is_stripped = declaration.has_body() && !marks[id].has_body;
-    const Position end = declaration.inner != none ? declaration.brace
-                         : is_stripped             ? declaration.tail
-                                                   : declaration.text.end;
-    for (Position at = declaration.text.begin; at < end; ++at) {
-      if (!is_identifier(text[at]) || at == declaration.name_at) continue;
-      std::vector<DeclarationId>& list = spelled_by[text[at]];
-      if (list.empty() || list.back() != id) list.push_back(id);
-    }
+    trace.add_target(declaration);
+    trace.add_code(id, marks[id].has_body);
   }
-  while (!pending.empty()) {
-    const Word name = pending.back();
-    pending.pop_back();
-    for (const DeclarationId id : spelled_by[name]) {
-      const Declaration& declaration = index.declarations[id];
-      // A library can call a member, an operator or a lambda without spelling its name.
-      const bool has_plain_name = declaration.kind == Kind::function && !index.scopes[declaration.context].is_class &&
-                                  is_identifier(declaration.name) && !is_operator_name(declaration.name);
-      if (!declaration.traits.user || has_generic_lambda(text, declaration.text)) return true;
-      if (declaration.traits.templated && !has_plain_name) return true;
-      if (declaration.traits.templated) add(declaration.name);
+  for (const DeclarationId id : trace.run()) {
+    const Declaration& declaration = index.declarations[id];
+    // A library can call a member, an operator or a lambda without spelling its name.
+    const bool has_plain_name = declaration.kind == Kind::function && !index.scopes[declaration.context].is_class &&
+                                is_identifier(declaration.name) && !is_operator_name(declaration.name);
+    if (!declaration.traits.user || (declaration.traits.templated && !has_plain_name) ||
+        has_generic_lambda(index.text, declaration.text)) {
+      return true;
     }
   }
   return false;

@@ -1,12 +1,18 @@
 #pragma once
 
+#include <vector>
+
 #include "slicer/mark/marker.h"
 
 namespace fatwood::slicer {
 
-// Whether the bodies of library functions can have a say in which kernels and device variables exist.
-//
-// If they cannot, the user's text alone instantiates them, and does so alike in every view.
+// A compiler emits a kernel or a device variable that is a template, or is internal, only if something names it.
+
+// The user's host code that has a say in which of those exist, or holds device code of its own.
+[[nodiscard]] std::vector<DeclarationId> users_launchers(const Index& index);
+
+// Whether the bodies of library functions may have a say too. If not, users_launchers is all that a device's view needs
+// of the host's code.
 [[nodiscard]] bool library_may_launch(const Index& index, const Marker& marks);
 
 }  // namespace fatwood::slicer

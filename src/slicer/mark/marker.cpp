@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "slicer/mark/instantiation_effects.h"
+#include "slicer/mark/launches.h"
 #include "slicer/mark/mentions.h"
 #include "slicer/mark/roots.h"
 
@@ -13,9 +14,24 @@ namespace {
 // Each round looks at every closed gate again. Real text settles in a few dozen; the bound keeps the time linear.
 constexpr int most_rounds = 200;
 
+// A function or a variable that gives the device no code by being there. Classes stay, for they may hold some.
+bool is_host_code(const Declaration& declaration) {
+  const Traits& traits = declaration.traits;
+  return (declaration.kind == Kind::function || declaration.kind == Kind::variable) && !traits.on_device &&
+         !traits.is_kernel && !traits.instantiation && !traits.specialization;
+}
+
+// The host's view checks such an assertion of a library. One about `__CUDA_ARCH__` has only numbers left.
+bool is_about_declarations(const Index& index, const Declaration& assertion) {
+  for (Position at = assertion.text.begin; at < assertion.text.end; ++at) {
+    if (is_identifier(index.text[at])) return !assertion.traits.user;
+  }
+  return false;
+}
+
 }  // namespace
 
-Marker::Marker(const Index& index, bool cuda)
+Marker::Marker(const Index& index, const Purpose& purpose)
     : index_(index),
       lookup_(index),
       scanner_(index, lookup_),
@@ -29,21 +45,30 @@ Marker::Marker(const Index& index, bool cuda)
       reached_(index.scopes.size()),
       live_members_(index.text.words()),
       live_friends_(index.text.words()) {
-  const auto add_root = [&](DeclarationId id, std::string_view why) {
-    raise(id, Need::named, {none, why});
-    guess_.assume_runs(id);
+  guess_.skip_host_code(purpose.device);
+  if (purpose.optimised) guess_.expect_devirtualising();
+  const auto offer_root = [&](DeclarationId id, std::string_view why) {
+    if (purpose.device && is_host_code(index.declarations[id])) {
+      host_roots_.emplace_back(id, why);
+    } else {
+      add_root(id, why);
+    }
   };
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     if (const std::string_view why = why_root(index, lookup_, index.declarations[id]); !why.empty()) {
-      add_root(id, why);
+      offer_root(id, why);
     } else if (index.declarations[id].kind == Kind::assertion && !index.is_member(index.declarations[id])) {
-      gated_assertions_.push_back(id);
+      const bool is_hosts = purpose.device && is_about_declarations(index, index.declarations[id]);
+      (is_hosts ? host_assertions_ : gated_assertions_).push_back(id);
     }
   }
   for (const DeclarationId id : instantiating_effects(index, lookup_)) {
-    add_root(id, "it may instantiate a variable whose initialiser runs code");
+    offer_root(id, "it may instantiate a variable whose initialiser runs code");
   }
-  for (const SymbolId symbol : symbols_known_to_compilers(index, lookup_, cuda)) {
+  for (const DeclarationId id : purpose.device ? users_launchers(index) : std::vector<DeclarationId>()) {
+    add_root(id, "it is the user's text, and may instantiate device code");
+  }
+  for (const SymbolId symbol : symbols_known_to_compilers(index, lookup_, purpose.cuda)) {
     demand_.want_symbol(symbol, {Need::named});
     keep_whole_class(symbol, none);
     guess_.assume_used(symbol);
@@ -52,6 +77,17 @@ Marker::Marker(const Index& index, bool cuda)
     if (directive.reach != Reach::unknown) continue;
     for (const Word name : directive.identifiers) demand_.want_everywhere(name, none);
   }
+}
+
+void Marker::add_root(DeclarationId id, std::string_view why) {
+  raise(id, Need::named, {none, why});
+  guess_.assume_runs(id);
+}
+
+void Marker::keep_host_code() {
+  guess_.skip_host_code(false);
+  for (const DeclarationId id : std::exchange(host_assertions_, {})) gated_assertions_.push_back(id);
+  for (const auto& [id, why] : std::exchange(host_roots_, {})) add_root(id, why);
 }
 
 void Marker::raise(DeclarationId id, Need need, Cause cause) {
@@ -210,7 +246,9 @@ void Marker::process_function(DeclarationId id) {
   mark.is_virtual = bodies_.may_be_virtual(function);
   // The table of a class calls a virtual function without its name.
   if (function.has_body() && mark.need < Need::called && (mark.need == Need::named || mark.is_virtual)) {
-    if ((is_asked_for(function) && !guess_.skips(id)) || bodies_.is_called_unnamed(function)) guess_.assume_runs(id);
+    // The user's host code is no root in a device's view, but what is named of it may be called by device code.
+    const bool is_wanted = function.traits.user || (is_asked_for(function) && !guess_.skips(id));
+    if (is_wanted || bodies_.is_called_unnamed(function)) guess_.assume_runs(id);
     if (keeps_all_bodies_ || guess_.runs(id)) return raise(id, Need::called, mark.kept);
   }
   if (mark.need == Need::mentioned) return scan(id, head, mentions_in(index_, lookup_, function, mark.is_virtual));

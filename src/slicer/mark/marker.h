@@ -29,13 +29,20 @@ struct Mark {
   Cause kept;
 };
 
+// What a view is compiled for.
+struct Purpose {
+  bool cuda = false;
+  bool device = false;     // its host code is thrown away, and is left out until keep_host_code()
+  bool optimised = false;  // by the host's compiler
+};
+
 // Works out how much of each declaration one view needs, starting from the user's text.
 //
 // It upholds the fact that the gates rest on: every class that an expression or a template argument of live text can
 // have as its type is at least Need::named.
 class Marker {
  public:
-  Marker(const Index& index, bool cuda);
+  Marker(const Index& index, const Purpose& purpose);
   Marker(const Marker&) = delete;
   Marker& operator=(const Marker&) = delete;
 
@@ -45,6 +52,7 @@ class Marker {
   void keep_bodies(std::span<const std::string> keys) { kept_bodies_.insert(keys.begin(), keys.end()); }
   void restore_bodies(std::span<const std::string> keys);
   void keep_all_bodies();
+  void keep_host_code();
 
   void run();
 
@@ -52,7 +60,6 @@ class Marker {
   [[nodiscard]] bool may_have_address_taken(const Declaration& function) const;
   [[nodiscard]] std::span<const Gate> gates_of(DeclarationId id) { return gates_.of(id); }
   [[nodiscard]] const Guess& guess() const { return guess_; }
-  [[nodiscard]] Guess& guess() { return guess_; }
   // The declarations whose need has risen since the last call.
   std::vector<DeclarationId> take_raised() { return std::exchange(raised_, {}); }
 
@@ -66,6 +73,7 @@ class Marker {
   };
 
   [[nodiscard]] CallShape shape_for(const Declaration& declaration) const;
+  void add_root(DeclarationId id, std::string_view why);
   void drain();
   void follow_guess();
   void reconsider_word(Word name);
@@ -106,6 +114,8 @@ class Marker {
   std::unordered_set<SymbolId> gated_symbols_;
   std::unordered_set<Word> gated_friends_;
   std::vector<DeclarationId> gated_assertions_;
+  std::vector<std::pair<DeclarationId, std::string_view>> host_roots_;  // held back in a device's view
+  std::vector<DeclarationId> host_assertions_;                          // likewise
   std::unordered_set<DeclarationId> open_classes_;
   std::unordered_set<DeclarationId> whole_classes_;
   std::unordered_set<std::string> kept_bodies_;

@@ -120,6 +120,23 @@ TEST(Views, TheDevicesHasNoHostBodyThatCannotLaunch) {
   EXPECT_TRUE(slice.keeps("return 2;", 1));
 }
 
+TEST(Views, TheDevicesHasOnlyTheUsersHostCodeThatInstantiatesAKernel) {
+  const Sliced slice("struct Tensor {};", std::string(kernel) + R"(
+      __attribute__((global)) void plain() {}
+      static __attribute__((device)) int internal;
+      template <class T> void launch() { kernel<<<1, 1>>>(T()); }
+      void by_template() { launch<int>(); }
+      void* by_address() { return &internal; }
+      void with_lambda() { auto f = [] __attribute__((device)) () {}; }
+      void idle(Tensor) { plain<<<1, 1>>>(); })",
+                     {.cuda = true});
+  for (const std::string_view name : {"plain()", "launch()", "by_template", "by_address", "with_lambda"}) {
+    EXPECT_TRUE(slice.keeps(name, 1));
+  }
+  EXPECT_FALSE(slice.keeps("Tensor", 1));
+  EXPECT_TRUE(slice.keeps("idle", 0));
+}
+
 TEST(Views, AllHaveTheBodiesThatMayInstantiateAKernel) {
   const Sliced by_library(std::string(kernel) + "inline void launch() { kernel<<<1, 1>>>(1); }",
                           "void g() { launch(); }", {.cuda = true});
