@@ -30,7 +30,7 @@ std::size_t count_word(std::string_view text, std::string_view word) {
 }
 
 // A compiler has met a stripped body with an error, as GCC does for a template that is given a local type.
-struct BodyRefused {};
+struct BodyRefused : std::exception {};
 
 // One try with the slice as it stands.
 class Round {
