@@ -41,6 +41,18 @@ fs::path resolved(const fs::path& path) {
   return fs::canonical(path, absent);
 }
 
+// None of this changes what a tool writes.
+void hasten(UnitPlan& plan) {
+  // A compiler touches hundreds of megabytes once. Large steps and huge pages spare it most of its page faults.
+  plan.environment.try_emplace(
+      "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.mmap_threshold=33554432");
+  for (Step& step : plan.steps) {
+    if (step.role != Role::compile_host || plan.host_is_clang) continue;
+    // The assembler runs beside the compiler, and a slice is done before it needs to collect garbage.
+    step.arguments.insert(step.arguments.end(), {"-pipe", "--param=ggc-min-heapsize=524288"});
+  }
+}
+
 bool optimises(const std::string& flag) { return flag.starts_with("-O") && flag != "-O0"; }
 
 Digest bodies_key(const Unit& unit) {
@@ -60,10 +72,7 @@ Unit prepare_unit(Session& session, std::size_t position, UnitReport& report, co
   Unit unit{source, report,
             source.language == Language::cuda ? plan_cuda(session.request, position, prober)
                                               : plan_cxx(session.request, source, prober)};
-  // A compiler touches hundreds of megabytes once. Large steps and huge pages spare it a fifth of its time in page
-  // faults.
-  unit.plan.environment.try_emplace(
-      "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.mmap_threshold=33554432");
+  hasten(unit.plan);
   unit.views.resize(unit.plan.views.size());
   std::vector<Task> tasks;
   tasks.reserve(unit.views.size());

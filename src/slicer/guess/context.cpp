@@ -8,6 +8,7 @@ namespace {
 
 // Each round looks at all waiting candidates again. Stopping early only costs a wrong guess.
 constexpr int most_candidate_rounds = 32;
+constexpr std::size_t cost_of_lookup = 2;
 constexpr int deepest_alias = 2;
 
 std::size_t number(Word word) { return static_cast<std::size_t>(word); }
@@ -71,6 +72,7 @@ void Context::clear() {
   ++stamp_;
   has_types_ = false;
   fills_containers_ = false;
+  open_.clear();
   pending_.clear();
   waiting_.clear();
 }
@@ -139,8 +141,16 @@ Use Context::sum(const std::array<Use, 2>& uses, ScopeId scope) const {
 
 void Context::add_member_word(Word name, const Use& use, Breadth breadth) {
   std::array<Use, 2>& uses = at(words_, number(name)).as_member;
-  if (!uses[static_cast<std::size_t>(breadth)].add(use) || !has_types_) return;
-  for (const SymbolId symbol : tools_.catalogue.members_called(name)) {
+  if (!uses[static_cast<std::size_t>(breadth)].add(use)) return;
+  // The shorter way round: thousands of classes have a `type`, and the shared context has thousands of classes.
+  const std::span<const SymbolId> members = tools_.catalogue.members_called(name);
+  if (open_.size() * cost_of_lookup < members.size()) {
+    for (const ScopeId scope : open_) {
+      if (const SymbolId symbol = index_.find(scope, name); symbol != none) offer_member(symbol, sum(uses, scope));
+    }
+    return;
+  }
+  for (const SymbolId symbol : members) {
     const ScopeId scope = index_.symbols[symbol].scope;
     if (get(declarations_, index_.scopes[scope].declaration).is_open) offer_member(symbol, sum(uses, scope));
   }
@@ -202,8 +212,8 @@ void Context::add_type(SymbolId type, const Use& use) {
 
 void Context::open(DeclarationId definition) {
   if (std::exchange(at(declarations_, definition).is_open, true)) return;
-  has_types_ = true;
   const ScopeId scope = index_.declarations[definition].inner;
+  open_.push_back(scope);
   for (const SymbolId symbol : index_.scopes[scope].symbols) {
     const Stamped<WordUses>& word = words_[number(index_.symbols[symbol].name)];
     if (word.stamp == stamp_) offer_member(symbol, sum(word.value.as_member, scope));

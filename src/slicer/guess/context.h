@@ -123,6 +123,7 @@ class Context {
   std::vector<Stamped<bool>> homes_;  // the namespaces of its classes
   bool has_types_ = false;
   bool fills_containers_ = false;  // `v.emplace_back(a, b)` and `v.push_back({a, b})` make an element without its name
+  std::vector<ScopeId> open_;
   std::vector<Candidate> pending_;
   std::vector<Candidate> waiting_;
 };

@@ -90,7 +90,11 @@ bool has_braced_return(const Text& text, Range body) {
 }  // namespace
 
 Passages::Passages(const Index& index, Scanner& scanner)
-    : index_(index), text_(index.text), scanner_(scanner), passed_(index.text.words()) {
+    : index_(index),
+      text_(index.text),
+      scanner_(scanner),
+      types_(index.declarations.size()),
+      passed_(index.text.words()) {
   constexpr std::size_t keyword = std::string_view("operator").size();
   std::size_t number = 0;
   for_each_listed(operator_names, [&](std::string_view name) { by_token_[name.substr(keyword)].set(number++); });
@@ -204,9 +208,8 @@ const Passage& Passages::parameters_of(DeclarationId function) {
 }
 
 const Passage& Passages::type_of(DeclarationId id) {
-  const auto [entry, added] = types_.try_emplace(id);
-  Passage& passage = entry->second;
-  if (!added) return passage;
+  if (types_[id]) return *types_[id];
+  Passage& passage = *(types_[id] = std::make_unique<Passage>());
   const Declaration& declaration = index_.declarations[id];
   const auto add = [&](Range range) { read(id, range, false, passage); };
   const Range all = declaration.text;
