@@ -25,6 +25,25 @@ class DoesNotCompile : public std::runtime_error {
 // What the later steps do depends on these outputs alone.
 bool makes_code(const Step& step) { return step.role == Role::compile_host || step.role == Role::compile_device; }
 
+// Libraries define empty objects for the device, such as cuda::std::begin, and the stub registers each with the runtime
+// even if nothing uses it. One that a kernel does use still shows in the PTX.
+std::string without_empty_objects(std::string_view stub) {
+  std::string rest;
+  for (std::size_t start = 0; (start = stub.find("__cudaRegisterVariable(")) != std::string_view::npos;) {
+    const std::string_view call = stub.substr(start, stub.find(';', start) - start);
+    rest += stub.substr(0, start);
+    if (!contains(call, "_INTERNAL_") || !call.ends_with(", 0, 1UL, 0, 0)")) rest += call;
+    stub.remove_prefix(start + call.size());
+  }
+  return rest.append(stub);
+}
+
+void tidy_stub(Workspace& workspace, const Step& step) {
+  if (step.role != Role::compile_device) return;
+  const std::string& stub = step.outputs.at(1);
+  workspace.add(stub, [text = without_empty_objects(workspace.content(stub))] { return text; });
+}
+
 class Verifier {
  public:
   Verifier(Session& session, const Unit& unit, const Workspace& product, const Cancellation& cancellation)
@@ -75,7 +94,7 @@ class Verifier {
     // Without warnings, the stored results also serve text that has moved.
     const StepHooks hooks{
         .filter = [](std::string_view output) { return std::string(contains(output, "error") ? output : ""); },
-        .inspect = [](const Step&) {},
+        .inspect = [&](const Step& step) { tidy_stub(workspace, step); },
         .fail =
             [](const Step& step, const std::string& output) {
               throw DoesNotCompile(fmt::format("the step '{}' failed.\n{}", step.name, output));

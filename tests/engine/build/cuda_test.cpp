@@ -65,6 +65,16 @@ TEST_F(Cuda, NamesakesWithEqualKernelsLinkTogether) {
   EXPECT_THAT(steps_run(), testing::IsSupersetOf({"cicc compute_80", "cicc compute_90"}));
 }
 
+TEST_F(Cuda, VerifyingComparesHostAndDeviceAndOverlooksUnusedEmptyObjects) {
+  options.verify = true;
+  write("lib/lib.h", R"(struct Empty {};
+    namespace lib { static constexpr __device__ Empty idle{}; inline __device__ int five() { return 5; } })");
+  add_source("k.cu", "#include <lib.h>\n" + source_with("*x = lib::five();"), flags);
+  EXPECT_EQ(answer(), 9);
+  EXPECT_EQ(result.units[0].verdict, "same");
+  EXPECT_THAT(steps_run(), testing::IsSupersetOf({"verify cicc compute_80", "verify compile"}));
+}
+
 TEST_F(Cuda, APlainMistakeIsShownWithoutAWholeCompile) {
   options.report = path("report");
   add_source("k.cu", source_with("*x = no_such_name;"), flags);
