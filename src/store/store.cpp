@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -193,14 +194,18 @@ std::optional<FileLock> Store::try_lock(const Digest& key, std::chrono::nanoseco
 FileLock Store::lock(const Digest& key, const Cancellation& cancellation,
                      const std::function<void(const std::string&)>& waiting) const {
   const auto began = std::chrono::steady_clock::now();
-  // Polling, because a blocked flock can be broken only by a signal, and signals are the host's.
-  for (std::chrono::milliseconds nap{1};; nap = std::min(2 * nap, Cancellation::patience / 2)) {
-    const auto waited = std::chrono::steady_clock::now() - began;
-    if (auto lock = try_lock(key, waited)) return std::move(*lock);
-    if (waited > 30min) return {};
+  // Polling, because a blocked flock can be broken only by a signal, and signals are the host's. Ever less often, or
+  // dozens of waiters would slow the one who works.
+  for (std::chrono::nanoseconds next_try{};;) {
+    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - began;
+    if (waited >= next_try) {
+      if (auto lock = try_lock(key, waited)) return std::move(*lock);
+      if (waited > 30min) return {};
+      if (waiting) waiting(FileLock::holder(lock_path(key)));
+      next_try = waited + std::clamp<std::chrono::nanoseconds>(waited / 32, 1ms, 50ms);
+    }
     cancellation.throw_if_cancelled();
-    if (waiting) waiting(FileLock::holder(lock_path(key)));
-    std::this_thread::sleep_for(nap);
+    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(next_try - waited, Cancellation::patience));
   }
 }
 
