@@ -48,7 +48,7 @@ def test_all_who_wait_for_a_failing_build_get_its_error_and_not_the_old_library(
     clients = [rig.client() for _ in range(RACERS)]
     # No compile ends before every process has begun, and so has taken a lease.
     rig.hook(
-        f'[ -e "$RIG/go" ] || until [ $(ls "{rig.store}/v1/leases" | wc -l) -ge {RACERS} ]; do sleep 0.02; done\n'
+        f'[ -e "$RIG/go" ] || until [ $(ls "{rig.store}/v1/leases" | wc -l) -ge {RACERS} ]; do sleep 0.2; done\n'
         'touch "$RIG/go"'
     )
     before = len(rig.compiles())
