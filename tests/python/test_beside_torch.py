@@ -49,7 +49,7 @@ def test_compiler_flags_are_torchs(name, nvcc, ninja, tmp_path, monkeypatch):
 
     def flags_seen(builder, source, tool):
         with pytest.raises(RuntimeError):
-            builder.load(name, [write(source, "")], with_cuda=True, **flags)
+            builder.load(name, [write(source, f"// {source}")], with_cuda=True, **flags)
         words = Path(f"{tool}.words").read_text().splitlines()
         os.remove(f"{tool}.words")
         outputs = {index + 1 for index, word in enumerate(words) if word in ("-o", "-MF")}
