@@ -1,10 +1,16 @@
 cmake_minimum_required(VERSION 3.24)
 project(fatwood VERSION 0.1.0 LANGUAGES CXX)
 
+# scikit-build-core sets SKBUILD to 2, which option() would read as off.
+set(for_wheel OFF)
+if(SKBUILD)
+  set(for_wheel ON)
+endif()
+
 option(FATWOOD_BUILD_TESTS "Build the engine's unit tests" OFF)
-option(FATWOOD_BUILD_PYTHON "Build the Python package; needs nanobind" ${SKBUILD})
+option(FATWOOD_BUILD_PYTHON "Build the Python package; needs nanobind" ${for_wheel})
 # Most of a small file's time goes to the headers that all of them share. A part's files must not reuse a private name.
-option(FATWOOD_UNITY "Compile each part as one file: much faster from scratch, slower after an edit" ${SKBUILD})
+option(FATWOOD_UNITY "Compile each part as one file: much faster from scratch, slower after an edit" ${for_wheel})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(CMAKE_CXX_STANDARD 20)
