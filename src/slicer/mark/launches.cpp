@@ -88,7 +88,8 @@ bool library_may_launch(const Index& index, const Marker& marks) {
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
     if (marks[id].need < Need::named || declaration.is_block()) continue;
-    if (declaration.kind == Kind::unparsed) return true;
+    // It may declare a kernel, unless it is a mere `asm("...");`.
+    if (declaration.kind == Kind::unparsed && index.text.has_identifier(declaration.text)) return true;
     trace.add_target(declaration);
     trace.add_code(id, marks[id].has_body);
   }

@@ -23,10 +23,7 @@ bool is_host_code(const Declaration& declaration) {
 
 // The host's view checks such an assertion of a library. One about `__CUDA_ARCH__` has only numbers left.
 bool is_about_declarations(const Index& index, const Declaration& assertion) {
-  for (Position at = assertion.text.begin; at < assertion.text.end; ++at) {
-    if (is_identifier(index.text[at])) return !assertion.traits.user;
-  }
-  return false;
+  return !assertion.traits.user && index.text.has_identifier(assertion.text);
 }
 
 }  // namespace

@@ -6,6 +6,13 @@
 
 namespace fatwood::slicer {
 
+bool Text::has_identifier(Range range) const {
+  for (Position at = range.begin; at < range.end; ++at) {
+    if (is_identifier((*this)[at])) return true;
+  }
+  return false;
+}
+
 bool Text::has(Range range, Word word) const {
   for (Position at = range.begin; at < range.end; ++at) {
     if ((*this)[at] == word) return true;

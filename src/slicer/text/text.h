@@ -88,6 +88,7 @@ class Text {
   }
   [[nodiscard]] Range all() const { return {1, static_cast<Position>(tokens_.size() - 1)}; }
   [[nodiscard]] bool has(Range range, Word word) const;
+  [[nodiscard]] bool has_identifier(Range range) const;
 
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
   [[nodiscard]] std::string_view spelling(Position position) const { return spelling({position, position + 1}); }

@@ -121,7 +121,7 @@ TEST(Views, TheDevicesHasNoHostBodyThatCannotLaunch) {
 }
 
 TEST(Views, TheDevicesHasOnlyTheUsersHostCodeThatInstantiatesAKernel) {
-  const Sliced slice("struct Tensor {};", std::string(kernel) + R"(
+  const Sliced slice(R"(__asm(".globl x"); struct Tensor {};)", std::string(kernel) + R"(
       __attribute__((global)) void plain() {}
       static __attribute__((device)) int internal;
       template <class T> void launch() { kernel<<<1, 1>>>(T()); }
