@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 from fatwood._engine import Extension
 
+_BY_TRIAL = "a namespace or an operator (to judge by the crash of a trial load)"
+
 _lock = threading.RLock()
 # By extension, the words that its versions have passed to TORCH_LIBRARY and TORCH_LIBRARY_FRAGMENT.
 _words_used: dict[str, set[str]] = {}
@@ -34,7 +36,7 @@ def registering(name: str, extension: Extension) -> Iterator[None]:
         used = _words_used.setdefault(name, set())
         repeated = _repeated_namespace(extension) or _repeated_operator(extension, words & used)
         if extension.registrations.opaque and _aborts_a_copy_of_this_process(extension):
-            repeated = "a namespace or an operator (to judge by the crash of a trial load)"
+            repeated = _BY_TRIAL
         if repeated:
             raise RuntimeError(
                 f"Cannot load extension '{name}': it defines {repeated}, which this process already has, and torch "
@@ -100,7 +102,8 @@ def _repeated_operator(extension: Extension, words_used_before: set[str]) -> str
     suspects = fragments & operators.keys()
     if words_used_before - operators.keys():  # such a word is a macro, and its value is one of the strings
         suspects |= {namespace for namespace in operators if f"\0{namespace}\0".encode() in code}
-    schemas = set(re.findall(rb"\0((?:\w+::)?[\w.]+)\([^\0]*\) *->", code)) if suspects else set()
+    # A string may follow other constants directly, so a name can seem longer than it is. The trial load decides then.
+    schemas = set(re.findall(rb"(?<![\w:.])([\w:.]+)\([^\0]*\) *->", code)) if suspects else set()
     for namespace in sorted(suspects):
         for operator in operators[namespace]:
             spellings = {operator.encode(), f"{namespace}::{operator}".encode()}
@@ -108,4 +111,4 @@ def _repeated_operator(extension: Extension, words_used_before: set[str]) -> str
             named_again = namespace in words_used_before and f"\0{operator}\0".encode() in code
             if named_again or spellings & schemas:
                 return f"the operator '{namespace}::{operator}'"
-    return None
+    return _BY_TRIAL if suspects and _aborts_a_copy_of_this_process(extension) else None
