@@ -33,10 +33,11 @@ load_inline("broken", "no code", no_implicit_headers=True)
     Path("old").rename("new")
     # Takes an overload out of each slice, which is known by what it lacks.
     tamper = "for w; do case $w in *.ii) grep -q 'class Cut' $w || sed -i '/pick(int)/d' $w; esac; done"
-    monkeypatch.setenv("FATWOOD_CACHE_DIR", str(Path("store").absolute()))  # or steps would be cached, and not timed
     monkeypatch.setenv("CXX", wrap_tool("c++", tamper))
 
     assert run_list("new/list.jsonl", "--seconds", "0.01").returncode == 3
+    # The stopped run may have finished some steps, and cached steps are not timed.
+    monkeypatch.setenv("FATWOOD_CACHE_DIR", str(Path("store").absolute()))
     first = run_list("new/list.jsonl", "--only", "good")
     assert first.returncode == 0, first.stdout + first.stderr
     assert "s whole" in first.stdout
