@@ -29,7 +29,8 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
             super().build_extensions()
             return
         launcher = _find_launcher()
-        write_ninja_file, spawn = cpp_extension._write_ninja_file, self.compiler.spawn
+        runner = "call" if hasattr(self.compiler, "call") else "spawn"  # setuptools has renamed it
+        write_ninja_file, spawn = cpp_extension._write_ninja_file, getattr(self.compiler, runner)
 
         def write_with_launcher(path: str, **arguments: Any) -> None:
             write_ninja_file(path, **arguments)
@@ -43,7 +44,7 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
         # torch compiles through ninja if it has that, and otherwise through distutils. It must not add ccache.
         with (
             patch.object(cpp_extension, "_write_ninja_file", write_with_launcher),
-            patch.object(self.compiler, "spawn", spawn_with_launcher),
+            patch.object(self.compiler, runner, spawn_with_launcher),
             patch.dict(os.environ, TORCH_NO_COMPILER_WRAPPER="1"),
         ):
             super().build_extensions()
