@@ -66,8 +66,9 @@ void Guess::run(DeclarationId id, DeclarationId by) {
 
 void Guess::assume_used(SymbolId symbol) {
   const Symbol& used = index_.symbols[symbol];
-  // Code that is generated calls the helpers with reserved names. Its use of the others ends in the C library.
-  if (used.is_type || index_.text.words().spelling(used.name).starts_with("__")) {
+  // Code that is generated allocates, and calls the helpers with reserved names. Its use of the others ends in the C
+  // library.
+  if (used.is_type || is_allocation(used.name) || index_.text.words().spelling(used.name).starts_with("__")) {
     shared_.add_symbol(symbol, {Call{}, Grade::made, any_count});
   }
 }

@@ -229,10 +229,16 @@ std::vector<SymbolId> symbols_known_to_compilers(const Index& index, Lookup& loo
     });
   };
   const Scopes global{.list = {global_scope}};
-  add(lookup.scopes_of(lookup.qualified(Word::std_, global)), known_in_std);
+  const Scopes standard = lookup.scopes_of(lookup.qualified(Word::std_, global));
+  add(standard, known_in_std);
   add(global, known_globally);
+  add(global, "operatornew operatordelete operatornew[] operatordelete[]");
   if (!cuda) return symbols;
   add(global, known_to_nvcc);
+  // nvcc replaces this class with its wrappers for `__device__` lambdas.
+  constexpr std::string_view lambda_support = "__nv_lambda_preheader_injection";
+  add(global, lambda_support);
+  if (index.text.words().find(lambda_support) != Word::end) add(standard, "move forward");
   for (const SymbolId id : index.scopes[global_scope].symbols) {
     const Symbol& symbol = index.symbols[id];
     const std::string_view name = index.text.words().spelling(symbol.name);

@@ -53,6 +53,18 @@ TEST_F(Cuda, AnEditToAKernelsBodyRunsNoStepOfTheHost) {
   EXPECT_THAT(steps_run(), IsEmpty());
 }
 
+TEST_F(Cuda, DeviceLambdasAreSliced) {
+  add_source("k.cu",
+             "template <class F> __global__ void apply(F f) { f(); }\n"
+             "void a(int* p) { apply<<<1, 1>>>([=] __device__ { *p = 1; }); }\n"
+             "void b(int* p) { apply<<<1, 1>>>([=] __host__ __device__ { *p = 2; }); }\n"
+             "int main() { return 9; }\n",
+             {"-arch=sm_80", "--extended-lambda"});
+  options.verify = true;
+  EXPECT_EQ(answer(), 9);
+  EXPECT_EQ(mode(), "sliced") << result.units[0].reason << result.units[0].sliced_output;
+}
+
 TEST_F(Cuda, NamesakesWithEqualKernelsLinkTogether) {
   const std::string text = "namespace { __global__ void k() {} }\nvoid NAME() { k<<<1, 1>>>(); }\n";
   add_source("a/k.cu", text,
