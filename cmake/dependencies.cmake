@@ -26,6 +26,8 @@ fatwood_header_library(CLI11::CLI11 HEADER CLI/CLI.hpp GITHUB CLIUtils/CLI11 TAG
 fatwood_header_library(fmt::fmt HEADER fmt/format.h GITHUB fmtlib/fmt TAG 10.2.1 FOLDER include)
 fatwood_header_library(nlohmann_json::nlohmann_json HEADER nlohmann/json.hpp GITHUB nlohmann/json TAG v3.11.3
                        FOLDER single_include)
+fatwood_header_library(tomlplusplus::tomlplusplus HEADER toml++/toml.h GITHUB marzer/tomlplusplus TAG v3.4.0
+                       FOLDER include)
 fatwood_header_library(xxHash::xxhash HEADER xxhash.h GITHUB Cyan4973/xxHash TAG v0.8.2 FOLDER .)
 target_compile_definitions(xxHash::xxhash INTERFACE XXH_INLINE_ALL)
 

@@ -23,7 +23,7 @@ install_system_packages() {
 
 install_build_packages() {
   install_system_packages g++ python3-dev python3-venv libcli11-dev libfmt-dev libgmock-dev libgtest-dev libxxhash-dev \
-    nlohmann-json3-dev libmbedtls-dev
+    nlohmann-json3-dev libmbedtls-dev libtomlplusplus-dev
   # libcurl's flavours have the same headers, and installing one would remove another.
   compgen -G '/usr/include/*/curl/curl.h' > /dev/null || install_system_packages libcurl4-openssl-dev
 }

@@ -1,1 +1,1 @@
-fatwood_part(frontend USES fatwood_build)
+fatwood_part(frontend USES fatwood_build tomlplusplus::tomlplusplus)

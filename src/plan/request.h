@@ -9,7 +9,7 @@
 
 namespace fatwood {
 
-enum class Language : std::uint8_t { cxx, cuda };
+enum class Language : std::uint8_t { cxx, cuda, hip };
 enum class Product : std::uint8_t { shared_library, program, object };
 
 struct Source {
@@ -34,7 +34,9 @@ struct Request {
 
   // A program, by name or path, and its leading arguments.
   Arguments cxx;
-  Arguments nvcc;  // empty without CUDA sources
+  Arguments nvcc;    // empty without CUDA sources
+  Arguments hipcc;   // hipcc or ROCm's Clang; empty without HIP sources
+  Arguments linker;  // empty to link with cxx
 
   Arguments link_flags;  // all but the compiler, the objects, -shared and -o
 

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <exception>
+#include <string_view>
+
+#include "base/process.h"
+#include "bindings/arguments.h"
+#include "bindings/errors.h"
+#include "bindings/host.h"
+#include "build/build.h"
+#include "frontend/torch_request.h"
+
+namespace fatwood::bindings {
+
+// Runs `work(caller, options)` without the GIL, and raises what it throws as a failure of the named extension.
+template <typename Work>
+auto in_engine(std::string_view name, nb::handle install, Host& host, const Work& work) {
+  // The environment is read under the GIL, so no Python thread changes it meanwhile.
+  const frontend::Caller caller{.torch = install.is_none() ? frontend::TorchInstall() : read_install(install),
+                                .environment = current_environment(),
+                                .visible_gpus = [&] { return host.visible_gpus(); },
+                                .warn = [&](std::string_view text) { host.warn(text); }};
+  std::invoke_result_t<Work, const frontend::Caller&, BuildOptions&> result{};
+  std::exception_ptr failure;
+  try {
+    const nb::gil_scoped_release others_may_run;
+    BuildOptions options = BuildOptions::from_environment(caller.environment);
+    options.interrupted = [&] { return host.interrupted(); };
+    options.notice = [&](std::string_view text) { host.tell("notice", text); };
+    result = work(caller, options);
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  host.rethrow_kept();
+  if (failure) raise_in_python(failure, name);
+  return result;
+}
+
+}  // namespace fatwood::bindings
