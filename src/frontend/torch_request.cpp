@@ -13,6 +13,7 @@
 #include "frontend/cuda_toolkit.h"
 #include "frontend/flags.h"
 #include "frontend/inline_sources.h"
+#include "frontend/torch_layout.h"
 
 namespace fatwood::frontend {
 namespace {
@@ -20,31 +21,6 @@ namespace {
 constexpr std::string_view name_definition = "-DTORCH_EXTENSION_NAME=";
 
 using Paths = std::vector<fs::path>;
-
-// Where this torch keeps its parts, and what it needs.
-struct TorchLayout {
-  Paths headers;
-  Paths libraries;
-  bool needs_cxx20 = false;
-  std::string standard_flag;
-};
-
-TorchLayout find_layout(const TorchInstall& torch) {
-  constexpr std::string_view api = "torch/csrc/api/include";
-  const fs::path own = torch.package / "include";
-  TorchLayout layout{{own, own / api}, {torch.package / "lib"}};
-  // conda's torch shares the environment's folders with its pybind11.
-  if (const fs::path shared = torch.python_prefix / "include"; !identify(own / "pybind11") && identify(shared / api)) {
-    layout.headers.insert(layout.headers.end(), {shared, shared / api});
-    layout.libraries.push_back(torch.python_prefix / "lib");
-  }
-  // Which standard is torch's default goes by its release; which it refuses, by the check in its headers.
-  layout.needs_cxx20 = std::ranges::any_of(layout.headers, [](const fs::path& folder) {
-    return contains(try_read_file(folder / "ATen/ATen.h").value_or(""), "__cplusplus < 202002L");
-  });
-  layout.standard_flag = layout.needs_cxx20 || torch.release >= std::pair(2, 12) ? "-std=c++20" : "-std=c++17";
-  return layout;
-}
 
 struct Cuda {
   CudaToolkit toolkit;
@@ -152,15 +128,6 @@ Arguments link_flags(const TorchCall& call, const TorchLayout& layout, const std
   return flags;
 }
 
-void replace_refused_standard(Request& request, const Caller& caller) {
-  bool replaced = false;
-  for (Source& source : request.sources) replaced = raise_cxx17_to_cxx20(source.flags) || replaced;
-  if (replaced) {
-    caller.warn(fmt::format("The extension '{}' asks for -std=c++17, which this torch refuses; using -std=c++20.",
-                            request.name));
-  }
-}
-
 }  // namespace
 
 Request make_request(const TorchCall& call, const Caller& caller) {
@@ -193,7 +160,7 @@ Request make_request(const TorchCall& call, const Caller& caller) {
     request.sources.push_back(runs_nvcc && is_device_source(path) ? Source{path, Language::cuda, for_device}
                                                                   : Source{path, Language::cxx, for_host});
   }
-  if (layout.needs_cxx20) replace_refused_standard(request, caller);
+  if (layout.needs_cxx20) replace_refused_standard(request, caller.warn);
 
   request.link_flags = link_flags(call, layout, cuda);
   request.library_roots = layout.headers;
