@@ -106,6 +106,7 @@ void check_request(const Request& request) {
   if (std::ranges::count(request.sources, Language::cuda, &Source::language) > 0) {
     require_tool(request, request.nvcc, "Install the CUDA toolkit, or name its folder in CUDA_HOME.");
   }
+  if (!request.linker.empty()) require_tool(request, request.linker, "It is named as the linker.");
 }
 
 // Once more if that may help: if the store lost a file that was needed, or had no room and has now.

@@ -91,6 +91,9 @@ std::optional<History> read_at(const Store& store, const Digest& key) {
   Decoder decoder{BinaryReader(*record)};
   History history;
   transfer(decoder, history);
+  // Records from before these fields end here.
+  if (!decoder.reader.at_end()) transfer(decoder, history.request.linker);
+  if (!decoder.reader.at_end()) transfer(decoder, history.request.hipcc);
   return history;
 }
 
@@ -116,6 +119,8 @@ const StepReport* History::find_step(const fs::path& source, std::string_view na
 void write_history(const Store& store, const History& history) {
   Encoder encoder;
   transfer(encoder, history);
+  transfer(encoder, history.request.linker);
+  transfer(encoder, history.request.hipcc);
   store.put_record(record_kind, digest_of(history.request.name), encoder.writer.bytes());
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/machine.h"
+#include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/nvcc.h"
 
@@ -44,6 +45,7 @@ Arguments nvcc_and_hosts(const Request& request) {
 RequestKeys::RequestKeys(const Request& request, const BuildOptions& options)
     : request_(request), cxx_(digest_of_tools(request.cxx, request, compilers_)) {
   if (!request.nvcc.empty()) nvcc_ = digest_of_tools(nvcc_and_hosts(request), request, compilers_);
+  linker_ = request.linker.empty() ? cxx_ : digest_of_tools(request.linker, request, compilers_);
   common_ = Hasher()
                 .add(FATWOOD_VERSION)
                 .add(std::uint64_t{options.slice})
@@ -68,8 +70,9 @@ Digest RequestKeys::unit(std::size_t position) const {
 
 Digest RequestKeys::link(const std::vector<Digest>& objects) const {
   Hasher hasher;
-  hasher.add(common_).add(cxx_).add(static_cast<std::uint64_t>(request_.product)).add(request_.link_flags);
+  hasher.add(common_).add(linker_).add(static_cast<std::uint64_t>(request_.product)).add(request_.link_flags);
   hasher.add(meaning_of_native(request_.link_flags, request_.environment));
+  if (needs_device_link(request_)) hasher.add(nvcc_).add(device_link_flags(request_));
   for (const Digest& object : objects) hasher.add(object);
   return hasher.finish();
 }

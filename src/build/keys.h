@@ -31,6 +31,7 @@ class RequestKeys {
   Digest common_;
   Digest cxx_;
   Digest nvcc_;
+  Digest linker_;
 };
 
 // The tools that the request's commands and PATH lead to, as far as that is known without starting one.

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "build/stages.h"
 #include "toolchain/dependencies.h"
+#include "toolchain/device_link.h"
 #include "toolchain/flags.h"
 #include "toolchain/linker.h"
 
@@ -22,6 +23,16 @@ class Linker {
       fs::create_symlink(session.store.blob_path(object), objects_.back(), error);
       if (error) write_file(objects_.back(), read_file(session.store.blob_path(object)));
     }
+  }
+
+  // Adds the object that holds the joined device code, and returns nvcc's output.
+  std::string link_device_code(const Cancellation& cancellation) {
+    const fs::path object = scratch_.path() / "device.o";
+    const ProcessResult result = run("device link", device_link_command(request_, objects_, object), cancellation);
+    std::string output = output_of(result, "the device linker");
+    if (!result.ok()) throw Error(ErrorKind::build_failed, output);
+    objects_.push_back(object);
+    return output;
   }
 
   // Returns the linker's output. A faster linker counts only if it has nothing to say.
@@ -59,7 +70,11 @@ class Linker {
   ProcessResult run(const Arguments& more, const Cancellation& cancellation) {
     Arguments command = link_command(request_, objects_, product_);
     command.insert(command.end(), more.begin(), more.end());
-    return session_.run("link", {command, request_.working_directory, request_.environment}, scratch_.path(),
+    return run("link", command, cancellation);
+  }
+
+  ProcessResult run(const std::string& name, const Arguments& command, const Cancellation& cancellation) {
+    return session_.run(name, {command, request_.working_directory, request_.environment}, scratch_.path(),
                         {.urgency = 1e6, .memory = std::uint64_t{256} << 20}, steps_, cancellation);
   }
 
@@ -95,7 +110,8 @@ Entry make_product(Session& session, const Digest& key, const std::vector<Digest
   const std::int64_t began = session.settled_moment();
   Entry entry;
   try {
-    entry.warnings = linker.link(plainly, cancellation);
+    if (needs_device_link(session.request)) entry.warnings = linker.link_device_code(cancellation);
+    entry.warnings += linker.link(plainly, cancellation);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::build_failed) require_intact(session.store, objects);
     throw;

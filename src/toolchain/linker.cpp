@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "toolchain/device_link.h"
 #include "toolchain/host.h"
 
 namespace fatwood {
@@ -54,7 +55,7 @@ std::string faster_linker(const Request& request) {
   };
   // Linkers differ in the members that they take from archives, and in the link-time code that they can read.
   const auto is_archive = [](const fs::path& path) { return path.extension() == ".a" && identify(path); };
-  if (request.product == Product::object ||
+  if (request.product == Product::object || !request.linker.empty() || needs_device_link(request) ||
       !std::ranges::all_of(with_leading_flags(request.cxx, request.link_flags), is_common) ||
       std::ranges::any_of(library_candidates(request), is_archive)) {
     return {};
@@ -66,10 +67,11 @@ std::string faster_linker(const Request& request) {
 }
 
 Arguments link_command(const Request& request, const Arguments& objects, const std::string& output) {
-  Arguments command = request.cxx;
+  Arguments command = request.linker.empty() ? request.cxx : request.linker;
   command.insert(command.end(), objects.begin(), objects.end());
   if (request.product == Product::shared_library) command.emplace_back("-shared");
   if (request.product == Product::object) command.insert(command.end(), {"-r", "-nostdlib"});
+  if (needs_device_link(request)) command.emplace_back("-lcudadevrt");
   command.insert(command.end(), request.link_flags.begin(), request.link_flags.end());
   command.insert(command.end(), {"-o", output});
   return command;

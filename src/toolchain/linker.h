@@ -16,7 +16,7 @@ namespace fatwood {
 // request asks for anything on which linkers are known to differ.
 [[nodiscard]] std::string faster_linker(const Request& request);
 
-// The user's own link command.
+// The user's own link command. If the request needs a device link, that step's output must be among the objects.
 [[nodiscard]] Arguments link_command(const Request& request, const Arguments& objects, const std::string& output);
 
 }  // namespace fatwood

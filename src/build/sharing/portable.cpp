@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "build/keys.h"
+#include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/flags.h"
 #include "toolchain/host.h"
@@ -113,6 +114,12 @@ PortableRequest::PortableRequest(const Request& request, const BuildOptions& opt
   }
   describer.add_command(request.cxx);
   describer.add_command(request.nvcc);
+  if (!request.linker.empty()) {
+    hasher.add("linker").add(meaning_of_native(request.linker, request.environment));
+    describer.add_command(request.linker);
+  }
+  // Before there was a device link, the same request made a library that could not be loaded.
+  if (needs_device_link(request)) hasher.add("device link");
   describer.add_variables(tool_variables(request.environment));
   key = hasher.finish();
   installation = describer.installation.finish();
