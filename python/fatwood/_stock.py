@@ -11,8 +11,12 @@ from fatwood._torch import CPP_EXTENSION, is_supported
 replaced: dict[str, Callable[..., Any]] = {}
 
 
+def is_disabled() -> bool:
+    return os.environ.get("FATWOOD_DISABLE", "") not in ("", "0")
+
+
 def takes_every_call() -> bool:
-    return os.environ.get("FATWOOD_DISABLE", "") not in ("", "0") or not is_supported()
+    return is_disabled() or not is_supported()
 
 
 def call(function: str, arguments: dict[str, Any]) -> Any:

@@ -17,6 +17,7 @@
 #include "bindings/errors.h"
 #include "bindings/host.h"
 #include "bindings/in_engine.h"
+#include "bindings/ninja.h"
 #include "build/build.h"
 #include "frontend/batch.h"
 #include "frontend/cluster.h"
@@ -145,4 +146,5 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("build_batch", &fatwood::bindings::build_batch_from_python, nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none(), nb::arg());
   fatwood::bindings::define_cluster_functions(module);
+  fatwood::bindings::define_ninja_functions(module);
 }

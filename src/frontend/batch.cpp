@@ -39,8 +39,8 @@ class Mailbox {
   std::vector<std::function<void()>> calls_;
 };
 
-std::exception_ptr build_item(const TorchCall& call, const Caller& caller, BuildOptions options,
-                              std::optional<double> limit, const Cancellation& cancellation) {
+std::exception_ptr run_job(const BatchJob& job, BuildOptions options, std::optional<double> limit,
+                           const Cancellation& cancellation) {
   const auto began = std::chrono::steady_clock::now();
   bool late = false;
   options.interrupted = [&] {
@@ -50,7 +50,7 @@ std::exception_ptr build_item(const TorchCall& call, const Caller& caller, Build
     return late || cancellation.cancelled();
   };
   try {
-    static_cast<void>(build_extension(call, caller, options, {}, call.name));
+    job.work(options);
     return nullptr;
   } catch (const std::exception&) {
     return late ? std::make_exception_ptr(TimedOut(*limit)) : std::current_exception();
@@ -62,23 +62,22 @@ std::exception_ptr build_item(const TorchCall& call, const Caller& caller, Build
 TimedOut::TimedOut(double seconds)
     : Error(ErrorKind::build_failed, fmt::format("it was stopped after {:g} s, which is the timeout", seconds)) {}
 
-void build_batch(std::span<const BatchItem> items, const Caller& caller, const BuildOptions& options,
-                 const BatchOptions& batch) {
+void run_batch(std::span<const BatchJob> jobs, const BuildOptions& options, const BatchOptions& batch) {
   const Scheduler scheduler(Store(options.store), options.jobs);
   Mailbox mailbox;
   const auto run_item = [&](std::size_t position, const Cancellation& cancellation) {
     BuildOptions own = options;
     own.scheduler = scheduler.make_sibling();
     own.notice = mailbox.relay(options.notice);
-    own.log = items[position].verbose ? mailbox.relay(options.log) : nullptr;
-    const auto failure = build_item(items[position].call, caller, std::move(own), batch.seconds_each, cancellation);
+    own.log = jobs[position].verbose ? mailbox.relay(options.log) : nullptr;
+    const auto failure = run_job(jobs[position], std::move(own), batch.seconds_each, cancellation);
     // Each of the many threads' heaps would otherwise keep its peak.
     ::malloc_trim(0);
     mailbox.post([&batch, position, failure] { batch.ended(position, failure); });
   };
   std::vector<Task> tasks;
-  tasks.reserve(items.size());
-  for (std::size_t position = 0; position < items.size(); ++position) {
+  tasks.reserve(jobs.size());
+  for (std::size_t position = 0; position < jobs.size(); ++position) {
     tasks.push_back({[&run_item, position](const Cancellation& cancellation) { run_item(position, cancellation); }});
   }
 
@@ -88,6 +87,19 @@ void build_batch(std::span<const BatchItem> items, const Caller& caller, const B
   };
   run_tasks(tasks, Cancellation(), {.most_at_once = scheduler.jobs() + scheduler.jobs() / 4 + 1, .tick = tick});
   mailbox.deliver();
+}
+
+void build_batch(std::span<const BatchItem> items, const Caller& caller, const BuildOptions& options,
+                 const BatchOptions& batch) {
+  std::vector<BatchJob> jobs;
+  jobs.reserve(items.size());
+  for (const BatchItem& item : items) {
+    const auto work = [&item, &caller](const BuildOptions& own) {
+      static_cast<void>(build_extension(item.call, caller, own, {}, item.call.name));
+    };
+    jobs.push_back({work, item.verbose});
+  }
+  run_batch(jobs, options, batch);
 }
 
 }  // namespace fatwood::frontend

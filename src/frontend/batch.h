@@ -15,6 +15,12 @@ struct BatchItem {
   bool verbose = false;
 };
 
+// An item of any kind: it builds with the options that it is given, on a thread of its own.
+struct BatchJob {
+  std::function<void(const BuildOptions&)> work;
+  bool verbose = false;
+};
+
 class TimedOut : public Error {
  public:
   explicit TimedOut(double seconds);
@@ -23,12 +29,16 @@ class TimedOut : public Error {
 struct BatchOptions {
   // For each item. Only the time in which it has a job running counts, so one that hangs cannot make others late.
   std::optional<double> seconds_each;
-  // Called on the caller's thread as each item ends, with null or with what build_extension threw.
+  // Called on the caller's thread as each item ends, with null or with what it threw. If this throws, the
+  // other items are stopped.
   std::function<void(std::size_t position, const std::exception_ptr& failure)> ended;
 };
 
-// Builds the items under one scheduler, and only a few more at once than there are cores. The caller's own callbacks
-// may be called from any thread. Throws only Error(interrupted).
+// Runs the jobs under one scheduler, and only a few more at once than there are cores. Throws only Error(interrupted),
+// or what `ended` threw.
+void run_batch(std::span<const BatchJob> jobs, const BuildOptions& options, const BatchOptions& batch);
+
+// The same for extensions. The caller's own callbacks may be called from any thread.
 void build_batch(std::span<const BatchItem> items, const Caller& caller, const BuildOptions& options,
                  const BatchOptions& batch);
 

@@ -1,0 +1,92 @@
+#include "frontend/ninja/run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "frontend/batch.h"
+#include "store/store.h"
+
+namespace fatwood::frontend::ninja {
+namespace {
+
+// Each file must make its outputs alone, from its own outputs and from files that nothing makes.
+void require_independent(const std::vector<ManifestFile>& files, const fs::path& working_directory) {
+  std::map<fs::path, const ManifestFile*> makers;
+  for (const ManifestFile& file : files) {
+    for (const Edge& edge : file.edges) {
+      for (const std::string& output : edge.outputs) {
+        if (!makers.emplace(working_directory / output, &file).second) throw OutsideSubset("two steps make " + output);
+      }
+    }
+  }
+  for (const ManifestFile& file : files) {
+    const auto check = [&](const std::string& path) {
+      const auto maker = makers.find(working_directory / path);
+      if (maker != makers.end() && maker->second != &file) throw OutsideSubset("two files share " + path);
+    };
+    std::ranges::for_each(file.defaults, check);
+    for (const Edge& edge : file.edges) {
+      std::ranges::for_each(edge.inputs, check);
+      std::ranges::for_each(edge.other_paths, check);
+    }
+  }
+}
+
+// Whether the first file only lists the others, so that any of them means the same without the rest.
+bool is_list_of_modules(const std::vector<ManifestFile>& files) {
+  return !files[0].defines_names && files[0].edges.empty() && files[0].defaults.empty() &&
+         std::all_of(files.begin() + 1, files.end(),
+                     [](const ManifestFile& file) { return file.depth == 1 && !file.defaults.empty(); });
+}
+
+void build_and_place(const Library& library, const BuildOptions& options) {
+  make_folders(library.output.parent_path());
+  const BuildResult result = build(library.request, options);
+  if (Store(result.store).has_content(library.output, result.digest)) return;
+  // Otherwise a later run of ninja could take our library for the one that it made there from these objects.
+  std::error_code absent;
+  for (const fs::path& object : library.objects) fs::remove(object, absent);
+  if (!place(result, library.output)) {
+    throw Error(ErrorKind::system, fmt::format("{} cannot be written", library.output.native()));
+  }
+}
+
+}  // namespace
+
+Division divide_work(const fs::path& file, const fs::path& working_directory, const Environment& environment) {
+  try {
+    const std::vector<ManifestFile> files = read_manifest(file, working_directory);
+    require_independent(files, working_directory);
+    const bool separable = is_list_of_modules(files);
+    Division division;
+    for (const ManifestFile& part : files) {
+      try {
+        std::ranges::move(libraries_of(part, working_directory, environment), std::back_inserter(division.libraries));
+      } catch (const OutsideSubset& refusal) {
+        if (!separable) throw;
+        division.for_ninja.push_back({part.path, refusal.what()});
+      }
+    }
+    return division;
+  } catch (const OutsideSubset& refusal) {
+    return {.for_ninja = {{file, refusal.what()}}};
+  }
+}
+
+void build_libraries(const std::vector<Library>& libraries, const BuildOptions& options) {
+  if (libraries.size() == 1) return build_and_place(libraries[0], options);
+  std::vector<BatchJob> jobs;
+  jobs.reserve(libraries.size());
+  for (const Library& library : libraries) {
+    jobs.push_back({.work = [&library](const BuildOptions& own) { build_and_place(library, own); }, .verbose = true});
+  }
+  BuildOptions quiet = options;
+  quiet.progress = nullptr;
+  run_batch(jobs, quiet, {.ended = [](std::size_t, const std::exception_ptr& failure) {
+              if (failure) std::rethrow_exception(failure);
+            }});
+}
+
+}  // namespace fatwood::frontend::ninja
