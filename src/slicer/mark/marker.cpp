@@ -199,6 +199,7 @@ void Marker::keep_surroundings(DeclarationId id) {
   if (declaration.symbol != none && declaration.kind != Kind::deduction_guide) {
     demand_.want_symbol(declaration.symbol, redeclaration);
   }
+  if (declaration.traits.owner_in_doubt) reconsider_word(declaration.name);
   if (is_identifier(declaration.name) && declaration.kind <= Kind::function && !declaration.traits.is_friend) {
     demand_.want_friends(declaration.name, redeclaration);
   }

@@ -51,6 +51,12 @@ Marker::Offer Marker::offer_for(SymbolId id) {
     if (is_called_implicitly(symbol.name)) {
       offer.add(Need::named, {scope.declaration, "it is a special member or an operator of"});
     }
+    // A definition outside the class may belong to any of a template's specialisations, so each must declare it.
+    for (const DeclarationId other : symbol.declarations) {
+      if (index_.declarations[other].traits.owner_in_doubt && marks_[other].need >= Need::named) {
+        offer.add(Need::named, {other, "it may be defined by"});
+      }
+    }
     offer.add(word.as_member, index_.declarations[scope.declaration].text.begin, "a member of its name is named by");
   } else if (reached_[symbol.scope] && (symbol.is_function || symbol.is_borrowed)) {
     if (is_called_implicitly(symbol.name)) return {Need::named, {none, "it is an operator whose operands may exist"}};
