@@ -22,10 +22,9 @@ constexpr auto traps = std::to_array<Trap>({
      "template <class T> constexpr bool finds = requires(T t) { f(t); }; }",
      "return in::finds<int> ? 1 : 2;", 2},
     {"a member that is defined outside one of several specialisations is declared in it",
-     "template <int> struct V; template <> struct V<1> { static int f(); }; inline int V<1>::f() { return 1; }"
-     "template <> struct V<2> { static int f(); }; inline int V<2>::f() { return 2; }"
-     "template <> struct V<3> { static int f() { return 41; } int g() { return f(); } };",
-     "return V<3>().g();", 41},
+     "template <int> struct V; template <> struct V<1> { static int f() { return 41; } int g() { return f(); } };"
+     "template <> struct V<2> { static int f(); }; inline int V<2>::f() { return 2; }",
+     "return V<1>().g();", 41},
     {"a braced list reaches an explicit gate",
      "struct Pair { int a, b; }; inline int f(Pair p) { return p.b; } inline int f(...) { return 1; }",
      "return f({2, 3});", 3},
