@@ -5,7 +5,8 @@ import sys
 import warnings
 
 import fatwood._engine as engine
-from fatwood._torch import visible_gpus
+from fatwood._hipify import hipify
+from fatwood._torch import visible_amd_gpus, visible_gpus
 
 # A remote that is down would otherwise be mentioned at every load.
 _said: set[str] = set()
@@ -18,6 +19,8 @@ def report_failure(name: str, error: Exception) -> None:
 
 class Host:
     visible_gpus = staticmethod(visible_gpus)
+    visible_amd_gpus = staticmethod(visible_amd_gpus)
+    hipify = staticmethod(hipify)
 
     @staticmethod
     def log(lines: str) -> None:

@@ -23,6 +23,10 @@ class Install(NamedTuple):
     common_nvcc_flags: list[str] | None
     cuda_home: str | None
     cudnn_home: str | None
+    common_hip_flags: list[str] | None
+    common_hipcc_flags: list[str] | None
+    rocm_home: str | None
+    hip_version: str
 
 
 def imported_cpp_extension() -> ModuleType | None:
@@ -44,6 +48,10 @@ def describe_install() -> Install:
         common_nvcc_flags=list(module.COMMON_NVCC_FLAGS) if module else None,
         cuda_home=(module.CUDA_HOME or None) if module else None,
         cudnn_home=(module.CUDNN_HOME or None) if module else None,
+        common_hip_flags=list(module.COMMON_HIP_FLAGS) if module else None,
+        common_hipcc_flags=list(module.COMMON_HIPCC_FLAGS) if module else None,
+        rocm_home=(module.ROCM_HOME or None) if module else None,
+        hip_version=torch.version.hip or "",
     )
 
 
@@ -64,6 +72,13 @@ def visible_gpus() -> list[tuple[int, int]]:
     return [min(gpu, max(built_for, default=gpu)) for gpu in gpus]
 
 
+def visible_amd_gpus() -> list[str]:
+    """Their architectures, such as gfx90a:xnack-."""
+    import torch
+
+    return [torch.cuda.get_device_properties(index).gcnArchName for index in range(torch.cuda.device_count())]
+
+
 def default_build_directory(name: str) -> str:
     import torch
 
@@ -72,6 +87,8 @@ def default_build_directory(name: str) -> str:
         cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         python = f"py{sys.version_info.major}{sys.version_info.minor}{sys.abiflags}"
         device = f"cu{torch.version.cuda.replace('.', '')}" if torch.version.cuda else "cpu"
+        if torch.version.hip:
+            device = f"rocm{torch.version.hip.replace('.', '')}"
         root = os.path.join(os.path.realpath(os.path.join(cache, "torch_extensions")), f"{python}_{device}")
     return os.path.join(root, name)
 

@@ -1,22 +1,11 @@
 #include "bindings/arguments.h"
 
-#include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
+#include "bindings/read_field.h"
 
 namespace nb = nanobind;
 
 namespace fatwood::bindings {
 namespace {
-
-template <typename Value>
-void read(nb::handle object, const char* field, Value& value) {
-  if (!nb::try_cast(object.attr(field), value)) {
-    throw nb::type_error((std::string(field) + " has a type or text that fatwood cannot use").c_str());
-  }
-}
 
 frontend::InlineSources read_inline_sources(nb::handle object) {
   frontend::InlineSources sources;
@@ -55,6 +44,10 @@ frontend::TorchInstall read_install(nb::handle object) {
   read(object, "common_nvcc_flags", torch.common_nvcc_flags);
   read(object, "cuda_home", torch.cuda_home);
   read(object, "cudnn_home", torch.cudnn_home);
+  read(object, "common_hip_flags", torch.common_hip_flags);
+  read(object, "common_hipcc_flags", torch.common_hipcc_flags);
+  read(object, "rocm_home", torch.rocm_home);
+  read(object, "hip_version", torch.hip_version);
   return torch;
 }
 

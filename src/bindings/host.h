@@ -1,7 +1,9 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <exception>
@@ -28,6 +30,22 @@ class Host {
       gpus.push_back({major, minor});
     }
     return gpus;
+  }
+
+  Arguments visible_amd_gpus() const {
+    const nb::gil_scoped_acquire gil;
+    return nb::cast<Arguments>(methods_.attr("visible_amd_gpus")());
+  }
+
+  std::string hipify(const std::filesystem::path& file) const {
+    const nb::gil_scoped_acquire gil;
+    try {
+      const auto text = nb::cast<nb::bytes>(methods_.attr("hipify")(file));
+      return {text.c_str(), text.size()};
+    } catch (const nb::python_error& error) {
+      if (!error.matches(PyExc_Exception)) throw;
+      throw Error(ErrorKind::build_failed, nb::repr(error.value()).c_str());
+    }
   }
 
   void warn(std::string_view text) const {

@@ -15,6 +15,7 @@
 
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/file_build.h"
 #include "bindings/host.h"
 #include "bindings/in_engine.h"
 #include "bindings/ninja.h"
@@ -146,5 +147,6 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("build_batch", &fatwood::bindings::build_batch_from_python, nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none(), nb::arg());
   fatwood::bindings::define_cluster_functions(module);
+  fatwood::bindings::define_file_build(module);
   fatwood::bindings::define_ninja_functions(module);
 }

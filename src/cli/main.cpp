@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "build/explain.h"
+#include "cli/build.h"
 #include "cli/cache.h"
 #include "cli/launch.h"
 #include "cli/run.h"
@@ -77,6 +78,8 @@ int run(int count, char** words) {
   app.require_subcommand(0, 1);
   app.add_subcommand("run", "Run a Python program whose extensions build through fatwood")
       ->footer("  fatwood run SCRIPT [ARGS]\n  fatwood run -m MODULE [ARGS]");
+
+  add_build_command(app);
 
   std::string name;
   std::string declaration;

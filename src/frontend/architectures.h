@@ -24,6 +24,7 @@ using VisibleGpus = std::function<std::vector<Capability>()>;
 class NoArchitecture : public Error {
  public:
   NoArchitecture();
+  explicit NoArchitecture(const std::string& message) : Error(ErrorKind::bad_value, message) {}
 };
 
 // The -gencode flags to add to a module's own nvcc flags: none if those name an architecture, else those for

@@ -3,6 +3,7 @@
 #include "build/keys.h"
 #include "build/sharing/bundle.h"
 #include "build/sharing/portable.h"
+#include "frontend/hipify.h"
 
 namespace fatwood::frontend {
 
@@ -18,7 +19,8 @@ std::vector<std::string> describe_compilers(const TorchCall& call, const Caller&
 }
 
 std::string export_extension(const TorchCall& call, const Caller& caller, const BuildOptions& options) {
-  const Request request = make_request(call, caller);
+  Request request = make_request(call, caller);
+  if (needs_hipify(call, caller)) hipify_request(request, call.include_paths, caller, options);
   const auto result = find_fresh(request, options);
   const Store store(result ? result->store : options.store);
   std::vector<Parcel> parcels = stored_parcels(store, PortableRequest(request, options).key);

@@ -2,9 +2,11 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "frontend/amd_architectures.h"
 #include "frontend/architectures.h"
 #include "frontend/build_folder.h"
 #include "frontend/cuda_toolkit.h"
+#include "frontend/hipify.h"
 #include "store/store.h"
 
 namespace fatwood::frontend {
@@ -38,8 +40,10 @@ void make_build_directory(const Request& request, const BuildOptions& options) {
 Request prepare(const TorchCall& call, const Caller& caller, const BuildOptions& options) {
   try {
     Request request = request_even_without_toolkit(call, caller, options);
+    const std::vector<GeneratedFile> for_people = request.generated;
+    if (needs_hipify(call, caller)) hipify_request(request, call.include_paths, caller, options);
     make_build_directory(request, options);
-    write_generated_files(request.generated);
+    write_generated_files(for_people);
     return request;
   } catch (const Error& error) {
     report_failure(call.name, options, error.what(), 0);
@@ -51,7 +55,9 @@ BuildResult build_or_advise(const Request& request, const BuildOptions& options)
   try {
     return build(request, options);
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::build_failed) throw_if_architecture_refused(error.what(), request);
+    if (error.kind() != ErrorKind::build_failed) throw;
+    throw_if_architecture_refused(error.what(), request);
+    throw_if_amd_architecture_refused(error.what(), request);
     throw;
   }
 }

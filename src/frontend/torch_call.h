@@ -44,6 +44,11 @@ struct TorchInstall {
   std::optional<std::vector<std::string>> common_nvcc_flags;
   std::optional<std::filesystem::path> cuda_home;
   std::optional<std::filesystem::path> cudnn_home;
+  std::optional<std::vector<std::string>> common_hip_flags;
+  std::optional<std::vector<std::string>> common_hipcc_flags;
+  std::optional<std::filesystem::path> rocm_home;
+
+  std::string hip_version;  // empty unless torch was built for ROCm
 };
 
 }  // namespace fatwood::frontend

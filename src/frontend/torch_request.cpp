@@ -13,6 +13,8 @@
 #include "frontend/cuda_toolkit.h"
 #include "frontend/flags.h"
 #include "frontend/inline_sources.h"
+#include "frontend/rocm_toolkit.h"
+#include "frontend/torch_hip_flags.h"
 #include "frontend/torch_layout.h"
 
 namespace fatwood::frontend {
@@ -57,7 +59,19 @@ void check_source(const fs::path& source) {
   }
 }
 
-bool is_device_source(const fs::path& path) { return path.extension() == ".cu" || path.extension() == ".cuh"; }
+bool is_device_source(const fs::path& path, const TorchInstall& torch) {
+  const fs::path suffix = path.extension();
+  return suffix == ".cu" || suffix == ".cuh" || (suffix == ".hip" && !torch.hip_version.empty());
+}
+
+bool has_device_source(const TorchCall& call, const TorchInstall& torch) {
+  return (call.inline_sources && !call.inline_sources->cuda.empty()) ||
+         std::ranges::any_of(call.sources, [&](const fs::path& path) { return is_device_source(path, torch); });
+}
+
+bool is_for_gpu(const TorchCall& call, const TorchInstall& torch) {
+  return call.with_cuda.value_or(has_device_source(call, torch));
+}
 
 Paths library_headers(const TorchLayout& layout, const std::optional<Cuda>& cuda, const Caller& caller) {
   Paths folders = layout.headers;
@@ -108,16 +122,22 @@ Arguments device_flags(const TorchCall& call, const Arguments& common, const Tor
   return flags;
 }
 
-Arguments link_flags(const TorchCall& call, const TorchLayout& layout, const std::optional<Cuda>& cuda) {
+// `gpu` is how the names of torch's libraries for the GPU end; empty for none.
+Arguments torch_link_flags(const TorchCall& call, const TorchLayout& layout, const std::string& gpu) {
   Arguments flags = flag_words(call.ldflags);
   for (const fs::path& folder : layout.libraries) flags.push_back("-L" + folder.native());
-  append(flags, cuda ? Arguments{"-lc10", "-lc10_cuda", "-ltorch_cpu", "-ltorch_cuda", "-ltorch"}
-                     : Arguments{"-lc10", "-ltorch_cpu", "-ltorch"});
+  append(flags, gpu.empty() ? Arguments{"-lc10", "-ltorch_cpu", "-ltorch"}
+                            : Arguments{"-lc10", "-lc10_" + gpu, "-ltorch_cpu", "-ltorch_" + gpu, "-ltorch"});
   if (call.standalone) {
     for (const fs::path& folder : layout.libraries) flags.push_back("-Wl,-rpath," + folder.native());
   } else {
     flags.emplace_back("-ltorch_python");
   }
+  return flags;
+}
+
+Arguments link_flags(const TorchCall& call, const TorchLayout& layout, const std::optional<Cuda>& cuda) {
+  Arguments flags = torch_link_flags(call, layout, cuda ? "cuda" : "");
   if (cuda) {
     const std::string& libraries = cuda->toolkit.libraries.native();
     append(flags, {"-L" + libraries, "-lcudart"});
@@ -126,6 +146,57 @@ Arguments link_flags(const TorchCall& call, const TorchLayout& layout, const std
     if (use_versioned_libraries(flags, cuda->toolkit, call.build_directory)) flags.push_back("-Wl,-rpath," + libraries);
   }
   return flags;
+}
+
+void add_for_cuda_torch(Request& request, const TorchCall& call, const TorchLayout& layout, const Caller& caller) {
+  const bool with_cuda = is_for_gpu(call, caller.torch);
+  const bool runs_nvcc = with_cuda && has_device_source(call, caller.torch);
+  std::optional<Cuda> cuda;
+  if (runs_nvcc) request.nvcc = tool_words(caller.environment, "PYTORCH_NVCC");
+  if (with_cuda) cuda = find_cuda(caller, runs_nvcc && request.nvcc.empty());
+  if (runs_nvcc && request.nvcc.empty()) request.nvcc = {cuda->toolkit.nvcc()};
+
+  const Arguments common = common_flags(call, library_headers(layout, cuda, caller));
+  const Arguments for_host = host_flags(call, common, layout);
+  const Arguments for_device = runs_nvcc ? device_flags(call, common, layout, caller) : Arguments{};
+  for (Source& source : request.sources) {
+    if (runs_nvcc && is_device_source(source.path, caller.torch)) source.language = Language::cuda;
+    source.flags = source.language == Language::cuda ? for_device : for_host;
+  }
+  request.link_flags = link_flags(call, layout, cuda);
+  if (cuda)
+    request.library_roots.insert(request.library_roots.end(), {cuda->toolkit.headers, cuda->toolkit.target_headers()});
+}
+
+void add_for_rocm_torch(Request& request, const TorchCall& call, const TorchLayout& layout, const Caller& caller) {
+  const bool with_hip = is_for_gpu(call, caller.torch);
+  const bool runs_hipcc = with_hip && has_device_source(call, caller.torch);
+  if (runs_hipcc) request.hipcc = tool_words(caller.environment, "PYTORCH_NVCC");
+  std::optional<RocmToolkit> rocm;
+  try {
+    rocm = find_rocm_toolkit(caller.torch, caller.environment, runs_hipcc && request.hipcc.empty());
+  } catch (const NoToolkit&) {
+    if (with_hip) throw;
+  }
+  if (runs_hipcc && request.hipcc.empty()) request.hipcc = rocm->hipcc;
+
+  Paths folders = layout.headers;
+  if (with_hip) folders.push_back(caller.torch.package / "include/THH");
+  if (const auto headers = with_hip ? rocm->headers() : std::nullopt) folders.push_back(*headers);
+  request.library_roots = folders;
+  folders.push_back(caller.torch.python_headers);
+  const Arguments common = common_flags(call, folders);
+  Arguments for_host = host_flags(call, common, layout);
+  if (rocm) append(for_host, common_hip_flags(caller.torch));
+  const Arguments for_device = runs_hipcc ? hipcc_flags(call, common, layout.standard_flag, caller) : Arguments{};
+  for (Source& source : request.sources) {
+    if (runs_hipcc && is_device_source(source.path, caller.torch)) source.language = Language::hip;
+    source.flags = source.language == Language::hip ? for_device : for_host;
+  }
+  request.link_flags = torch_link_flags(call, layout, with_hip ? "hip" : "");
+  if (!with_hip) return;
+  append(request.link_flags, {"-L" + rocm->libraries().native(), "-lamdhip64"});
+  use_versioned_libraries(request.link_flags, *rocm, call.build_directory);
 }
 
 }  // namespace
@@ -140,33 +211,20 @@ Request make_request(const TorchCall& call, const Caller& caller) {
                   .environment = caller.environment};
   if (request.cxx.empty()) request.cxx = {"c++"};
   if (call.inline_sources) request.generated = generate_files(*call.inline_sources, call.build_directory);
-
-  Paths paths = call.sources;
-  for (const GeneratedFile& file : request.generated) paths.push_back(file.path);
-  const bool has_device_source = std::ranges::any_of(paths, is_device_source);
-  const bool with_cuda = call.with_cuda.value_or(has_device_source);
-  const bool runs_nvcc = with_cuda && has_device_source;
-
-  std::optional<Cuda> cuda;
-  if (runs_nvcc) request.nvcc = tool_words(caller.environment, "PYTORCH_NVCC");
-  if (with_cuda) cuda = find_cuda(caller, runs_nvcc && request.nvcc.empty());
-  if (runs_nvcc && request.nvcc.empty()) request.nvcc = {cuda->toolkit.nvcc()};
+  for (const fs::path& path : call.sources) request.sources.push_back({path});
+  for (const GeneratedFile& file : request.generated) request.sources.push_back({file.path});
 
   const TorchLayout layout = find_layout(caller.torch);
-  const Arguments common = common_flags(call, library_headers(layout, cuda, caller));
-  const Arguments for_host = host_flags(call, common, layout);
-  const Arguments for_device = runs_nvcc ? device_flags(call, common, layout, caller) : Arguments{};
-  for (const fs::path& path : paths) {
-    request.sources.push_back(runs_nvcc && is_device_source(path) ? Source{path, Language::cuda, for_device}
-                                                                  : Source{path, Language::cxx, for_host});
-  }
-  if (layout.needs_cxx20) replace_refused_standard(request, caller.warn);
-
-  request.link_flags = link_flags(call, layout, cuda);
   request.library_roots = layout.headers;
-  if (cuda)
-    request.library_roots.insert(request.library_roots.end(), {cuda->toolkit.headers, cuda->toolkit.target_headers()});
+  (caller.torch.hip_version.empty() ? add_for_cuda_torch : add_for_rocm_torch)(request, call, layout, caller);
+  if (layout.needs_cxx20) replace_refused_standard(request, caller.warn);
   return request;
+}
+
+bool needs_hipify(const TorchCall& call, const Caller& caller) {
+  const auto names_cudnn = [](const std::string& flag) { return contains(flag, "cudnn"); };
+  return !caller.torch.hip_version.empty() &&
+         (is_for_gpu(call, caller.torch) || std::ranges::any_of(call.ldflags, names_cudnn));
 }
 
 void rename_module(Request& request, const std::string& name) {

@@ -57,6 +57,9 @@ class Store {
   // A private folder on the store's file system.
   [[nodiscard]] TemporaryFolder scratch() const;
 
+  // Holds folders that can be made again at any time. Pruning removes those that nobody has touched for a day.
+  [[nodiscard]] fs::path mirrors_folder() const { return folder_ / "mirrors"; }
+
   // Waits until nobody else works on this key. Look for the result again afterwards. `waiting` is called between tries
   // with the holder's description, and may throw. Locks only save work (see FileLock), so it does not wait for a holder
   // who is stuck, nor for more than half an hour.

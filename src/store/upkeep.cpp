@@ -78,6 +78,11 @@ void remove_litter(const Store& store, std::vector<fs::path> litter, std::int64_
   for (const fs::path& path : litter) {
     if (const auto identity = identify(path); identity && identity->modified_ns < cutoff) fs::remove_all(path, ignored);
   }
+  constexpr std::chrono::nanoseconds mirror_life = std::chrono::hours(24);
+  for (const fs::path& path : paths_in(store.mirrors_folder())) {
+    const auto identity = identify(path);
+    if (identity && identity->modified_ns < cutoff - mirror_life.count()) fs::remove_all(path, ignored);
+  }
   // Whoever releases a lock removes its file, unless locks do not work here.
   for (const fs::path& path : paths_in(store.folder() / "locks")) {
     if (const auto lock = FileLock::try_acquire(path); lock && !lock->excludes_others()) fs::remove(path, ignored);

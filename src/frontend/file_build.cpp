@@ -1,0 +1,185 @@
+#include "frontend/file_build.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "frontend/amd_architectures.h"
+#include "frontend/architectures.h"
+#include "frontend/file_build_flags.h"
+#include "frontend/flags.h"
+
+namespace fatwood::frontend {
+namespace {
+
+bool has_source_suffix(const fs::path& path) {
+  const Arguments suffixes = {".cpp", ".cc", ".cxx", ".c++", ".C", ".c", ".cu", ".hip"};
+  return std::ranges::count(suffixes, path.extension().native()) > 0;
+}
+
+void check_files(const FileBuild& job) {
+  const auto refuse = [](const std::string& message) { throw Error(ErrorKind::bad_value, message); };
+  if (job.sources.empty()) refuse("There is nothing to build. Name at least one source.");
+  for (const fs::path& source : job.sources) {
+    if (!identify(source))
+      throw Error(ErrorKind::missing_file, fmt::format("The source {} does not exist.", source.native()));
+    if (!has_source_suffix(source)) {
+      refuse(
+          fmt::format("{} is no source. Sources end in .cpp, .cc, .cxx, .c, .cu or .hip; objects and libraries "
+                      "belong in the linker's flags.",
+                      source.native()));
+    }
+  }
+  const auto identity = identify(job.output);
+  if (!job.output.has_filename() || (identity && identity->type != FileType::regular)) {
+    refuse(fmt::format("The output {} is not a file. Name the file to write.", job.output.native()));
+  }
+  const Arguments other_kinds = {".h", ".hpp", ".cuh", ".a"};
+  if (has_source_suffix(job.output) || std::ranges::count(other_kinds, job.output.extension().native()) > 0) {
+    refuse(
+        fmt::format("The output {} has the name of a source or an archive. End it in .o for an object, in .so for a "
+                    "shared library, or in neither for a program.",
+                    job.output.native()));
+  }
+}
+
+void check_level(const std::string& level) {
+  const Arguments levels = {"0", "1", "2", "3", "s", "z", "g", "fast"};
+  if (level.empty() || std::ranges::count(levels, level) > 0) return;
+  throw Error(ErrorKind::bad_value,
+              fmt::format("'{}' is no optimisation level. Use one of {}.", level, fmt::join(levels, ", ")));
+}
+
+// The language of the device code, or C++ if there is none.
+Language platform_of(const FileBuild& job) {
+  const auto has_suffix = [&](const char* suffix) {
+    return std::ranges::any_of(job.sources, [&](const fs::path& path) { return path.extension() == suffix; });
+  };
+  bool amd = job.ck_dir || has_suffix(".hip");
+  bool nvidia = false;
+  for (const std::string& name : job.architectures) {
+    const bool is_nvidias = name.starts_with("sm_") || name.starts_with("compute_");
+    const bool is_amds = name.starts_with("gfx") || name == "amdgcnspirv";
+    if (!is_nvidias && !is_amds && name != "native") {
+      throw Error(
+          ErrorKind::bad_value,
+          fmt::format("Unknown arch ({}). Name one such as sm_90 for NVIDIA, gfx90a for AMD, or native.", name));
+    }
+    nvidia |= is_nvidias;
+    amd |= is_amds;
+  }
+  if (amd && nvidia) {
+    throw Error(ErrorKind::bad_value,
+                "One build cannot be for both NVIDIA and AMD. With a .hip file, Composable Kernel or a gfx "
+                "architecture, leave out the sm_ architectures.");
+  }
+  if (!amd && (nvidia || has_suffix(".cu"))) return Language::cuda;
+  return amd || !job.architectures.empty() ? Language::hip : Language::cxx;
+}
+
+void anchor_paths(Arguments& flags, const fs::path& directory) {
+  for (std::size_t index = 0; index < flags.size(); ++index) {
+    for (const std::string option : {"-I", "-L", "-isystem", "-iquote"}) {
+      if (!flags[index].starts_with(option)) continue;
+      if (flags[index] != option) {
+        flags[index] = option + (directory / flags[index].substr(option.size())).native();
+      } else if (++index < flags.size()) {
+        flags[index] = directory / flags[index];
+      }
+      break;
+    }
+  }
+}
+
+FileBuild normalised(FileBuild job) {
+  const auto anchor = [&](fs::path& path) { path = job.directory / path; };
+  std::ranges::for_each(job.sources, anchor);
+  std::ranges::for_each(job.include_paths, anchor);
+  anchor(job.output);
+  if (job.ck_dir) anchor(*job.ck_dir);
+  std::string list = fmt::to_string(fmt::join(std::exchange(job.architectures, {}), " "));
+  list = replace_all(replace_all(list, ",", " "), ";", " ");
+  for (const std::string_view item : split(list, ' ')) {
+    if (!item.empty()) job.architectures.emplace_back(item);
+  }
+  // Compilers leave their temporaries in the working directory, and those belong beside the output.
+  if (job.save_temps) {
+    for (Arguments* flags : {&job.cflags, &job.cuda_cflags, &job.ldflags}) anchor_paths(*flags, job.directory);
+    job.directory = job.output.parent_path();
+  }
+  return job;
+}
+
+// An object's name also tells its kernels from those of every other in a link.
+std::string name_of_build(const FileBuild& job) {
+  const fs::path output = (job.directory / job.output).lexically_normal();
+  return product_named(output) == Product::object ? output : output.filename();
+}
+
+void advise_on_architecture(const Error& error, const Request& request) {
+  if (error.kind() != ErrorKind::build_failed) return;
+  throw_if_amd_architecture_refused(error.what(), request);
+  try {
+    throw_if_architecture_refused(error.what(), request);
+  } catch (const Error& advice) {
+    throw Error(advice.kind(), replace_all(advice.what(), "Change TORCH_CUDA_ARCH_LIST", "Name another architecture"));
+  }
+}
+
+}  // namespace
+
+Product product_named(const fs::path& output) {
+  if (output.extension() == ".o") return Product::object;
+  const bool is_library = output.extension() == ".so" || contains(output.filename().native(), ".so.");
+  return is_library ? Product::shared_library : Product::program;
+}
+
+Request make_request(const FileBuild& given) {
+  const FileBuild job = normalised(given);
+  check_files(job);
+  check_level(job.opt_level);
+  Request request{.name = name_of_build(given),
+                  .product = product_named(job.output),
+                  .cxx = tool_words(job.environment, "CXX"),
+                  .link_flags = job.ldflags,
+                  .working_directory = job.directory,
+                  .environment = job.environment};
+  if (request.cxx.empty()) request.cxx = {"c++"};
+  const Language platform = platform_of(job);
+  if (platform == Language::cxx) add_host_sources(request, job);
+  if (platform == Language::cuda) add_cuda_sources(request, job);
+  if (platform == Language::hip) add_hip_sources(request, job);
+  if (request.product == Product::object) request.link_flags.clear();
+  return request;
+}
+
+BuildResult build_files(const FileBuild& job, BuildOptions options) {
+  const fs::path output = job.directory / job.output;
+  Request request;
+  try {
+    request = make_request(job);
+    make_folders(output.parent_path());
+  } catch (const Error& error) {
+    report_failure(name_of_build(job), options, error.what(), 0);
+    throw;
+  }
+  // The store has the product, but not the temporaries.
+  options.rebuild |= job.save_temps;
+  BuildResult result;
+  try {
+    result = build(request, options);
+  } catch (const Error& error) {
+    advise_on_architecture(error, request);
+    throw;
+  }
+  if (!place(result, output)) {
+    throw Error(ErrorKind::system,
+                fmt::format("The folder {} cannot be written. Name another output.", output.parent_path().native()));
+  }
+  return result;
+}
+
+}  // namespace fatwood::frontend
