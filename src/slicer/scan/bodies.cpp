@@ -15,7 +15,8 @@ Bodies::OverloadFacts Bodies::facts_of(const Declaration& function) {
     const Declaration& overload = index_.declarations[id];
     const Traits& traits = overload.traits;
     facts.has_virtual |= traits.is_virtual;
-    facts.has_unnamed_effect |= traits.acts_unnamed;
+    // An explicit instantiation emits the template's body, though nothing calls it.
+    facts.has_unnamed_effect |= traits.acts_unnamed || (traits.instantiation && !traits.is_extern);
     // cudafe++ crashes on a template that is declared inline, made a friend, and then declared again without a body.
     facts.needs_bodies |= traits.on_device && traits.is_inline && !is_member && !overload.has_body();
     // A function that stays `static` must be defined. One with C linkage may be a built-in under another name.

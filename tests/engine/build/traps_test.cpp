@@ -25,6 +25,10 @@ constexpr auto traps = std::to_array<Trap>({
      "template <int> struct V; template <> struct V<1> { static int f() { return 41; } int g() { return f(); } };"
      "template <> struct V<2> { static int f(); }; inline int V<2>::f() { return 2; }",
      "return V<1>().g();", 41},
+    {"a function template that is only instantiated explicitly keeps its body",
+     "template <int N> int f(int x) { return N + x; } template int f<40>(int);"
+     "extern \"C\" int _Z1fILi40EEii(int) __attribute__((weak));",
+     "return _Z1fILi40EEii ? _Z1fILi40EEii(2) : 1;", 42},
     {"a braced list reaches an explicit gate",
      "struct Pair { int a, b; }; inline int f(Pair p) { return p.b; } inline int f(...) { return 1; }",
      "return f({2, 3});", 3},
