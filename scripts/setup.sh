@@ -43,6 +43,16 @@ prepare_venv() {
   fi
 }
 
+# The tests load staged packages with these releases of `kernels`, which cannot share one folder.
+install_kernels_releases() {
+  local release folder
+  for release in newest 0.12 0.10; do
+    folder=$VENV/share/kernels-$release
+    [[ $release == newest ]] && release=kernels || release="kernels==$release.*"
+    [[ -d $folder ]] || "$VENV/bin/python" -m pip install -q --no-compile --target "$folder" "$release"
+  done
+}
+
 # install_wheel FOLDER
 install_wheel() { "$1/bin/python" -m pip install -q --force-reinstall --no-deps build/dist/fatwood-*.whl; }
 

@@ -9,10 +9,21 @@ from fatwood._batch import BuiltExtension, build_many
 from fatwood._engine import version as __version__
 from fatwood._files import build
 from fatwood._install import install
+from fatwood._kernel_repo import load_kernel, stage_kernel
 from fatwood._torch import CPP_EXTENSION as _CPP_EXTENSION
 from fatwood._torch import get_build_directory as _get_build_directory  # noqa: F401
 
-__all__ = ["BuiltExtension", "__version__", "build", "build_many", "install", "load", "load_inline"]
+__all__ = [
+    "BuiltExtension",
+    "__version__",
+    "build",
+    "build_many",
+    "install",
+    "load",
+    "load_inline",
+    "load_kernel",
+    "stage_kernel",
+]
 
 
 def __getattr__(name: str) -> _Any:

@@ -4,12 +4,14 @@ from pathlib import Path
 from fatwood._call import Call
 from fatwood._files import FileBuild
 from fatwood._host import Host
+from fatwood._kernel_repo import Job
 from fatwood._torch import Install
 
 version: str
 
 class Version:
     module_name: str
+    digest: str
 
 class Registrations:
     libraries: set[str]
@@ -23,6 +25,15 @@ class Extension:
     loadable: Path
     registrations: Registrations
 
+class Kernel:
+    ops_name: str
+    backend: str
+    folder: Path
+    library: Extension | None
+    python_dependencies: list[str]
+    needs_other_kernels: bool
+
+def build_kernel(job: Job, install: Install, host: Host, loaded: dict[str, str], verbose: bool, /) -> Kernel: ...
 def build(
     call: Call, install: Install, host: Host, loaded: list[Version], unused_name: str, verbose: bool, again: bool, /
 ) -> Extension: ...

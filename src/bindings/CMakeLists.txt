@@ -7,7 +7,7 @@ nanobind_add_module(_engine STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN fatwood ${
 set_target_properties(_engine PROPERTIES UNITY_BUILD ${FATWOOD_UNITY})
 target_compile_options(_engine PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
 target_compile_definitions(_engine PRIVATE FATWOOD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_engine PRIVATE fatwood_frontend)
+target_link_libraries(_engine PRIVATE fatwood_kernels)
 install(TARGETS _engine LIBRARY DESTINATION fatwood)
 
 # With PYTHONPATH=<build folder>/python, `import fatwood` finds this module and the Python sources as they are now.

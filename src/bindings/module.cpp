@@ -18,6 +18,7 @@
 #include "bindings/file_build.h"
 #include "bindings/host.h"
 #include "bindings/in_engine.h"
+#include "bindings/kernel_repo.h"
 #include "bindings/ninja.h"
 #include "build/build.h"
 #include "frontend/batch.h"
@@ -132,7 +133,9 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   // The package holds these objects until the interpreter ends, and they own nothing but memory.
   nb::set_leak_warnings(false);
   module.attr("version") = FATWOOD_VERSION;
-  nb::class_<Version>(module, "Version").def_ro("module_name", &Version::module_name);
+  nb::class_<Version>(module, "Version")
+      .def_ro("module_name", &Version::module_name)
+      .def_ro("digest", &Version::digest);
   nb::class_<Registrations>(module, "Registrations")
       .def_ro("libraries", &Registrations::libraries)
       .def_ro("fragments", &Registrations::fragments)
@@ -148,5 +151,6 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
              nb::arg().none(), nb::arg());
   fatwood::bindings::define_cluster_functions(module);
   fatwood::bindings::define_file_build(module);
+  fatwood::bindings::define_kernel_repos(module);
   fatwood::bindings::define_ninja_functions(module);
 }

@@ -12,6 +12,7 @@
 #include "cli/cache.h"
 #include "cli/launch.h"
 #include "cli/run.h"
+#include "cli/stage.h"
 
 namespace fatwood::cli {
 namespace {
@@ -80,6 +81,7 @@ int run(int count, char** words) {
       ->footer("  fatwood run SCRIPT [ARGS]\n  fatwood run -m MODULE [ARGS]");
 
   add_build_command(app);
+  add_stage_command(app);
 
   std::string name;
   std::string declaration;

@@ -105,14 +105,20 @@ NoArchitecture::NoArchitecture()
             "No GPU is visible and TORCH_CUDA_ARCH_LIST names no architecture, so there is nothing to build for. "
             "Set it, for example TORCH_CUDA_ARCH_LIST=9.0, or put -gencode in extra_cuda_cflags.") {}
 
+Arguments wanted_architectures(const Environment& environment, const VisibleGpus& visible_gpus) {
+  std::vector<Architecture> architectures = listed_architectures(environment);
+  if (architectures.empty()) architectures = architectures_of(visible_gpus());
+  Arguments items;
+  for (const Architecture& architecture : architectures) items.push_back(architecture.item);
+  return items;
+}
+
 Arguments architecture_flags(const Arguments& own_flags, const Environment& environment,
                              const VisibleGpus& visible_gpus) {
   if (std::ranges::any_of(own_flags, names_architecture)) return {};
-  std::vector<Architecture> architectures = listed_architectures(environment);
-  if (architectures.empty()) architectures = architectures_of(visible_gpus());
-
   std::set<std::string> flags;
-  for (const Architecture& architecture : architectures) {
+  for (const std::string& item : wanted_architectures(environment, visible_gpus)) {
+    const Architecture architecture = parse_item(item);
     flags.insert(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", architecture.number));
     if (architecture.ptx) flags.insert(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", architecture.number));
   }

@@ -27,6 +27,9 @@ class NoArchitecture : public Error {
   explicit NoArchitecture(const std::string& message) : Error(ErrorKind::bad_value, message) {}
 };
 
+// Those of TORCH_CUDA_ARCH_LIST, else those of the visible GPUs, as in "9.0+PTX". Throws as the next does.
+[[nodiscard]] Arguments wanted_architectures(const Environment& environment, const VisibleGpus& visible_gpus);
+
 // The -gencode flags to add to a module's own nvcc flags: none if those name an architecture, else those for
 // TORCH_CUDA_ARCH_LIST, else those for the visible GPUs. Throws Error(bad_value) or NoArchitecture.
 //

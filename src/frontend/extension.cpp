@@ -51,17 +51,6 @@ Request prepare(const TorchCall& call, const Caller& caller, const BuildOptions&
   }
 }
 
-BuildResult build_or_advise(const Request& request, const BuildOptions& options) {
-  try {
-    return build(request, options);
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::build_failed) throw;
-    throw_if_architecture_refused(error.what(), request);
-    throw_if_amd_architecture_refused(error.what(), request);
-    throw;
-  }
-}
-
 Extension hand_over(const TorchCall& call, const std::string& module_name, const BuildResult& result) {
   const fs::path visible = call.build_directory / (call.standalone ? module_name : module_name + ".so");
   const fs::path loadable = deliver(result, visible);
@@ -73,6 +62,17 @@ Extension hand_over(const TorchCall& call, const std::string& module_name, const
 }
 
 }  // namespace
+
+BuildResult build_or_advise(const Request& request, const BuildOptions& options) {
+  try {
+    return build(request, options);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::build_failed) throw;
+    throw_if_architecture_refused(error.what(), request);
+    throw_if_amd_architecture_refused(error.what(), request);
+    throw;
+  }
+}
 
 Extension build_extension(const TorchCall& call, const Caller& caller, const BuildOptions& options,
                           const std::vector<Version>& loaded, const std::string& unused_name) {

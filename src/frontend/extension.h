@@ -24,6 +24,9 @@ struct Extension {
   Registrations registrations;
 };
 
+// As build, but an architecture that the compiler refuses is an Error(bad_value) that lists those it has.
+[[nodiscard]] BuildResult build_or_advise(const Request& request, const BuildOptions& options);
+
 // Returns the first of the `loaded` versions that is still what the call asks for, or else builds it as `unused_name`.
 // Failures are reported too. Throws what make_request and build throw.
 [[nodiscard]] Extension build_extension(const TorchCall& call, const Caller& caller, const BuildOptions& options,

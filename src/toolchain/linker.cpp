@@ -51,7 +51,8 @@ std::vector<fs::path> library_candidates(const Request& request) {
 
 std::string faster_linker(const Request& request) {
   const auto is_common = [](const std::string& flag) {
-    return flag.starts_with("-L") || flag.starts_with("-l") || flag.starts_with("-Wl,-rpath,") || flag == "-pthread";
+    return flag.starts_with("-L") || flag.starts_with("-l") || flag.starts_with("-Wl,-rpath,") || flag == "-pthread" ||
+           flag == "-Wl,--as-needed";
   };
   // Linkers differ in the members that they take from archives, and in the link-time code that they can read.
   const auto is_archive = [](const fs::path& path) { return path.extension() == ".a" && identify(path); };

@@ -48,7 +48,7 @@ Answer list_steps(const Request& request, const Source& source, const Prober& pr
   Arguments question = source.flags;
   const auto is_identifier_part = [](char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; };
   const auto naming = std::ranges::find_if(question, [&](const std::string& flag) {
-    return flag.starts_with("-D") && contains(flag, '=' + request.name) &&
+    return flag.starts_with("-D") && contains(flag, "=") && contains(flag.substr(flag.find('=')), request.name) &&
            std::ranges::all_of(flag.substr(flag.find('=') + 1), is_identifier_part);
   });
   std::string name;

@@ -57,6 +57,11 @@ def _require(found, what):
 
 
 @pytest.fixture
+def require():
+    return _require
+
+
+@pytest.fixture
 def nvcc():
     wheels = Path(torch.__file__).parent.parent / "nvidia/cu13"
     folders = [f"{os.environ.get('CUDA_HOME')}/bin", os.environ["PATH"], "/usr/local/cuda/bin", f"{wheels}/bin"]

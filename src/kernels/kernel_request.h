@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "build/build.h"
+#include "frontend/torch_request.h"
+#include "kernels/job.h"
+#include "kernels/manifest.h"
+
+namespace fatwood::kernels {
+
+struct KernelRequest {
+  Request request;  // its generated file is registration.h, which must be written before it is built
+  Texts architectures;
+  std::vector<std::filesystem::path> listed_files;  // absolute; headers too
+  std::vector<std::filesystem::path> include_paths;
+};
+
+// The commands that kernel-builder's generated build would run, with a TORCH_EXTENSION_NAME that is yet to be changed.
+// Throws Error.
+[[nodiscard]] KernelRequest make_kernel_request(const Manifest& manifest, const std::string& backend_name,
+                                                const Job& job, const frontend::Caller& caller,
+                                                const BuildOptions& options);
+
+// The folder for all that is made of this kernel outside its repo.
+[[nodiscard]] std::filesystem::path work_folder(const Manifest& manifest, const Job& job);
+
+}  // namespace fatwood::kernels
