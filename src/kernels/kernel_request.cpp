@@ -147,7 +147,8 @@ class Planner {
   void merge(const fs::path& path, bool for_device, const SourceTable& table) {
     const auto [position, is_new] = positions_.try_emplace(path, sources_.size());
     MergedSource& source = is_new ? sources_.emplace_back(MergedSource{path, for_device}) : sources_[position->second];
-    for (const fs::path& folder : table.includes) source.includes.push_back((job_.repo / folder / "").parent_path());
+    for (const fs::path& folder : table.includes)
+      source.includes.push_back((job_.repo / folder / "").lexically_normal().parent_path());
     const Arguments& flags = for_device ? table.device_flags : table.cxx_flags;
     if (source.flags != flags) append(source.flags, flags);
     if (!for_device) return;
