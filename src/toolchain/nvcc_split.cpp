@@ -57,6 +57,30 @@ std::vector<std::string> files_in(const Arguments& words) {
   return files;
 }
 
+// nvcc names the host's files after the newest architecture if there are several. The names get into the text and the
+// object, so they are made the same for any list of architectures.
+std::vector<Arguments> with_fixed_host_names(std::vector<Arguments> commands) {
+  const auto is_separation = [](const Arguments& command) { return fs::path(command[0]).filename() == "cudafe++"; };
+  const auto separation = std::ranges::find_if(commands, is_separation);
+  if (separation == commands.end()) return commands;
+  const std::string stub = value_of(*separation, "--stub_file_name");
+  const std::string host = value_of(*separation, "--gen_c_file_name");
+  for (Arguments& command : commands) {
+    std::ranges::replace(command, stub, "unit.cudafe1.stub.c");
+    std::ranges::replace(command, in_scratch(stub), in_scratch("unit.cudafe1.stub.c"));
+    std::ranges::replace(command, host, in_scratch("unit.cudafe1.cpp"));
+  }
+  return commands;
+}
+
+// The other files' names change with that list too, and mean nothing.
+Digest meaning_without_file_names(Arguments words) {
+  for (std::string& word : words) {
+    for (const std::string& file : files_in({word})) word = replace_all(word, in_scratch(file), scratch_mark);
+  }
+  return Hasher().add(words).finish();
+}
+
 class Splitter {
  public:
   Splitter(fs::path source, std::string module_id) : source_(std::move(source)), module_id_(std::move(module_id)) {}
@@ -68,7 +92,7 @@ class Splitter {
       if (has(command, "-E") && has(command, listed_source)) add_view(command);
     }
     try {
-      for (const Arguments& command : listing.commands) {
+      for (const Arguments& command : with_fixed_host_names(listing.commands)) {
         if (!has(command, "-E") || !has(command, listed_source)) add_step(command);
       }
       if (plan_.objects.empty()) throw NotUnderstood("there is no host compile");
@@ -136,7 +160,7 @@ class Splitter {
     if (step.inputs.empty()) throw NotUnderstood(fmt::format("{} reads nothing", step.name));
     step.outputs = outputs;
     made_.insert(made_.end(), outputs.begin(), outputs.end());
-    if (step.meaning == Digest()) step.meaning = Hasher().add(step.arguments).finish();
+    if (step.meaning == Digest()) step.meaning = meaning_without_file_names(step.arguments);
     for (std::string& word : step.arguments) word = replace_all(word, listed_source, source_.native());
     plan_.steps.push_back(std::move(step));
   }
@@ -200,11 +224,12 @@ class Splitter {
     add_embedding(command[0], summary.compiling);
 
     // The folders searched are left out of its meaning: the few headers that the stub reads are recorded instead.
+    // So are the architectures: the text has been preprocessed, and those headers only ask whether there is one.
     Hasher meaning;
     for (std::size_t index = 0; index < flags.size(); ++index) {
       if (flags[index] == "-isystem")
         ++index;
-      else if (!flags[index].starts_with("-I"))
+      else if (!flags[index].starts_with("-I") && !flags[index].starts_with("-D__CUDA_ARCH"))
         meaning.add(flags[index]);
     }
     add({.role = Role::compile_host,

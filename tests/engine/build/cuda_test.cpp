@@ -53,6 +53,25 @@ TEST_F(Cuda, AnEditToAKernelsBodyRunsNoStepOfTheHost) {
   EXPECT_THAT(steps_run(), IsEmpty());
 }
 
+TEST_F(Cuda, OneMoreArchitectureRunsOnlyItsOwnPasses) {
+  add_source("k.cu", source_with("*x = 1;"), {"-gencode=arch=compute_86,code=sm_86"});
+  EXPECT_EQ(answer(), 9);
+  request.sources[0].flags.emplace_back("-gencode=arch=compute_90a,code=sm_90a");
+  EXPECT_EQ(answer(), 9);
+  EXPECT_THAT(steps_run(), ElementsAre("cicc compute_90a", "embed", "fatbinary", "ptxas sm_90a"));
+  request.sources[0].flags.emplace_back("-gencode=arch=compute_80,code=sm_80");
+  EXPECT_EQ(answer(), 9);
+  EXPECT_THAT(steps_run(), ElementsAre("cicc compute_80", "embed", "fatbinary", "ptxas sm_80"));
+}
+
+TEST_F(Cuda, HostCodeThatReadsTheListOfArchitecturesIsCompiledAgain) {
+  add_source("k.cu", "int main() { return (int[]){__CUDA_ARCH_LIST__}[0] / 10; }\n",
+             {"-gencode=arch=compute_86,code=sm_86"});
+  EXPECT_EQ(answer(), 86);
+  request.sources[0].flags.emplace_back("-gencode=arch=compute_80,code=sm_80");
+  EXPECT_EQ(answer(), 80);
+}
+
 TEST_F(Cuda, DeviceLambdasAreSliced) {
   add_source("k.cu",
              "template <class F> __global__ void apply(F f) { f(); }\n"
