@@ -10,6 +10,7 @@ from fatwood._engine import version as __version__
 from fatwood._files import build
 from fatwood._install import install
 from fatwood._kernel_repo import load_kernel, stage_kernel
+from fatwood._module import build_module
 from fatwood._torch import CPP_EXTENSION as _CPP_EXTENSION
 from fatwood._torch import get_build_directory as _get_build_directory  # noqa: F401
 
@@ -18,6 +19,7 @@ __all__ = [
     "__version__",
     "build",
     "build_many",
+    "build_module",
     "install",
     "load",
     "load_inline",

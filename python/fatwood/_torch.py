@@ -34,6 +34,11 @@ def imported_cpp_extension() -> ModuleType | None:
     return __import__(CPP_EXTENSION, fromlist=["load"]) if CPP_EXTENSION in sys.modules else None
 
 
+def python_headers() -> str:
+    # Debian's own scheme names a folder under /usr/local that has no headers.
+    return sysconfig.get_path("include", scheme="posix_prefix")
+
+
 def describe_install() -> Install:
     import torch
 
@@ -42,8 +47,7 @@ def describe_install() -> Install:
         package=os.path.dirname(os.path.abspath(torch.__file__)),
         release=tuple(int(number) for number in torch.__version__.split(".")[:2]),
         cuda_version=torch.version.cuda or "",
-        # Debian's own scheme names a folder under /usr/local that has no headers.
-        python_headers=sysconfig.get_path("include", scheme="posix_prefix"),
+        python_headers=python_headers(),
         python_prefix=sys.prefix,
         common_nvcc_flags=list(module.COMMON_NVCC_FLAGS) if module else None,
         cuda_home=(module.CUDA_HOME or None) if module else None,

@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from fatwood._call import Call
-from fatwood._engine import Extension, build
+from fatwood._engine import Extension, build, hint_for
 from fatwood._host import Host
 from fatwood._operators import registering
 from fatwood._progress import HostWithProgress
@@ -112,11 +112,17 @@ def _load(call: Call, extension: Extension) -> ModuleType | None:
 
     if call.is_standalone:
         return None
-    with registering(call.name, extension):
-        if call.is_python_module:
-            return _import(extension)
-        torch.ops.load_library(str(extension.loadable))
-        return None
+    try:
+        with registering(call.name, extension):
+            if call.is_python_module:
+                return _import(extension)
+            torch.ops.load_library(str(extension.loadable))
+            return None
+    except (ImportError, OSError) as error:
+        # torch keeps the loader's own words in the cause.
+        if hint := hint_for(f"{error}\n{error.__cause__}".encode(errors="replace")):
+            raise type(error)(f"{error}\nhint: {hint}") from error
+        raise
 
 
 def _import(extension: Extension, prefix: str = "") -> ModuleType:

@@ -19,12 +19,14 @@
 #include "bindings/host.h"
 #include "bindings/in_engine.h"
 #include "bindings/kernel_repo.h"
+#include "bindings/module_build.h"
 #include "bindings/ninja.h"
 #include "build/build.h"
 #include "frontend/batch.h"
 #include "frontend/cluster.h"
 #include "frontend/extension.h"
 #include "toolchain/fingerprint.h"
+#include "toolchain/hints.h"
 
 namespace nb = nanobind;
 
@@ -153,4 +155,6 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   fatwood::bindings::define_file_build(module);
   fatwood::bindings::define_kernel_repos(module);
   fatwood::bindings::define_ninja_functions(module);
+  fatwood::bindings::define_module_build(module);
+  module.def("hint_for", [](const nb::bytes& output) { return fatwood::hint_for({output.c_str(), output.size()}); });
 }

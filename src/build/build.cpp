@@ -8,6 +8,7 @@
 #include "build/report.h"
 #include "build/sharing/sharing.h"
 #include "build/stages.h"
+#include "toolchain/hints.h"
 
 namespace fatwood {
 namespace {
@@ -199,8 +200,9 @@ BuildResult build(const Request& request, const BuildOptions& options) {
     }
     make(options, keys, journal, sharing, lookup, now);
   } catch (const Error& error) {
-    now.error = error.what();
+    now.error = with_hint(error.what(), error.kind() == ErrorKind::build_failed ? hint_for(error.what()) : "");
     finish(lookup.store, options, journal, now);
+    if (now.error != error.what()) throw Error(error.kind(), now.error);
     throw;
   }
   finish(lookup.store, options, journal, now);

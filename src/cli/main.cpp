@@ -10,6 +10,8 @@
 #include "build/explain.h"
 #include "cli/build.h"
 #include "cli/cache.h"
+#include "cli/doctor.h"
+#include "cli/export.h"
 #include "cli/launch.h"
 #include "cli/run.h"
 #include "cli/stage.h"
@@ -81,6 +83,8 @@ int run(int count, char** words) {
       ->footer("  fatwood run SCRIPT [ARGS]\n  fatwood run -m MODULE [ARGS]");
 
   add_build_command(app);
+  add_export_command(app);
+  add_doctor_command(app);
   add_stage_command(app);
 
   std::string name;

@@ -5,15 +5,10 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/this_program.h"
+#include "cli/python.h"
 
 namespace fatwood::cli {
 namespace {
-
-// pip puts this program beside the Python that has the package, whose environment need not be activated.
-fs::path find_python() {
-  const fs::path beside = this_program().parent_path() / "python3";
-  return can_execute(beside) ? beside : require_program("python3", current_environment());
-}
 
 void check_target(const Arguments& arguments) {
   const bool as_module = !arguments.empty() && arguments.front() == "-m";

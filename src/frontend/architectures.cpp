@@ -79,11 +79,6 @@ std::vector<Architecture> architectures_of(const std::vector<Capability>& gpus) 
   return architectures;
 }
 
-bool names_architecture(std::string_view word) {
-  const std::string_view option = word.substr(0, word.find('='));
-  return option == "-gencode" || option == "--generate-code" || option == "-arch" || option == "--gpu-architecture";
-}
-
 // Such as "7.5 8.0 12.1". Empty if nvcc does not say.
 std::string supported_architectures(const Request& request) {
   Command command{request.nvcc, request.working_directory, request.environment};
@@ -111,6 +106,11 @@ Arguments wanted_architectures(const Environment& environment, const VisibleGpus
   Arguments items;
   for (const Architecture& architecture : architectures) items.push_back(architecture.item);
   return items;
+}
+
+bool names_architecture(std::string_view word) {
+  const std::string_view option = word.substr(0, word.find('='));
+  return option == "-gencode" || option == "--generate-code" || option == "-arch" || option == "--gpu-architecture";
 }
 
 Arguments architecture_flags(const Arguments& own_flags, const Environment& environment,

@@ -30,6 +30,9 @@ class NoArchitecture : public Error {
 // Those of TORCH_CUDA_ARCH_LIST, else those of the visible GPUs, as in "9.0+PTX". Throws as the next does.
 [[nodiscard]] Arguments wanted_architectures(const Environment& environment, const VisibleGpus& visible_gpus);
 
+// Whether a word of nvcc's flags is, or starts, an option such as -gencode.
+[[nodiscard]] bool names_architecture(std::string_view word);
+
 // The -gencode flags to add to a module's own nvcc flags: none if those name an architecture, else those for
 // TORCH_CUDA_ARCH_LIST, else those for the visible GPUs. Throws Error(bad_value) or NoArchitecture.
 //

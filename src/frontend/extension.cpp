@@ -6,7 +6,9 @@
 #include "frontend/architectures.h"
 #include "frontend/build_folder.h"
 #include "frontend/cuda_toolkit.h"
+#include "frontend/exports/compile_commands.h"
 #include "frontend/hipify.h"
+#include "frontend/mismatches.h"
 #include "store/store.h"
 
 namespace fatwood::frontend {
@@ -44,6 +46,7 @@ Request prepare(const TorchCall& call, const Caller& caller, const BuildOptions&
     if (needs_hipify(call, caller)) hipify_request(request, call.include_paths, caller, options);
     make_build_directory(request, options);
     write_generated_files(for_people);
+    leave_compile_commands(request);
     return request;
   } catch (const Error& error) {
     report_failure(call.name, options, error.what(), 0);
@@ -91,7 +94,12 @@ Extension build_extension(const TorchCall& call, const Caller& caller, const Bui
     if (result->digest.hex() == version.digest) return hand_over(call, version.module_name, *result);
   }
   rename_module(request, unused_name);
-  return hand_over(call, unused_name, build_or_advise(request, options));
+  try {
+    return hand_over(call, unused_name, build_or_advise(request, options));
+  } catch (const Error& error) {
+    throw_if_cuda_majors_differ(error, request, caller.torch);
+    throw;
+  }
 }
 
 bool find_extension(const TorchCall& call, const Caller& caller, const BuildOptions& options) {

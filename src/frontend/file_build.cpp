@@ -15,31 +15,17 @@
 namespace fatwood::frontend {
 namespace {
 
-bool has_source_suffix(const fs::path& path) {
-  const Arguments suffixes = {".cpp", ".cc", ".cxx", ".c++", ".C", ".c", ".cu", ".hip"};
-  return std::ranges::count(suffixes, path.extension().native()) > 0;
-}
+[[noreturn]] void refuse_files(const std::string& message) { throw Error(ErrorKind::bad_value, message); }
 
 void check_files(const FileBuild& job) {
-  const auto refuse = [](const std::string& message) { throw Error(ErrorKind::bad_value, message); };
-  if (job.sources.empty()) refuse("There is nothing to build. Name at least one source.");
-  for (const fs::path& source : job.sources) {
-    if (!identify(source))
-      throw Error(ErrorKind::missing_file, fmt::format("The source {} does not exist.", source.native()));
-    if (!has_source_suffix(source)) {
-      refuse(
-          fmt::format("{} is no source. Sources end in .cpp, .cc, .cxx, .c, .cu or .hip; objects and libraries "
-                      "belong in the linker's flags.",
-                      source.native()));
-    }
-  }
+  check_sources(job.sources);
   const auto identity = identify(job.output);
   if (!job.output.has_filename() || (identity && identity->type != FileType::regular)) {
-    refuse(fmt::format("The output {} is not a file. Name the file to write.", job.output.native()));
+    refuse_files(fmt::format("The output {} is not a file. Name the file to write.", job.output.native()));
   }
   const Arguments other_kinds = {".h", ".hpp", ".cuh", ".a"};
   if (has_source_suffix(job.output) || std::ranges::count(other_kinds, job.output.extension().native()) > 0) {
-    refuse(
+    refuse_files(
         fmt::format("The output {} has the name of a source or an archive. End it in .o for an object, in .so for a "
                     "shared library, or in neither for a program.",
                     job.output.native()));
@@ -80,20 +66,6 @@ Language platform_of(const FileBuild& job) {
   return amd || !job.architectures.empty() ? Language::hip : Language::cxx;
 }
 
-void anchor_paths(Arguments& flags, const fs::path& directory) {
-  for (std::size_t index = 0; index < flags.size(); ++index) {
-    for (const std::string option : {"-I", "-L", "-isystem", "-iquote"}) {
-      if (!flags[index].starts_with(option)) continue;
-      if (flags[index] != option) {
-        flags[index] = option + (directory / flags[index].substr(option.size())).native();
-      } else if (++index < flags.size()) {
-        flags[index] = directory / flags[index];
-      }
-      break;
-    }
-  }
-}
-
 FileBuild normalised(FileBuild job) {
   const auto anchor = [&](fs::path& path) { path = job.directory / path; };
   std::ranges::for_each(job.sources, anchor);
@@ -131,6 +103,25 @@ void advise_on_architecture(const Error& error, const Request& request) {
 
 }  // namespace
 
+bool has_source_suffix(const fs::path& path) {
+  const Arguments suffixes = {".cpp", ".cc", ".cxx", ".c++", ".C", ".c", ".cu", ".hip"};
+  return std::ranges::count(suffixes, path.extension().native()) > 0;
+}
+
+void check_sources(const std::vector<fs::path>& sources) {
+  if (sources.empty()) refuse_files("There is nothing to build. Name at least one source.");
+  for (const fs::path& source : sources) {
+    if (!identify(source))
+      throw Error(ErrorKind::missing_file, fmt::format("The source {} does not exist.", source.native()));
+    if (!has_source_suffix(source)) {
+      refuse_files(
+          fmt::format("{} is no source. Sources end in .cpp, .cc, .cxx, .c, .cu or .hip; objects and libraries "
+                      "belong in the linker's flags.",
+                      source.native()));
+    }
+  }
+}
+
 Product product_named(const fs::path& output) {
   if (output.extension() == ".o") return Product::object;
   const bool is_library = output.extension() == ".so" || contains(output.filename().native(), ".so.");
@@ -156,18 +147,16 @@ Request make_request(const FileBuild& given) {
   return request;
 }
 
-BuildResult build_files(const FileBuild& job, BuildOptions options) {
-  const fs::path output = job.directory / job.output;
+BuildResult build_into(const fs::path& output, const std::string& name, const std::function<Request()>& plan,
+                       const BuildOptions& options) {
   Request request;
   try {
-    request = make_request(job);
+    request = plan();
     make_folders(output.parent_path());
   } catch (const Error& error) {
-    report_failure(name_of_build(job), options, error.what(), 0);
+    report_failure(name, options, error.what(), 0);
     throw;
   }
-  // The store has the product, but not the temporaries.
-  options.rebuild |= job.save_temps;
   BuildResult result;
   try {
     result = build(request, options);
@@ -180,6 +169,13 @@ BuildResult build_files(const FileBuild& job, BuildOptions options) {
                 fmt::format("The folder {} cannot be written. Name another output.", output.parent_path().native()));
   }
   return result;
+}
+
+BuildResult build_files(const FileBuild& job, BuildOptions options) {
+  // The store has the product, but not the temporaries.
+  options.rebuild |= job.save_temps;
+  return build_into(
+      job.directory / job.output, name_of_build(job), [&] { return make_request(job); }, options);
 }
 
 }  // namespace fatwood::frontend

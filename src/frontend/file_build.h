@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,10 @@ struct FileBuild {
   Environment environment;
 };
 
+[[nodiscard]] bool has_source_suffix(const std::filesystem::path& path);
+// Throws Error(bad_value) or Error(missing_file).
+void check_sources(const std::vector<std::filesystem::path>& sources);
+
 [[nodiscard]] Product product_named(const std::filesystem::path& output);
 
 // Starts a process only to ask for the machine's GPUs, and writes nothing.
@@ -47,5 +52,9 @@ struct FileBuild {
 
 // Builds the job and makes its output appear, by rename. Throws what make_request and build throw.
 BuildResult build_files(const FileBuild& job, BuildOptions options);
+
+// The same for any request. A failure to make it is reported under the name.
+BuildResult build_into(const std::filesystem::path& output, const std::string& name,
+                       const std::function<Request()>& plan, const BuildOptions& options);
 
 }  // namespace fatwood::frontend

@@ -17,8 +17,7 @@ namespace {
 
 // What the searches for toolkits need to know of a Python environment, which need not have a torch.
 TorchInstall surroundings_of(const FileBuild& job) {
-  // pip has had nvcc since this release.
-  TorchInstall surroundings{.cuda_version = "13.0", .python_prefix = job.python_prefix};
+  TorchInstall surroundings = with_any_cuda({.python_prefix = job.python_prefix});
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(job.python_prefix / "lib", absent)) {
     if (identify(entry.path() / "site-packages")) surroundings.package = entry.path() / "site-packages/torch";
@@ -66,20 +65,6 @@ std::string as_capability(const std::string& architecture) {
                 fmt::format("Unknown CUDA arch ({}). Name one such as sm_90, sm_90a or compute_80.", architecture));
   }
   return version.insert(digits - 1, ".") + (architecture.starts_with("compute_") ? "+PTX" : "");
-}
-
-std::vector<Capability> ask_driver_for_gpus(const Environment& environment) {
-  std::vector<Capability> gpus;
-  const Command question{{"nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"}, {}, environment};
-  const std::string answer = find_program("nvidia-smi", environment) ? run_process(question).standard_output : "";
-  for (const std::string_view line : split(answer, '\n')) {
-    const auto number = parse_number(replace_all(trim(line), ".", ""));
-    if (number) gpus.push_back({static_cast<int>(*number / 10), static_cast<int>(*number % 10)});
-  }
-  if (gpus.empty()) {
-    throw NoArchitecture("No NVIDIA GPU is visible and no architecture is named. Name one, for example --arch sm_90.");
-  }
-  return gpus;
 }
 
 Arguments nvcc_flags(const FileBuild& job, const Environment& environment) {
@@ -155,16 +140,41 @@ void add_composable_kernel(Request& request, Arguments& flags, const fs::path& c
 
 }  // namespace
 
+std::vector<Capability> ask_driver_for_gpus(const Environment& environment) {
+  std::vector<Capability> gpus;
+  const Command question{{"nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"}, {}, environment};
+  const std::string answer = find_program("nvidia-smi", environment) ? run_process(question).standard_output : "";
+  for (const std::string_view line : split(answer, '\n')) {
+    const auto number = parse_number(replace_all(trim(line), ".", ""));
+    if (number) gpus.push_back({static_cast<int>(*number / 10), static_cast<int>(*number % 10)});
+  }
+  if (gpus.empty()) {
+    throw NoArchitecture("No NVIDIA GPU is visible and no architecture is named. Name one, for example --arch sm_90.");
+  }
+  return gpus;
+}
+
+Arguments cuda_capabilities(const Arguments& architectures) {
+  Arguments capabilities;
+  std::ranges::transform(architectures, std::back_inserter(capabilities), as_capability);
+  if (capabilities.size() > 1 && std::ranges::count(capabilities, "native") > 0) {
+    throw Error(ErrorKind::bad_value, "For CUDA, `native` must be the only architecture. Name the others' instead.");
+  }
+  return capabilities;
+}
+
+TorchInstall with_any_cuda(TorchInstall torch) {
+  // pip has had nvcc since this release.
+  if (torch.cuda_version.empty()) torch.cuda_version = "13.0";
+  return torch;
+}
+
 void add_host_sources(Request& request, const FileBuild& job) {
   for (const fs::path& path : job.sources) request.sources.push_back({path, Language::cxx, cxx_flags(job)});
 }
 
 void add_cuda_sources(Request& request, const FileBuild& job) {
-  Arguments capabilities;
-  std::ranges::transform(job.architectures, std::back_inserter(capabilities), as_capability);
-  if (capabilities.size() > 1 && std::ranges::count(capabilities, "native") > 0) {
-    throw Error(ErrorKind::bad_value, "For CUDA, `native` must be the only architecture. Name the others' instead.");
-  }
+  const Arguments capabilities = cuda_capabilities(job.architectures);
   if (!capabilities.empty()) request.environment["TORCH_CUDA_ARCH_LIST"] = fmt::to_string(fmt::join(capabilities, ";"));
 
   const auto is_cuda = [](const fs::path& path) { return path.extension() == ".cu"; };

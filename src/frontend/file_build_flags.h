@@ -1,6 +1,8 @@
 #pragma once
 
+#include "frontend/architectures.h"
 #include "frontend/file_build.h"
+#include "frontend/torch_call.h"
 
 namespace fatwood::frontend {
 
@@ -8,5 +10,14 @@ namespace fatwood::frontend {
 void add_host_sources(Request& request, const FileBuild& job);
 void add_cuda_sources(Request& request, const FileBuild& job);
 void add_hip_sources(Request& request, const FileBuild& job);
+
+// Names such as sm_90a as the items of TORCH_CUDA_ARCH_LIST. Throws Error(bad_value).
+[[nodiscard]] Arguments cuda_capabilities(const Arguments& architectures);
+
+// For those without torch. Starts a process. Throws NoArchitecture if there is none.
+[[nodiscard]] std::vector<Capability> ask_driver_for_gpus(const Environment& environment);
+
+// For the search of a CUDA toolkit that need not go with this torch.
+[[nodiscard]] TorchInstall with_any_cuda(TorchInstall torch);
 
 }  // namespace fatwood::frontend

@@ -57,4 +57,18 @@ bool raise_cxx17_to_cxx20(Arguments& words) {
   return changed;
 }
 
+void anchor_paths(Arguments& flags, const fs::path& directory) {
+  for (std::size_t index = 0; index < flags.size(); ++index) {
+    for (const std::string option : {"-I", "-L", "-isystem", "-iquote", "-idirafter"}) {
+      if (!flags[index].starts_with(option)) continue;
+      if (flags[index] != option) {
+        flags[index] = option + (directory / flags[index].substr(option.size())).native();
+      } else if (++index < flags.size()) {
+        flags[index] = directory / flags[index];
+      }
+      break;
+    }
+  }
+}
+
 }  // namespace fatwood::frontend

@@ -20,4 +20,7 @@ void append(Arguments& arguments, const Arguments& more);
 // Changes every spelling of -std=c++17 to C++20, and says whether there was one.
 bool raise_cxx17_to_cxx20(Arguments& words);
 
+// Makes the folders that flags name for headers and libraries absolute.
+void anchor_paths(Arguments& flags, const std::filesystem::path& directory);
+
 }  // namespace fatwood::frontend

@@ -1,0 +1,49 @@
+#include "cli/python.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/this_program.h"
+#include "frontend/release.h"
+#include "toolchain/hints.h"
+
+namespace fatwood::cli {
+
+// pip puts this program beside the Python that has the package, whose environment need not be activated.
+fs::path find_python() {
+  const fs::path beside = this_program().parent_path() / "python3";
+  return can_execute(beside) ? beside : require_program("python3", current_environment());
+}
+
+Facts ask_python(const std::string& function, const Arguments& arguments) {
+  // The current directory leaves sys.path, as it must not hide fatwood or torch.
+  const std::string code = "import sys; sys.path[0] or sys.path.pop(0); from fatwood import _facts; _facts.main()";
+  Command command{{find_python(), "-c", code, function}, {}, current_environment()};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  const ProcessResult result = run_process(command);
+  if (!result.ok()) {
+    throw Error(ErrorKind::missing_tool, with_hint(fmt::format("{} ended with status {}:\n{}", command.arguments[0],
+                                                               result.status, result.standard_error),
+                                                   hint_for(result.standard_error)));
+  }
+  // What comes before the first NUL was printed by somebody else.
+  const std::vector<std::string_view> parts = split(result.standard_output, '\0');
+  Facts facts;
+  for (std::size_t index = 1; index + 1 < parts.size(); index += 2) facts.emplace(parts[index], parts[index + 1]);
+  return facts;
+}
+
+frontend::Caller caller_from(Facts facts) {
+  frontend::Caller caller{.environment = current_environment()};
+  caller.torch.package = facts["package"];
+  caller.torch.release = frontend::parse_release(facts["release"]).value_or(frontend::Release());
+  caller.torch.cuda_version = facts["cuda_version"];
+  caller.torch.hip_version = facts["hip_version"];
+  caller.torch.python_headers = facts["python_headers"];
+  caller.torch.python_prefix = facts["python_prefix"];
+  caller.warn = [](std::string_view text) { fmt::print(stderr, "fatwood: {}\n", text); };
+  return caller;
+}
+
+}  // namespace fatwood::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/files.h"
+#include "frontend/torch_request.h"
+
+namespace fatwood::cli {
+
+// The one that has the package. Throws Error(missing_tool).
+[[nodiscard]] fs::path find_python();
+
+using Facts = std::map<std::string, std::string>;
+
+// Calls a function of the module fatwood._facts in that Python. Throws Error(missing_tool) with what Python printed.
+[[nodiscard]] Facts ask_python(const std::string& function, const Arguments& arguments = {});
+
+// This process, with the torch that `describe` has told of.
+[[nodiscard]] frontend::Caller caller_from(Facts facts);
+
+}  // namespace fatwood::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "base/error.h"
+#include "frontend/cuda_toolkit.h"
+
+// Parts of an installation that do not go together. Each function says what is wrong and how to mend it, or returns an
+// empty string. toolchain/hints.h has those that a tool's output alone gives away.
+namespace fatwood::frontend {
+
+[[nodiscard]] std::string cuda_major_mismatch(const TorchInstall& torch, const CudaToolkit& toolkit);
+
+// Given a failed build: if its output names a file of torch or of a toolkit whose major version is not torch's, throws
+// the same error with that as a hint.
+void throw_if_cuda_majors_differ(const Error& error, const Request& request, const TorchInstall& torch);
+
+// The newest version of its interface that a libstdc++ has, such as 30 for GLIBCXX_3.4.30; 0 if it cannot be read.
+[[nodiscard]] unsigned newest_glibcxx(const std::filesystem::path& library);
+
+[[nodiscard]] std::string libstdcxx_mismatch(const std::filesystem::path& compilers,
+                                             const std::filesystem::path& pythons);
+
+}  // namespace fatwood::frontend
