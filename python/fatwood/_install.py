@@ -4,18 +4,21 @@ from types import ModuleType
 
 from fatwood._api import _jit_compile, load, load_inline
 from fatwood._flashinfer import FLASHINFER_CORE, patch_flashinfer
+from fatwood._inductor import CODECACHE, patch_codecache
 from fatwood._on_import import patch_when_imported
 from fatwood._stock import replaced
 from fatwood._torch import CPP_EXTENSION
 
 
 def install() -> None:
-    """Makes torch's `load`, `load_inline` and `_jit_compile`, and FlashInfer, build through fatwood from now on.
+    """Makes torch's `load`, `load_inline` and `_jit_compile` build through fatwood from now on.
 
+    FlashInfer and Inductor's Composable Kernel backend do too.
     It imports nothing, so code that sets variables before it imports torch keeps working. Calling it again is harmless.
     """
     patch_when_imported(CPP_EXTENSION, _patch_torch)
     patch_when_imported(FLASHINFER_CORE, patch_flashinfer)
+    patch_when_imported(CODECACHE, patch_codecache)
 
 
 def _patch_torch(module: ModuleType) -> None:

@@ -60,9 +60,7 @@ def describe_install() -> Install:
 
 
 def is_supported() -> bool:
-    import torch
-
-    return sys.platform == "linux" and torch.version.hip is None
+    return sys.platform == "linux"
 
 
 def visible_gpus() -> list[tuple[int, int]]:

@@ -107,6 +107,9 @@ void check_request(const Request& request) {
   if (std::ranges::count(request.sources, Language::cuda, &Source::language) > 0) {
     require_tool(request, request.nvcc, "Install the CUDA toolkit, or name its folder in CUDA_HOME.");
   }
+  if (std::ranges::count(request.sources, Language::hip, &Source::language) > 0) {
+    require_tool(request, request.hipcc, "Install ROCm, or name its folder in ROCM_HOME.");
+  }
   if (!request.linker.empty()) require_tool(request, request.linker, "It is named as the linker.");
 }
 

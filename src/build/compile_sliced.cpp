@@ -9,6 +9,7 @@
 #include "build/diagnostics.h"
 #include "build/text_keys.h"
 #include "build/verify.h"
+#include "object/hip_object.h"
 #include "object/symbols.h"
 
 namespace fatwood {
@@ -53,7 +54,8 @@ class Round {
     }
     const StepHooks hooks{
         .filter = [this](std::string_view output) { return without_slicing_warnings(output, is_library_); },
-        .inspect = [this](const Step& step) { check_symbols(step); },
+        .inspect =
+            [this](const Step& step) { step.role == Role::insert_device ? check_kernels(step) : check_symbols(step); },
         .fail = [this](const Step& step, const std::string& output) { fail(step, output); }};
     Compiled result = run_steps(session_, unit_, workspace_, hooks, cancellation);
     if (session_.options.verify && missing_.empty()) {
@@ -72,11 +74,12 @@ class Round {
 
   // Neither the linker nor the loader would tell: a shared library may leave symbols undefined.
   void check_symbols(const Step& step) {
-    if (step.role != Role::compile_host && step.role != Role::compile_device) return;
+    if (step.role != Role::compile_host && step.role != Role::compile_device && step.role != Role::compile_amd_device)
+      return;
     const std::string_view code = workspace_.content(step.outputs[0]);
     std::vector<std::string> undefined;
     try {
-      undefined = step.role == Role::compile_host ? undefined_elf_symbols(code) : undefined_ptx_symbols(code);
+      undefined = step.role == Role::compile_device ? undefined_ptx_symbols(code) : undefined_elf_symbols(code);
     } catch (const Error& error) {
       throw Fallback(fmt::format("what {} made cannot be checked: {}", step.name, error.what()));
     }
@@ -89,6 +92,16 @@ class Round {
     workspace_.withhold(step.outputs[0]);
     const std::scoped_lock lock(mutex_);
     missing_.insert(bodies.begin(), bodies.end());
+  }
+
+  // Clang's passes agree on a kernel's name only if they saw the same lambdas before it, and nothing would tell.
+  void check_kernels(const Step& insertion) const {
+    for (const Step& step : unit_.plan.steps) {
+      if (step.role != Role::compile_amd_device) continue;
+      const auto stubs = object::stubs_without_kernels(workspace_.content(insertion.inputs.back()),
+                                                       workspace_.content(step.outputs[0]));
+      if (!stubs.empty()) throw Fallback(fmt::format("the step '{}' made no kernel for {}", step.name, stubs[0]));
+    }
   }
 
   [[noreturn]] void fail(const Step& step, const std::string& output) {

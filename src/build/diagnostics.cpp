@@ -76,8 +76,9 @@ std::string without_slicing_warnings(std::string_view output, const IsLibrary& i
   for (const Diagnostic& diagnostic : parse(output)) {
     if (!is_caused_by_slicing(diagnostic, is_library)) kept += diagnostic.text;
   }
-  // Clang ends with a count.
-  const bool only_a_count = kept.ends_with(" generated.\n") && !contains(kept, ":");
+  // Clang ends with a count, which for HIP names the pass.
+  const bool is_counted = kept.ends_with(" generated.\n") || contains(kept, " generated when compiling for ");
+  const bool only_a_count = is_counted && !contains(kept, ":");
   return only_a_count ? std::string() : kept;
 }
 

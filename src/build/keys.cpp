@@ -45,6 +45,7 @@ Arguments nvcc_and_hosts(const Request& request) {
 RequestKeys::RequestKeys(const Request& request, const BuildOptions& options)
     : request_(request), cxx_(digest_of_tools(request.cxx, request, compilers_)) {
   if (!request.nvcc.empty()) nvcc_ = digest_of_tools(nvcc_and_hosts(request), request, compilers_);
+  if (!request.hipcc.empty()) hipcc_ = digest_of_tools(request.hipcc, request, compilers_);
   linker_ = request.linker.empty() ? cxx_ : digest_of_tools(request.linker, request, compilers_);
   common_ = Hasher()
                 .add(FATWOOD_VERSION)
@@ -58,12 +59,13 @@ RequestKeys::RequestKeys(const Request& request, const BuildOptions& options)
 
 Digest RequestKeys::unit(std::size_t position) const {
   const Source& source = request_.sources[position];
-  const bool cuda = source.language == Language::cuda;
+  const Digest& for_device = source.language == Language::hip ? hipcc_ : nvcc_;
+  const bool has_device_code = source.language != Language::cxx;
   Hasher hasher;
-  hasher.add(common_).add(cuda ? nvcc_ : cxx_).add(source.path.native()).add(source.flags);
+  hasher.add(common_).add(has_device_code ? for_device : cxx_).add(source.path.native()).add(source.flags);
   hasher.add(meaning_of_native(source.flags, request_.environment));
-  hasher.add(meaning_of_native(cuda ? request_.nvcc : request_.cxx, request_.environment));
-  if (cuda) hasher.add(module_id(request_, position));
+  hasher.add(meaning_of_native(compiler_of(request_, source), request_.environment));
+  if (has_device_code) hasher.add(module_id(request_, position));
   if (const std::string* text = generated_text(request_, source)) hasher.add(*text);
   return hasher.finish();
 }
@@ -84,6 +86,11 @@ Digest RequestKeys::whole() const {
 }
 
 Stamps visible_compilers(const Request& request) { return RequestKeys(request, {}).compilers(); }
+
+const Arguments& compiler_of(const Request& request, const Source& source) {
+  if (source.language == Language::hip) return request.hipcc;
+  return source.language == Language::cuda ? request.nvcc : request.cxx;
+}
 
 const std::string* generated_text(const Request& request, const Source& source) {
   const auto found = std::ranges::find(request.generated, source.path, &GeneratedFile::path);

@@ -21,7 +21,9 @@ class RequestKeys {
   [[nodiscard]] Digest whole() const;
 
   // The part that stands for the tools as they are found.
-  [[nodiscard]] Digest tools() const { return Hasher().add(cxx_).add(nvcc_).finish(); }
+  [[nodiscard]] Digest tools() const {
+    return (hipcc_ == Digest() ? Hasher() : Hasher().add(hipcc_)).add(cxx_).add(nvcc_).finish();
+  }
   // What visible_compilers said when the keys were made.
   [[nodiscard]] const Stamps& compilers() const { return compilers_; }
 
@@ -31,11 +33,14 @@ class RequestKeys {
   Digest common_;
   Digest cxx_;
   Digest nvcc_;
+  Digest hipcc_;
   Digest linker_;
 };
 
 // The tools that the request's commands and PATH lead to, as far as that is known without starting one.
 [[nodiscard]] Stamps visible_compilers(const Request& request);
+
+[[nodiscard]] const Arguments& compiler_of(const Request& request, const Source& source);
 
 // The text of a source that the front end made up; null for a real file.
 [[nodiscard]] const std::string* generated_text(const Request& request, const Source& source);

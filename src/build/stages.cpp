@@ -10,7 +10,7 @@ namespace {
 
 // How long a source is likely to take, for the order in which they start.
 double expected_seconds(const Session& session, const Source& source) {
-  double seconds = source.language == Language::cuda ? 10 : 5;
+  double seconds = source.language == Language::cxx ? 5 : 10;
   if (const auto identity = identify(source.path)) seconds += 1e-4 * static_cast<double>(identity->size);
   if (!session.last_build) return seconds;
   const auto& units = session.last_build->units;

@@ -10,15 +10,18 @@
 
 #include "base/text.h"
 #include "build/text_keys.h"
+#include "object/hip_object.h"
 #include "schedule/tasks.h"
 #include "toolchain/dependencies.h"
+#include "toolchain/hip.h"
 #include "toolchain/nvcc.h"
 
 namespace fatwood {
 namespace {
 
 bool reads_code(Role role) {
-  return role == Role::separate_host || role == Role::compile_device || role == Role::compile_host;
+  return role == Role::separate_host || role == Role::compile_device || role == Role::compile_host ||
+         role == Role::compile_amd_device;
 }
 
 struct StepKeys {
@@ -82,12 +85,27 @@ class StepRunner {
   void settle(std::size_t index, const Cancellation& cancellation) {
     const Step& step = steps_[index];
     if (!std::ranges::all_of(step.inputs, [&](const std::string& name) { return workspace_.has(name); })) return;
+    if (step.role == Role::insert_device) return insert_fat_binary(step);
     const StepKeys keys = keys_of(step);
     if (!recall(index, keys)) {
       const FileLock lock = session_.lock(keys.key, "compiling the same code", cancellation);
       if (!recall(index, keys)) execute(index, keys, cancellation);
     }
     hooks_.inspect(step);
+  }
+
+  // Quicker than looking it up.
+  void insert_fat_binary(const Step& step) {
+    hooks_.inspect(step);
+    std::string joined;
+    try {
+      joined = object::with_fat_binary(workspace_.content(main_input(step)), fat_binary_placeholder,
+                                       workspace_.content(step.inputs[0]));
+    } catch (const Error& error) {
+      throw Fallback(error.what());
+    }
+    session_.store.put_blob(joined);
+    workspace_.add(step.outputs[0], [text = std::move(joined)] { return text; });
   }
 
   [[nodiscard]] bool positions_matter(const Step& step) const {

@@ -19,7 +19,8 @@ class Fallback : public std::runtime_error {
 struct StepHooks {
   // Gives the part of a tool's output that the user may see.
   std::function<std::string(std::string_view output)> filter;
-  // Called when a step's outputs are in the workspace. It may withhold one, and steps that read it are then skipped.
+  // Called when a tool's outputs are in the workspace, and before an insert_device step. It may withhold one, and steps
+  // that read it are then skipped.
   std::function<void(const Step&)> inspect;
   // Called when a step has failed. It must throw.
   std::function<void(const Step&, const std::string& output)> fail;

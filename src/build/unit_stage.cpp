@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "build/compile.h"
+#include "build/keys.h"
 #include "build/stages.h"
 #include "toolchain/flags.h"
 #include "toolchain/host.h"
@@ -61,7 +62,7 @@ Compiled known_inputs(const Session& session, const Unit& unit, std::int64_t beg
     known.entry.inputs.insert(known.entry.inputs.end(), view.inputs.begin(), view.inputs.end());
     known.trusted &= view.distrust.empty();
   }
-  const Arguments& compiler = unit.source.language == Language::cuda ? request.nvcc : request.cxx;
+  const Arguments& compiler = compiler_of(request, unit.source);
   auto named = files_named_by(with_leading_flags(compiler, unit.source.flags), request.working_directory);
   // A compiler that a flag names, as -ccbin does, is among the tools already.
   std::erase_if(named, can_execute);

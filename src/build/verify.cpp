@@ -1,5 +1,6 @@
-// The PTX that is compared is the product's own. The host's code is compiled once more for the purpose, without
-// optimisation: slicing can only change what the front end makes of the text, and that then shows undisturbed.
+// The PTX that is compared is the product's own, and AMD's code is compiled as that is, with a section per piece. The
+// host's code is compiled once more for the purpose, without optimisation: slicing can only change what the front end
+// makes of the text, and that then shows undisturbed.
 
 #include "build/verify.h"
 
@@ -23,7 +24,9 @@ class DoesNotCompile : public std::runtime_error {
 };
 
 // What the later steps do depends on these outputs alone.
-bool makes_code(const Step& step) { return step.role == Role::compile_host || step.role == Role::compile_device; }
+bool makes_code(const Step& step) {
+  return step.role == Role::compile_host || step.role == Role::compile_device || step.role == Role::compile_amd_device;
+}
 
 // Libraries define empty objects for the device, such as cuda::std::begin, and the stub registers each with the runtime
 // even if nothing uses it. One that a kernel does use still shows in the PTX.
@@ -77,14 +80,25 @@ class Verifier {
     }
   }
 
+  [[nodiscard]] Arguments comparable_flags(const Step& step) const {
+    if (unit_.source.language != Language::hip) {
+      return object::flags_for_comparable_objects(unit_.plan.host_is_clang, fold_constants_);
+    }
+    // These steps do not go through Clang's driver.
+    Arguments flags = {"-ffunction-sections", "-fdata-sections", "-w"};
+    if (step.role == Role::compile_amd_device) return flags;
+    flags.insert(flags.end(), {"-msave-temp-labels", "-fno-inline", fold_constants_ ? "-O1" : "-O0"});
+    return flags;
+  }
+
   void compile(Workspace& workspace, std::string_view label, const TextOfView& text_of) {
     Unit unit = unit_;
     std::erase_if(unit.plan.steps,
                   [](const Step& step) { return !makes_code(step) && step.role != Role::separate_host; });
-    const Arguments flags = object::flags_for_comparable_objects(unit.plan.host_is_clang, fold_constants_);
     for (Step& step : unit.plan.steps) {
       step.name.insert(0, label);
-      if (step.role != Role::compile_host) continue;
+      if (step.role != Role::compile_host && step.role != Role::compile_amd_device) continue;
+      const Arguments flags = comparable_flags(step);
       step.arguments.insert(step.arguments.end(), flags.begin(), flags.end());
       step.meaning = Hasher().add(step.meaning).add(flags).finish();
     }
@@ -119,11 +133,11 @@ class Verifier {
   [[nodiscard]] std::string compare_outputs(const Step& step) const {
     constexpr std::size_t most_listed = 8;
     const std::string& file = step.outputs[0];
-    const bool host = step.role == Role::compile_host;
+    const bool is_elf = step.role != Role::compile_device;
     const std::string_view whole = whole_.content(file);
-    const std::string_view sliced = (host ? sliced_ : product_).content(file);
+    const std::string_view sliced = (is_elf ? sliced_ : product_).content(file);
     const std::vector<std::string> found =
-        host ? compare_objects(file) : object::differences(object::graph_of_ptx(whole), object::graph_of_ptx(sliced));
+        is_elf ? compare_objects(file) : object::differences(object::graph_of_ptx(whole), object::graph_of_ptx(sliced));
     if (found.empty()) return {};
     const std::span listed(found.data(), std::min(found.size(), most_listed));
     return fmt::format("After the step '{}':\n  {}\n{}  The whole build is {}\n  The sliced build is {}\n", step.name,

@@ -5,6 +5,7 @@
 #include "base/binary.h"
 #include "build/keys.h"
 #include "schedule/tasks.h"
+#include "toolchain/hip.h"
 #include "toolchain/host.h"
 #include "toolchain/nvcc.h"
 
@@ -53,6 +54,12 @@ void hasten(UnitPlan& plan) {
   }
 }
 
+UnitPlan plan_source(const Request& request, std::size_t position, const Prober& prober) {
+  const Source& source = request.sources[position];
+  if (source.language == Language::hip) return plan_hip(request, position, prober);
+  return source.language == Language::cuda ? plan_cuda(request, position, prober) : plan_cxx(request, source, prober);
+}
+
 bool optimises(const std::string& flag) { return flag.starts_with("-O") && flag != "-O0"; }
 
 Digest bodies_key(const Unit& unit) {
@@ -69,9 +76,7 @@ std::vector<std::string> needed_bodies(const Session& session, const Unit& unit)
 Unit prepare_unit(Session& session, std::size_t position, UnitReport& report, const Cancellation& cancellation) {
   const Source& source = session.request.sources[position];
   const Prober prober(session.store, cancellation);
-  Unit unit{source, report,
-            source.language == Language::cuda ? plan_cuda(session.request, position, prober)
-                                              : plan_cxx(session.request, source, prober)};
+  Unit unit{source, report, plan_source(session.request, position, prober)};
   hasten(unit.plan);
   unit.views.resize(unit.plan.views.size());
   std::vector<Task> tasks;
@@ -110,6 +115,7 @@ slicer::Slice slice_unit(const Session& session, const Unit& unit) {
   return {texts,
           {.library_roots = spelled_roots(session.request, unit.plan),
            .cuda = unit.source.language == Language::cuda,
+           .hip = unit.source.language == Language::hip,
            .optimised = std::ranges::any_of(unit.plan.views.at(0).flags, optimises),
            .needed_bodies = needed_bodies(session, unit)}};
 }

@@ -18,12 +18,14 @@ inline constexpr std::string_view scratch_mark = "/fatwood-scratch";
 [[nodiscard]] std::string in_scratch(std::string_view file);
 
 enum class Role : std::uint8_t {
-  separate_host,    // cudafe++: the host view without its device code
-  compile_device,   // cicc: a device view to PTX, and the stub that launches its kernels
-  assemble_device,  // ptxas
-  bundle_device,    // fatbinary
-  embed_device,     // the fat binary as an object
-  compile_host,     // sliced text to an object
+  separate_host,       // cudafe++: the host view without its device code
+  compile_device,      // cicc: a device view to PTX, and the stub that launches its kernels
+  assemble_device,     // ptxas, or lld for HIP
+  bundle_device,       // fatbinary, or Clang's bundler
+  embed_device,        // the fat binary as an object
+  compile_host,        // sliced text to an object
+  compile_amd_device,  // a device view of HIP to an object
+  insert_device,       // HIP's fat binary into the host's object; the engine does that itself
 };
 
 struct Step {
@@ -40,7 +42,7 @@ struct Step {
   bool positions_matter = false;  // whether file names and line numbers get into the outputs, as with -g
 };
 
-// One way in which a preprocessor sees a source: C++ has one, and CUDA the host's and one per architecture.
+// One way in which a preprocessor sees a source: C++ has one, and CUDA and HIP the host's and one per architecture.
 struct View {
   std::string name;
   Arguments compiler;

@@ -46,7 +46,7 @@ struct Slice::State {
       std::atomic<bool> launches = false;
       in_parallel(views.size(), [&](std::size_t i) {
         views[i]->marker.run();
-        if (views.size() > 1 && library_may_launch(views[i]->index, views[i]->marker)) launches = true;
+        if (views.size() > 1 && library_may_launch(views[i]->index, views[i]->marker, hip)) launches = true;
       });
       if (!launches) return;
       prepare_union();
@@ -102,12 +102,17 @@ struct Slice::State {
   std::vector<std::unique_ptr<View>> views;
   std::vector<Identities> identities;
   bool is_united = false;
+  bool hip = false;
 };
 
 Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
+  state_->hip = options.hip;
   state_->views.resize(views.size());
   in_parallel(views.size(), [&](std::size_t i) {
-    const Purpose purpose{options.cuda, options.cuda && i > 0, options.optimised && i == 0};
+    const Purpose purpose{.cuda = options.cuda,
+                          .hip = options.hip,
+                          .device = (options.cuda || options.hip) && i > 0,
+                          .optimised = options.optimised && i == 0};
     state_->views[i] = std::make_unique<View>(views[i], options.library_roots, purpose);
     state_->views[i]->marker.keep_bodies(options.needed_bodies);
   });

@@ -16,6 +16,8 @@ struct Options {
   std::vector<std::string> library_roots;
   // The text goes through nvcc, whose generated code uses declarations that the text itself does not name.
   bool cuda = false;
+  // The text goes through Clang's passes for HIP.
+  bool hip = false;
   // The host's compiler optimises, and so calls some virtual functions directly.
   bool optimised = false;
   // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
@@ -32,7 +34,7 @@ struct Statistics {
 // One source file, with the library declarations that it cannot use cut out. Pure: it reads no file.
 class Slice {
  public:
-  // Each view is a preprocessor's output for the same source, with line markers: one for C++, and for CUDA the
+  // Each view is a preprocessor's output for the same source, with line markers: one for C++, and for CUDA or HIP the
   // host's and one per architecture. The views must outlive the slice. Throws Refusal.
   Slice(std::span<const std::string_view> views, const Options& options);
   Slice(Slice&&) noexcept;

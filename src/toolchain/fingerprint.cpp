@@ -72,7 +72,18 @@ Environment tool_variables(const Environment& environment) {
   for (const char* name : names) {
     if (const auto found = environment.find(name); found != environment.end()) variables.insert(*found);
   }
+  for (const auto& entry : environment) {
+    if (is_hip_variable(entry.first)) variables.insert(entry);
+  }
   return variables;
+}
+
+bool is_hip_variable(std::string_view name) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"HIPCC_COMPILE_FLAGS_APPEND", "HIP_CLANG_PATH", "HIP_CLANG_HCC_COMPAT_MODE", "HIP_COMPILER", "HIP_PLATFORM",
+       "HIP_RUNTIME", "HIP_PATH", "HIP_ROCCLR_HOME", "HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH", "HSA_PATH", "ROCM_PATH",
+       "HCC_AMDGPU_TARGET"});
+  return std::ranges::count(names, name) > 0;
 }
 
 Digest digest_of(const Environment& environment) {

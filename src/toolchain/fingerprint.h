@@ -33,6 +33,8 @@ void write_stamps(BinaryWriter& writer, const Stamps& stamps);
 
 // The variables through which the environment changes what compilers and linkers make.
 [[nodiscard]] Environment tool_variables(const Environment& environment);
+// Whether it is one of those that only hipcc and Clang on HIP read.
+[[nodiscard]] bool is_hip_variable(std::string_view name);
 [[nodiscard]] Digest digest_of(const Environment& environment);
 
 // All that can be known of the tools without starting one: the programs that a command's words name and those that

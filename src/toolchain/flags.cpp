@@ -138,6 +138,25 @@ constexpr auto host_rules = std::to_array<Rule>({
     {"*", whole},
 });
 
+// These come before the host's rules.
+constexpr auto hip_rules = std::to_array<Rule>({
+    {"-fgpu-rdc", whole},
+    {"-x*", compiles, with_value},  // the plan has the last word on the language
+    {"--offload-arch=*", compiles},
+    {"--amdgpu-target=*", compiles},
+    {"--cuda-gpu-arch=*", compiles},
+    {"--offload-compress*", compiles},
+    {"--no-offload-*", compiles},
+    {"--gpu-max-threads-per-block=*", compiles},
+    {"--rocm-*", compiles},
+    {"--hip-*", compiles},
+    {"-nogpulib", compiles},
+    {"-nogpuinc", compiles},
+    {"-cuid=*", compiles},
+    {"-Xarch_*", compiles},  // the flag that follows is classified in its turn
+    {"-Rpass*", positions},
+});
+
 constexpr auto nvcc_rules = std::to_array<Rule>({
     {"-rdc=false", compiles},
     {"--relocatable-device-code=false", compiles},
@@ -213,6 +232,12 @@ FlagSummary classify(std::span<const std::string> flags, std::span<const Rule> r
 }  // namespace
 
 FlagSummary classify_host_flags(std::span<const std::string> flags) { return classify(flags, host_rules); }
+
+FlagSummary classify_hip_flags(std::span<const std::string> flags) {
+  std::vector<Rule> rules(hip_rules.begin(), hip_rules.end());
+  rules.insert(rules.end(), host_rules.begin(), host_rules.end());
+  return classify(flags, rules);
+}
 
 FlagSummary classify_nvcc_flags(std::span<const std::string> flags) { return classify(flags, nvcc_rules); }
 

@@ -21,6 +21,9 @@ struct FlagSummary {
 // For GCC and Clang. A flag that the table lacks is an obstacle.
 [[nodiscard]] FlagSummary classify_host_flags(std::span<const std::string> flags);
 
+// For hipcc, and for Clang on HIP.
+[[nodiscard]] FlagSummary classify_hip_flags(std::span<const std::string> flags);
+
 // For nvcc, which itself says what its flags do. This finds those whose effect its list of steps does not show.
 [[nodiscard]] FlagSummary classify_nvcc_flags(std::span<const std::string> flags);
 

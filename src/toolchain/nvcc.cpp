@@ -12,8 +12,6 @@
 namespace fatwood {
 namespace {
 
-constexpr std::string_view name_mark = "FatwoodRequestName";
-
 Environment environment_of(const NvccListing& listing, Environment environment) {
   for (const auto& [name, value] : listing.variables) environment[name] = value;
   return environment;
@@ -43,26 +41,13 @@ Arguments all_flags(const Request& request, const Source& source) {
   return flags;
 }
 
-// One listing serves requests that differ only in their name, as TORCH_EXTENSION_NAME makes them do.
 Answer list_steps(const Request& request, const Source& source, const Prober& prober, bool remember) {
   Arguments question = source.flags;
-  const auto is_identifier_part = [](char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; };
-  const auto naming = std::ranges::find_if(question, [&](const std::string& flag) {
-    return flag.starts_with("-D") && contains(flag, "=") && contains(flag.substr(flag.find('=')), request.name) &&
-           std::ranges::all_of(flag.substr(flag.find('=') + 1), is_identifier_part);
-  });
-  std::string name;
-  if (naming != question.end()) {
-    name = naming->substr(naming->find('=') + 1);
-    naming->replace(naming->size() - name.size(), name.size(), name_mark);
-  }
   question.insert(question.end(), {"--dryrun", "--keep", "--keep-dir", std::string(scratch_mark), "-c",
                                    std::string(listed_source), "-o", in_scratch("unit.o")});
-  Answer answer = prober.ask(
-      {request.nvcc, request.working_directory, request.environment}, question,
+  return prober.ask_for_any_name(
+      request.name, {request.nvcc, request.working_directory, request.environment}, question,
       [&](const std::string& text) { return tools_in(parse_nvcc_listing(text), request); }, remember);
-  answer.text = replace_all(answer.text, name_mark, name);
-  return answer;
 }
 
 }  // namespace

@@ -1,6 +1,10 @@
 #include "toolchain/probe.h"
 
+#include <algorithm>
+#include <cctype>
+
 #include "base/binary.h"
+#include "base/text.h"
 
 namespace fatwood {
 namespace {
@@ -39,6 +43,24 @@ Answer Prober::ask(const Command& tool, const Arguments& question, const FindToo
     write_stamps(writer.text(answer.text), answer.tools);
     store_.put_record(record_kind, key, writer.bytes());
   }
+  return answer;
+}
+
+Answer Prober::ask_for_any_name(const std::string& name, const Command& tool, Arguments question,
+                                const FindTools& find_tools, bool remember) const {
+  constexpr std::string_view name_mark = "FatwoodRequestName";
+  const auto is_identifier_part = [](char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; };
+  const auto naming = std::ranges::find_if(question, [&](const std::string& flag) {
+    return flag.starts_with("-D") && contains(flag, '=' + name) &&
+           std::ranges::all_of(flag.substr(flag.find('=') + 1), is_identifier_part);
+  });
+  std::string value;
+  if (naming != question.end()) {
+    value = naming->substr(naming->find('=') + 1);
+    naming->replace(naming->size() - value.size(), value.size(), name_mark);
+  }
+  Answer answer = ask(tool, question, find_tools, remember);
+  answer.text = replace_all(answer.text, name_mark, value);
   return answer;
 }
 

@@ -27,6 +27,9 @@ class Prober {
   // mentions. With `remember` false the tool is always asked.
   [[nodiscard]] Answer ask(const Command& tool, const Arguments& question, const FindTools& find_tools,
                            bool remember = true) const;
+  // The same, but one answer serves questions that differ only in a macro that is defined as the request's name.
+  [[nodiscard]] Answer ask_for_any_name(const std::string& name, const Command& tool, Arguments question,
+                                        const FindTools& find_tools, bool remember) const;
 
  private:
   const Store& store_;

@@ -27,7 +27,7 @@ bool has_compilers(const Request& request) {
   const auto is_there = [&](const Arguments& command) {
     return command.empty() || find_program(command[0], request.environment, request.working_directory);
   };
-  return is_there(request.cxx) && is_there(request.nvcc) && is_there(request.linker);
+  return is_there(request.cxx) && is_there(request.nvcc) && is_there(request.hipcc) && is_there(request.linker);
 }
 
 Fitting::Fitting(const Request& request, const PortableRequest& portable, const Parcel& parcel, const Store& store)

@@ -9,6 +9,7 @@
 #include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/flags.h"
+#include "toolchain/hip.h"
 #include "toolchain/host.h"
 
 namespace fatwood {
@@ -120,7 +121,14 @@ PortableRequest::PortableRequest(const Request& request, const BuildOptions& opt
   }
   // Before there was a device link, the same request made a library that could not be loaded.
   if (needs_device_link(request)) hasher.add("device link");
-  describer.add_variables(tool_variables(request.environment));
+  Environment variables = tool_variables(request.environment);
+  if (request.hipcc.empty()) {
+    std::erase_if(variables, [](const auto& entry) { return is_hip_variable(entry.first); });
+  } else {
+    hasher.add("hipcc");
+    describer.add_command(request.hipcc);
+  }
+  describer.add_variables(variables);
   key = hasher.finish();
   installation = describer.installation.finish();
 }
@@ -130,6 +138,7 @@ bool flags_record_paths(const Request& request) {
     if (source.language == Language::cxx) {
       return classify_host_flags(with_leading_flags(request.cxx, source.flags)).positions_matter;
     }
+    if (source.language == Language::hip) return classify_hip_flags(all_hip_flags(request, source)).positions_matter;
     // nvcc hands flags on in lists.
     std::string text =
         variable(request.environment, "NVCC_PREPEND_FLAGS") + ' ' + variable(request.environment, "NVCC_APPEND_FLAGS");

@@ -12,9 +12,25 @@ namespace {
 constexpr std::size_t deepest_scope = 256;
 
 // Enters declarations into their scopes.
+// Where a pragma of Clang's makes every function `__host__ __device__`, as its wrapper of <complex> does.
+std::vector<Range> host_device_regions(const Text& text) {
+  std::vector<Range> regions;
+  int depth = 0;
+  for (const Directive& directive : text.directives({0, nowhere})) {
+    if (directive.line.find("force_cuda_host_device") == std::string_view::npos) continue;
+    if (directive.line.find("begin") != std::string_view::npos) {
+      if (depth++ == 0) regions.push_back({directive.next_token, nowhere});
+    } else if (depth > 0 && --depth == 0) {
+      regions.back().end = directive.next_token;
+    }
+  }
+  return regions;
+}
+
 class Indexer {
  public:
-  explicit Indexer(Index& index) : index_(index), text_(index.text), lookup_(index) {}
+  explicit Indexer(Index& index)
+      : index_(index), text_(index.text), lookup_(index), for_both_sides_(host_device_regions(text_)) {}
 
   void read_members(DeclarationId parent, Range range, std::size_t depth) {
     if (depth > deepest_scope) throw Refusal("namespaces and classes nest more than 256 deep");
@@ -42,6 +58,12 @@ class Indexer {
     if (made.is_block()) {
       made.traits.user |= text_.has_user_text({made.text.end - 1, made.text.end});
       return;
+    }
+    const auto holds_it = [&](const Range& region) {
+      return region.begin <= made.text.begin && made.text.begin < region.end;
+    };
+    if (made.kind == Kind::function && std::ranges::any_of(for_both_sides_, holds_it)) {
+      made.traits.on_host = made.traits.on_device = true;
     }
     for (const Directive& directive : text_.directives(made.text)) {
       const bool inside = directive.next_token > made.text.begin;
@@ -248,6 +270,7 @@ class Indexer {
   Index& index_;
   const Text& text_;
   Lookup lookup_;
+  std::vector<Range> for_both_sides_;
   std::unordered_map<SymbolId, ScopeId> namespaces_;
   std::unordered_map<ScopeId, std::size_t> namespace_depths_;
 };

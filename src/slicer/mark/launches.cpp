@@ -5,8 +5,10 @@
 namespace fatwood::slicer {
 namespace {
 
-bool is_emitted_on_demand(const Index& index, const Declaration& declaration) {
+bool is_emitted_on_demand(const Index& index, const Declaration& declaration, bool hip) {
   const Traits& traits = declaration.traits;
+  if (hip && declaration.kind == Kind::variable && traits.on_device && (traits.user || !traits.is_constexpr))
+    return true;
   const bool is_variable = declaration.kind == Kind::variable && traits.on_device && !traits.is_constexpr;
   return (traits.is_kernel || is_variable) && (traits.templated || traits.is_static || traits.is_inline ||
                                                traits.is_const || index.scopes[declaration.context].is_unnamed);
@@ -15,10 +17,11 @@ bool is_emitted_on_demand(const Index& index, const Declaration& declaration) {
 // Follows the names of such kernels and variables back to the host code that spells them, and on through its templates.
 class Trace {
  public:
-  explicit Trace(const Index& index) : index_(index), seen_(index.text.words()), spelled_by_(index.text.words()) {}
+  Trace(const Index& index, bool hip)
+      : index_(index), hip_(hip), seen_(index.text.words()), spelled_by_(index.text.words()) {}
 
   void add_target(const Declaration& declaration) {
-    if (is_emitted_on_demand(index_, declaration)) follow(declaration.name);
+    if (is_emitted_on_demand(index_, declaration, hip_)) follow(declaration.name);
   }
 
   void add_code(DeclarationId id, bool has_body) {
@@ -54,6 +57,7 @@ class Trace {
   }
 
   const Index& index_;
+  bool hip_;
   PerWord<std::uint8_t> seen_;
   PerWord<std::vector<DeclarationId>> spelled_by_;
   std::vector<Word> pending_;
@@ -69,8 +73,8 @@ bool holds_device_code(const Text& text, Range range) {
 
 }  // namespace
 
-std::vector<DeclarationId> users_launchers(const Index& index) {
-  Trace trace(index);
+std::vector<DeclarationId> users_launchers(const Index& index, bool hip) {
+  Trace trace(index, hip);
   std::vector<DeclarationId> launchers;
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
@@ -83,8 +87,8 @@ std::vector<DeclarationId> users_launchers(const Index& index) {
   return launchers;
 }
 
-bool library_may_launch(const Index& index, const Marker& marks) {
-  Trace trace(index);
+bool library_may_launch(const Index& index, const Marker& marks, bool hip) {
+  Trace trace(index, hip);
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
     if (marks[id].need < Need::named || declaration.is_block()) continue;

@@ -6,13 +6,14 @@
 
 namespace fatwood::slicer {
 
-// A compiler emits a kernel or a device variable that is a template, or is internal, only if something names it.
+// A compiler emits a kernel or a device variable that is a template, or is internal, only if something names it. For
+// HIP that goes for every device variable.
 
 // The user's host code that has a say in which of those exist, or holds device code of its own.
-[[nodiscard]] std::vector<DeclarationId> users_launchers(const Index& index);
+[[nodiscard]] std::vector<DeclarationId> users_launchers(const Index& index, bool hip);
 
 // Whether the bodies of library functions may have a say too. If not, users_launchers is all that a device's view needs
 // of the host's code.
-[[nodiscard]] bool library_may_launch(const Index& index, const Marker& marks);
+[[nodiscard]] bool library_may_launch(const Index& index, const Marker& marks, bool hip);
 
 }  // namespace fatwood::slicer

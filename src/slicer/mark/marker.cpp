@@ -32,7 +32,7 @@ Marker::Marker(const Index& index, const Purpose& purpose)
     : index_(index),
       lookup_(index),
       scanner_(index, lookup_),
-      bodies_(index, lookup_),
+      bodies_(index, lookup_, purpose.hip && purpose.device),
       gates_(index, lookup_),
       guess_(index, lookup_, scanner_, gates_, bodies_),
       demand_(index),
@@ -62,10 +62,10 @@ Marker::Marker(const Index& index, const Purpose& purpose)
   for (const DeclarationId id : instantiating_effects(index, lookup_)) {
     offer_root(id, "it may instantiate a variable whose initialiser runs code");
   }
-  for (const DeclarationId id : purpose.device ? users_launchers(index) : std::vector<DeclarationId>()) {
+  for (const DeclarationId id : purpose.device ? users_launchers(index, purpose.hip) : std::vector<DeclarationId>()) {
     add_root(id, "it is the user's text, and may instantiate device code");
   }
-  for (const SymbolId symbol : symbols_known_to_compilers(index, lookup_, purpose.cuda)) {
+  for (const SymbolId symbol : symbols_known_to_compilers(index, lookup_, purpose.cuda, purpose.hip)) {
     demand_.want_symbol(symbol, {Need::named});
     keep_whole_class(symbol, none);
     guess_.assume_used(symbol);

@@ -32,6 +32,7 @@ struct Mark {
 // What a view is compiled for.
 struct Purpose {
   bool cuda = false;
+  bool hip = false;
   bool device = false;     // its host code is thrown away, and is left out until keep_host_code()
   bool optimised = false;  // by the host's compiler
 };

@@ -22,6 +22,10 @@ constexpr std::string_view known_to_nvcc =
     "__isinf __isnan __signbit __isinff __isnanf __signbitf copysign copysignf cos erfc exp exp2 fabs floor log log1p "
     "log2 round sin sqrt";
 
+// What Clang turns a launch and a stub into.
+constexpr std::string_view known_for_hip =
+    "__hipPushCallConfiguration hipConfigureCall hipLaunchKernel hipLaunchKernel_spt";
+
 bool is_plain(const Index& index, Lookup& lookup, const Declaration& declaration, int depth);
 
 // A C structure: nothing but data members, of plain types.
@@ -219,7 +223,7 @@ std::string_view why_root(const Index& index, Lookup& lookup, const Declaration&
   }
 }
 
-std::vector<SymbolId> symbols_known_to_compilers(const Index& index, Lookup& lookup, bool cuda) {
+std::vector<SymbolId> symbols_known_to_compilers(const Index& index, Lookup& lookup, bool cuda, bool hip) {
   std::vector<SymbolId> symbols;
   const auto add = [&](const Scopes& scopes, std::string_view names) {
     for_each_listed(names, [&](std::string_view name) {
@@ -233,6 +237,7 @@ std::vector<SymbolId> symbols_known_to_compilers(const Index& index, Lookup& loo
   add(standard, known_in_std);
   add(global, known_globally);
   add(global, "operatornew operatordelete operatornew[] operatordelete[]");
+  if (hip) add(global, known_for_hip);
   if (!cuda) return symbols;
   add(global, known_to_nvcc);
   // nvcc replaces this class with its wrappers for `__device__` lambdas.

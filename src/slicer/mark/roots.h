@@ -14,6 +14,6 @@ namespace fatwood::slicer {
 [[nodiscard]] bool may_run_code(const Index& index, Lookup& lookup, const Declaration& variable);
 
 // The declarations that compilers look up by themselves, and those that nvcc's generated code uses.
-[[nodiscard]] std::vector<SymbolId> symbols_known_to_compilers(const Index& index, Lookup& lookup, bool cuda);
+[[nodiscard]] std::vector<SymbolId> symbols_known_to_compilers(const Index& index, Lookup& lookup, bool cuda, bool hip);
 
 }  // namespace fatwood::slicer

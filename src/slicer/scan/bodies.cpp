@@ -19,6 +19,9 @@ Bodies::OverloadFacts Bodies::facts_of(const Declaration& function) {
     facts.has_unnamed_effect |= traits.acts_unnamed || (traits.instantiation && !traits.is_extern);
     // cudafe++ crashes on a template that is declared inline, made a friend, and then declared again without a body.
     facts.needs_bodies |= traits.on_device && traits.is_inline && !is_member && !overload.has_body();
+    // AMD's back end takes an undefined `pow(float, float)` for OpenCL's, and may replace the call with its own code.
+    facts.needs_bodies |= for_amd_device_ && traits.on_device && !traits.templated && symbol.scope == global_scope &&
+                          !is_operator_name(function.name);
     // A function that stays `static` must be defined. One with C linkage may be a built-in under another name.
     facts.needs_bodies |=
         traits.needs_body || traits.c_linkage || (traits.is_static && !is_member && !overload.has_body());

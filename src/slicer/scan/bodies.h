@@ -10,7 +10,8 @@ namespace fatwood::slicer {
 // Which bodies can go so that a wrong guess shows as an undefined symbol, and never as another program.
 class Bodies {
  public:
-  Bodies(const Index& index, Lookup& lookup) : index_(index), lookup_(lookup) {}
+  Bodies(const Index& index, Lookup& lookup, bool for_amd_device)
+      : index_(index), lookup_(lookup), for_amd_device_(for_amd_device) {}
 
   // Whether the function is virtual, by its own word or by overriding.
   [[nodiscard]] bool may_be_virtual(const Declaration& function);
@@ -32,6 +33,7 @@ class Bodies {
 
   const Index& index_;
   Lookup& lookup_;
+  bool for_amd_device_;
   std::unordered_map<SymbolId, OverloadFacts> facts_;
 };
 

@@ -1,0 +1,88 @@
+#include "object/hip_object.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "object/elf.h"
+
+namespace fatwood::object {
+namespace {
+
+constexpr std::string_view stub_mark = "__device_stub__";
+
+void put_number(std::string& bytes, std::size_t offset, std::uint64_t number) {
+  for (std::size_t index = 0; index < sizeof number; ++index) {
+    bytes.at(offset + index) = static_cast<char>(number >> (8 * index));
+  }
+}
+
+// The mark stands before the kernel's own name, and so counts in the length that a mangled name has before that.
+bool is_stub_of_any(std::string_view stub, const std::set<std::string, std::less<>>& kernels) {
+  const std::size_t mark = stub.find(stub_mark);
+  const std::string_view rest = stub.substr(mark + stub_mark.size());
+  if (mark == 0) return kernels.contains(rest);
+  // The name before may end in digits too.
+  for (std::size_t start = mark; start-- > 0;) {
+    const auto length = parse_number(stub.substr(start, mark - start));
+    if (!length) break;
+    if (*length <= stub_mark.size()) continue;
+    if (kernels.contains(fmt::format("{}{}{}", stub.substr(0, start), *length - stub_mark.size(), rest))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string with_fat_binary(std::string_view host, std::string_view placeholder, std::string_view fat_binary) {
+  const Elf elf = read_elf(host);
+  const auto section = std::ranges::find(elf.sections, ".hip_fatbin", &Elf::Section::name);
+  // A file without kernels and device variables gets no fat binary.
+  if (section == elf.sections.end() && !contains(host, placeholder)) return std::string(host);
+
+  const std::size_t index = section - elf.sections.begin();
+  const auto measures_it = [&](const Elf::Symbol& symbol) {
+    return symbol.section == index && symbol.value + symbol.size > 0;
+  };
+  // Some releases end it as they would a string.
+  if (section == elf.sections.end() || !section->bytes.starts_with(placeholder) ||
+      section->bytes.size() > placeholder.size() + 1 || std::ranges::any_of(elf.symbols, measures_it)) {
+    throw Error(ErrorKind::damaged, "the object holds its fat binary in an unknown way");
+  }
+
+  // Nothing refers to a place in the file but the section's header, so the new content can go to the end.
+  constexpr std::size_t table_field = 40;
+  constexpr std::size_t header_size = 64;
+  constexpr std::size_t offset_field = 24;
+  constexpr std::size_t size_field = 32;
+  constexpr std::size_t page = 4096;
+  std::string object(host);
+  const std::size_t start = (object.size() + page - 1) / page * page;
+  object.resize(start);
+  object.append(fat_binary).append(section->bytes.substr(placeholder.size()));
+  const std::size_t header = number_at(host, table_field, 8) + index * header_size;
+  put_number(object, header + offset_field, start);
+  put_number(object, header + size_field, object.size() - start);
+  return object;
+}
+
+std::vector<std::string> stubs_without_kernels(std::string_view host, std::string_view device) {
+  constexpr std::string_view descriptor = ".kd";
+  constexpr std::uint8_t function_symbol = 2;
+  std::set<std::string, std::less<>> kernels;
+  for (const Elf::Symbol& symbol : read_elf(device).symbols) {
+    if (symbol.name.ends_with(descriptor))
+      kernels.emplace(symbol.name.substr(0, symbol.name.size() - descriptor.size()));
+  }
+  std::vector<std::string> stubs;
+  for (const Elf::Symbol& symbol : read_elf(host).symbols) {
+    const bool is_stub = symbol.defined && symbol.type == function_symbol && contains(symbol.name, stub_mark);
+    if (is_stub && !is_stub_of_any(symbol.name, kernels)) stubs.emplace_back(symbol.name);
+  }
+  return stubs;
+}
+
+}  // namespace fatwood::object
