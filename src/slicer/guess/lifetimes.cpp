@@ -81,6 +81,14 @@ void Guess::add_special_members(const Lifetime& lifetime, Word name) {
     return std::ranges::any_of(gates, [&](const Gate& gate) { return gate.type == lifetime.type; }) ||
            index_.text.has(index_.declarations[id].parameters, index_.declarations[lifetime.id].name);
   };
+  // Only a library's own templates make objects from a tag, and they do it for any class that they are given.
+  const auto takes_tag = [&](DeclarationId id) {
+    return std::ranges::any_of(gates_.of(id), [&](const Gate& gate) {
+      const Declaration& type = index_.declarations[index_.symbols[gate.type].declarations.back()];
+      return type.kind == Kind::class_definition && type.parameters.empty() && !type.traits.templated &&
+             index_.text.partner(type.brace) == type.brace + 1;
+    });
+  };
   // An out-of-line definition does not repeat `explicit` or default arguments.
   ArgumentCounts converting = 0;
   for (const DeclarationId id : index_.symbols[symbol].declarations) {
@@ -89,7 +97,7 @@ void Guess::add_special_members(const Lifetime& lifetime, Word name) {
     bool is_likely = lifetime.grade == Grade::made;
     if (name == Word::constructor) {
       const bool converts = member.least_arguments <= 1 && member.most_arguments > 0 &&
-                            (!member.traits.is_explicit || takes_own_class(id));
+                            (!member.traits.is_explicit || takes_own_class(id) || takes_tag(id));
       if (converts && !member.is_qualified()) converting |= length;
       is_likely |= member.is_qualified() ? (converting & length) != 0 : converts;
     } else if (name == Word::destructor) {

@@ -237,15 +237,30 @@ bool Marker::is_asked_for(const Declaration& function) const {
   return !kept_bodies_.empty() && kept_bodies_.contains(body_key(index_, function));
 }
 
+// A library's kernel template calls whatever its arguments bring, which no guess follows well. Its instantiation is
+// most of the compile, and a miss would repeat that, while a body that is never instantiated is only parsed.
+void Marker::stop_guessing_for_device() {
+  if (std::exchange(keeps_device_bodies_, true)) return;
+  for (DeclarationId id = 0; id < marks_.size(); ++id) {
+    const Declaration& function = index_.declarations[id];
+    if (marks_[id].need != Need::named || !function.has_body() || !function.traits.on_device) continue;
+    processed_[id] = Need::nothing;
+    pending_.push_back(id);
+  }
+}
+
 void Marker::process_function(DeclarationId id) {
   const Declaration& function = index_.declarations[id];
   Mark& mark = marks_[id];
   const Range head{function.text.begin, std::min(function.tail, function.text.end)};
   mark.is_virtual = bodies_.may_be_virtual(function);
+  const Traits& traits = function.traits;
+  if (traits.is_kernel && traits.templated && !traits.user && mark.need == Need::called) stop_guessing_for_device();
   // The table of a class calls a virtual function without its name.
   if (function.has_body() && mark.need < Need::called && (mark.need == Need::named || mark.is_virtual)) {
     // The user's host code is no root in a device's view, but what is named of it may be called by device code.
-    const bool is_wanted = function.traits.user || (is_asked_for(function) && !guess_.skips(id));
+    const bool is_wanted =
+        traits.user || (keeps_device_bodies_ && traits.on_device) || (is_asked_for(function) && !guess_.skips(id));
     if (is_wanted || bodies_.is_called_unnamed(function)) guess_.assume_runs(id);
     if (keeps_all_bodies_ || guess_.runs(id)) return raise(id, Need::called, mark.kept);
   }

@@ -91,6 +91,7 @@ class Marker {
   void scan(DeclarationId id, Range range, std::span<const Position> mentions = {});
   void keep_surroundings(DeclarationId id);
   void process_function(DeclarationId id);
+  void stop_guessing_for_device();
   [[nodiscard]] bool is_asked_for(const Declaration& function) const;
   void process_class(DeclarationId id);
   void keep_whole_class(SymbolId symbol, DeclarationId by);
@@ -122,6 +123,7 @@ class Marker {
   std::unordered_set<std::string> kept_bodies_;
   Conversion conversion_ = Conversion::by_constructor;
   bool keeps_all_bodies_ = false;
+  bool keeps_device_bodies_ = false;
   bool ignores_gates_ = false;
 };
 

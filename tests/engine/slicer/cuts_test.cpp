@@ -149,6 +149,22 @@ TEST(Views, AllHaveTheBodiesThatMayInstantiateAKernel) {
   }
 }
 
+TEST(Views, WithALibrarysKernelTemplateNoDeviceBodyGoesOnAGuess) {
+  const std::string variant = "struct Variant { __attribute__((device)) Variant(int, int) { int made; } };\n";
+  const std::string maker = "template <class V> __attribute__((global)) void run() { V v(1, 2); }\n";
+  const Sliced slice(variant + maker + "template <class V> void launch() { run<V><<<1, 1>>>(); }",
+                     "template void launch<Variant>();", {.cuda = true});
+  EXPECT_TRUE(slice.keeps("int made;", 1));
+  EXPECT_FALSE(Sliced(variant + maker, "void g(Variant&);", {.cuda = true}).keeps("int made;", 1));
+}
+
+TEST(Cuts, AConstructorFromATagKeepsItsBodyForTemplatesThatUseTheTag) {
+  const std::string library = R"(struct Tag {}; struct Ref { explicit Ref(Tag) { int tagged; } };
+      template <class T> struct Maker { static int make() { T made(Tag{}); return 0; } };)";
+  EXPECT_TRUE(Sliced(library, "int g(Ref ref) { return Maker<Ref>::make(); }").keeps("int tagged;"));
+  EXPECT_FALSE(Sliced(library, "int g(Ref ref) { return 0; }").keeps("int tagged;"));
+}
+
 TEST(Explain, GivesTheChainFromTheUsersText) {
   Sliced slice("struct Deep {};\nstruct Near { Deep d; };\nstruct Idle {};", "int g(Near);");
   EXPECT_THAT(slice->explain("Deep"),
