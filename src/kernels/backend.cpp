@@ -77,7 +77,7 @@ Backend cuda_backend(const Manifest& manifest, const Job& job, const Caller& cal
                   .link_flags = {"-lc10_cuda", "-ltorch_cuda", "-L" + toolkit.libraries.native(), "-lcudart"},
                   .device_language = Language::cuda,
                   .device_compiler = nvcc.empty() ? Arguments{toolkit.nvcc()} : nvcc,
-                  .device_flags = {"--expt-relaxed-constexpr", "-DENABLE_FP8"}};
+                  .device_flags = {"--expt-relaxed-constexpr", "--expt-extended-lambda", "-DENABLE_FP8"}};
   if (const Arguments host = frontend::tool_words(caller.environment, "CC"); !host.empty()) {
     append(backend.device_flags, {"-ccbin"});
     append(backend.device_flags, host);
