@@ -116,7 +116,11 @@ bool is_data_symbol(const std::string& mangled) {
   if (!mangled.starts_with("_Z")) return false;
   if (is_listed("_ZTV _ZTI _ZTS _ZTT _ZTC _ZTH _ZTW _ZGV", std::string_view(mangled).substr(0, 4))) return true;
   const std::optional<std::string> text = demangle(mangled);
-  return text && text->find('(') == npos;
+  if (!text) return false;
+  for (std::size_t open = text->find('('); open != npos; open = text->find('(', open + 1)) {
+    if (!std::string_view(*text).substr(open).starts_with("(anonymous namespace)")) return false;
+  }
+  return true;
 }
 
 std::optional<FunctionSymbol> read_function_symbol(const std::string& mangled) {

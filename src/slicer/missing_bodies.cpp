@@ -61,34 +61,28 @@ bool spells_gates(const Index& index, std::span<const Gate> gates, const Functio
 
 void add_missing_bodies(View& view, std::span<const std::string> symbols, std::set<std::string>& keys) {
   const Index& index = view.index;
-  std::unordered_multimap<std::string_view, FunctionSymbol> by_name;
-  std::vector<FunctionSymbol> read;
+  std::unordered_multimap<std::string, FunctionSymbol> by_name;
   std::vector<std::string_view> unreadable;
   for (const std::string& mangled : symbols) {
     if (is_data_symbol(mangled)) continue;
     if (std::optional<FunctionSymbol> symbol = read_function_symbol(mangled)) {
-      read.push_back(std::move(*symbol));
+      by_name.emplace(symbol->name, *symbol);
+      if (symbol->may_be_constructor) by_name.emplace(index.text.words().spelling(Word::constructor), *symbol);
     } else {
       unreadable.push_back(mangled);
     }
   }
-  for (const FunctionSymbol& symbol : read) {
-    by_name.emplace(symbol.name, symbol);
-    if (symbol.may_be_constructor) by_name.emplace(index.text.words().spelling(Word::constructor), symbol);
-  }
-
-  const std::vector<bool> tagged = tagged_members(index, view.marker);
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& function = index.declarations[id];
     if (!function.has_body() || view.marker[id].has_body) continue;
     // A definition that is cut as a whole leaves nothing to call, unless the function is declared elsewhere too.
     const bool is_declared_apart = function.is_qualified() || !index.is_member(function) || function.traits.is_friend;
     if (view.marker[id].need == Need::nothing && !is_declared_apart) continue;
-    const auto [first, last] = by_name.equal_range(index.text.words().spelling(function.name));
+    const auto [first, last] = by_name.equal_range(std::string(index.text.words().spelling(function.name)));
     bool missed = std::any_of(first, last, [&](const auto& entry) {
       const FunctionSymbol& symbol = entry.second;
       if (symbol.is_unmangled) return static_cast<bool>(function.traits.c_linkage);
-      return may_be(index, function, symbol) && (!tagged[id] || spells(symbol.mangled, stripped_tag)) &&
+      return may_be(index, function, symbol) && (!view.tagged[id] || spells(symbol.mangled, stripped_tag)) &&
              spells_gates(index, view.marker.gates_of(id), symbol);
     });
     // An unreadable symbol could be almost any operator, but not one that no call could select.

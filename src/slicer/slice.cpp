@@ -5,6 +5,7 @@
 #include <future>
 #include <set>
 
+#include "slicer/emit/tags.h"
 #include "slicer/emit/writer.h"
 #include "slicer/explain.h"
 #include "slicer/mark/launches.h"
@@ -41,8 +42,17 @@ using Identities = std::vector<std::pair<std::size_t, DeclarationId>>;
 }  // namespace
 
 struct Slice::State {
+  void mark_and_cut() {
+    mark();
+    in_parallel(views.size(), [&](std::size_t i) {
+      View& view = *views[i];
+      view.tagged = tagged_members(view.index, view.marker);
+      view.cuts = cuts_for(view.index, view.marker, view.tagged);
+    });
+  }
+
   void mark() {
-    if (!is_united) {
+    if (identities.empty()) {
       std::atomic<bool> launches = false;
       in_parallel(views.size(), [&](std::size_t i) {
         views[i]->marker.run();
@@ -55,7 +65,6 @@ struct Slice::State {
   }
 
   void prepare_union() {
-    is_united = true;
     identities.resize(views.size());
     in_parallel(views.size(), [&](std::size_t i) {
       View& view = *views[i];
@@ -100,8 +109,7 @@ struct Slice::State {
   }
 
   std::vector<std::unique_ptr<View>> views;
-  std::vector<Identities> identities;
-  bool is_united = false;
+  std::vector<Identities> identities;  // empty until the views are marked as one
   bool hip = false;
 };
 
@@ -116,7 +124,7 @@ Slice::Slice(std::span<const std::string_view> views, const Options& options) : 
     state_->views[i] = std::make_unique<View>(views[i], options.library_roots, purpose);
     state_->views[i]->marker.keep_bodies(options.needed_bodies);
   });
-  state_->mark();
+  state_->mark_and_cut();
 }
 
 Slice::Slice(Slice&&) noexcept = default;
@@ -125,7 +133,7 @@ Slice::~Slice() = default;
 
 std::string Slice::text(std::size_t view) const {
   const View& chosen = *state_->views.at(view);
-  return write_text(chosen.text, cuts_for(chosen.index, chosen.marker));
+  return write_text(chosen.text, chosen.cuts);
 }
 
 std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const std::string> undefined_symbols) const {
@@ -136,16 +144,16 @@ std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const
 
 void Slice::widen(std::span<const std::string> bodies) {
   for (const auto& view : state_->views) view->marker.restore_bodies(bodies);
-  state_->mark();
+  state_->mark_and_cut();
 }
 
 void Slice::widen_fully() {
   for (const auto& view : state_->views) view->marker.keep_all_bodies();
-  state_->mark();
+  state_->mark_and_cut();
 }
 
 std::string Slice::explain(std::string_view name) const {
-  // The views differ little, so a later one speaks only where the first has no such name.
+  // The host's view keeps the most, so a device's speaks only of names that the host's lacks.
   for (const auto& view : state_->views) {
     std::string answer = explain_name(*view, name);
     if (!answer.empty()) return answer;
@@ -158,7 +166,7 @@ Statistics Slice::statistics() const {
   if (state_->views.empty()) return sum;
   const View& view = *state_->views.front();
   sum.kept_tokens = sum.tokens = view.text.all().end - view.text.all().begin;
-  for (const Cut& cut : cuts_for(view.index, view.marker)) sum.kept_tokens -= cut.tokens.end - cut.tokens.begin;
+  for (const Cut& cut : view.cuts) sum.kept_tokens -= cut.tokens.end - cut.tokens.begin;
   for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
     const Mark& mark = view.marker[id];
     sum.stripped_bodies +=

@@ -3,7 +3,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "slicer/emit/cuts.h"
 #include "slicer/index/index.h"
 #include "slicer/mark/marker.h"
 
@@ -17,6 +19,9 @@ struct View {
   Text text;
   Index index;
   Marker marker;
+  // These follow from the marks, and are renewed whenever those have settled.
+  std::vector<bool> tagged;
+  std::vector<Cut> cuts;
 };
 
 }  // namespace fatwood::slicer

@@ -68,9 +68,8 @@ class Cutter {
 
 }  // namespace
 
-std::vector<Cut> cuts_for(const Index& index, const Marker& marks) {
+std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::vector<bool>& tagged) {
   Cutter cutter(index);
-  const std::vector<bool> tagged = tagged_members(index, marks);
   for (DeclarationId id = 0; id < index.declarations.size();) {
     const Declaration& declaration = index.declarations[id];
     const Mark& mark = marks[id];

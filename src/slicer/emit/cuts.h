@@ -12,7 +12,7 @@ struct Cut {
   std::string replacement;  // on one line
 };
 
-// The tokens that the marks let go, in order.
-[[nodiscard]] std::vector<Cut> cuts_for(const Index& index, const Marker& marks);
+// The tokens that the marks let go, in order. `tagged` is the result of tagged_members.
+[[nodiscard]] std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::vector<bool>& tagged);
 
 }  // namespace fatwood::slicer
