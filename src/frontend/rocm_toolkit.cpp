@@ -35,7 +35,8 @@ RocmToolkit rocm_at(const fs::path& home) {
   if (can_execute(home / "bin/hipcc")) toolkit.hipcc = {home / "bin/hipcc"};
   toolkit.clang = find_rocm_clang(home, !toolkit.hipcc.empty());
   if (toolkit.clang.empty()) {
-    toolkit.clang = toolkit.hipcc;
+    // Without this hipcc adds two options that Inductor has too, and lld refuses them twice.
+    if (!toolkit.hipcc.empty()) toolkit.clang = {toolkit.hipcc[0], "--hipcc-func-supp"};
   } else if (toolkit.hipcc.empty()) {
     toolkit.hipcc = toolkit.clang;
     toolkit.hipcc.emplace_back("-O3");  // hipcc's default, which a later flag overrides

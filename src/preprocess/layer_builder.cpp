@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "preprocess/macro_stacks.h"
 #include "preprocess/resume.h"
 #include "preprocess/text_writer.h"
 
@@ -27,10 +28,13 @@ std::string_view flags_of_definition(const Pass& pass, const Event& event) {
   return on_entry.empty() && header && header->facts.system_header_pragma ? event.place.flags : on_entry;
 }
 
-void collect_macros(const Resumed& run, Layer& layer) {
+void collect_macros(const Resumed& run, const MacroStacks& stacks, Layer& layer) {
   const Transcript& transcript = *run.pass->transcript;
   for (std::size_t index = run.first_event; index < transcript.events.size(); ++index) {
     const Event& event = transcript.events[index];
+    for (auto [pragma, end] = stacks.pragmas.equal_range(index); pragma != end; ++pragma) {
+      layer.macros.push_back({pragma->second, std::string(transcript.visits[event.visit].place.flags)});
+    }
     if (event.kind == Event::Kind::enter && run.cut[event.visit]) {
       index = transcript.visits[event.visit].leave_event;
     } else if (event.kind == Event::Kind::define || event.kind == Event::Kind::undefine) {
@@ -52,7 +56,7 @@ void collect_files(const Resumed& run, const Prefix& prefix, Layer& layer) {
   }
 }
 
-void collect_hidden_state(const Resumed& run, const OpeningHeader& header, Layer& layer) {
+void collect_hidden_state(const Resumed& run, const OpeningHeader& header, const MacroStacks& stacks, Layer& layer) {
   std::set<std::string, std::less<>> pushed;
   std::set<std::string, std::less<>> forbidden;
   const auto add = [&](const HeaderFacts& facts) {
@@ -63,6 +67,7 @@ void collect_hidden_state(const Resumed& run, const OpeningHeader& header, Layer
   for (const Pass::File& file : run.pass->visited) {
     if (file.header) add(file.header->facts);
   }
+  for (const std::string& name : stacks.followed) pushed.erase(name);
   for (const Event& event : run.pass->transcript->events) {
     if (event.kind != Event::Kind::define) continue;
     if (const auto name = pushed.find(event.macro()); name != pushed.end()) forbidden.insert(pushed.extract(name));
@@ -103,9 +108,11 @@ std::optional<Layer> build_layer(const Unit& unit, const Prefix& prefix, const O
   }
   layer.text = unit.store.put_blob(writer.piece());
   layer.counter = pass.counter;
-  collect_macros(run, layer);
+  const std::vector<std::string> pushed_by_source = find_facts(header.macros).pushed_macros;
+  const MacroStacks stacks = follow_macro_stacks(run, prefix, {pushed_by_source.begin(), pushed_by_source.end()});
+  collect_macros(run, stacks, layer);
   collect_files(run, prefix, layer);
-  collect_hidden_state(run, header, layer);
+  collect_hidden_state(run, header, stacks, layer);
   layer.quoted_names_in_macros.assign(pass.quoted_names_in_macros.begin(), pass.quoted_names_in_macros.end());
   return layer;
 }

@@ -1,8 +1,18 @@
 #include "preprocess/prefix.h"
 
+#include "base/text.h"
 #include "preprocess/transcript.h"
 
 namespace fatwood::preprocess {
+namespace {
+
+bool is_stack_pragma(const Layer::MacroLine& line) { return line.text.starts_with("#pragma"); }
+
+std::string_view macro_of(const Layer::MacroLine& line) {
+  return is_stack_pragma(line) ? split(line.text, '"').at(1) : Event{.text = line.text}.macro();
+}
+
+}  // namespace
 
 void Prefix::add(const Digest& key, Layer layer) {
   // A header that was included before leaves the digest alone, so that openings which differ in repeats share layers.
@@ -31,6 +41,16 @@ std::optional<Prefix::Acquaintance> Prefix::knows(const Header& header) const {
   return known;
 }
 
+std::vector<std::string_view> Prefix::popped_names() const {
+  std::vector<std::string_view> names;
+  for (const Layer& layer : layers_) {
+    for (const Layer::MacroLine& line : layer.macros) {
+      if (is_stack_pragma(line)) names.push_back(macro_of(line));
+    }
+  }
+  return names;
+}
+
 std::string Prefix::restoring_header(std::span<const std::string> also_forbidden) const {
   std::string text = "#pragma GCC system_header\n";
   // The poison comes first because it spares the macros that are defined before it.
@@ -46,7 +66,7 @@ std::string Prefix::restoring_header(std::span<const std::string> also_forbidden
   const std::string* flags = nullptr;
   for (const Layer& layer : layers_) {
     for (const Layer::MacroLine& line : layer.macros) {
-      if (forbidden_.contains(Event{.text = line.text}.macro())) continue;
+      if (forbidden_.contains(macro_of(line))) continue;
       if (flags == nullptr || *flags != line.flags) text += "# 1 \"<saved>\"" + line.flags + '\n';
       flags = &line.flags;
       text += line.text;

@@ -32,6 +32,8 @@ class Prefix {
   [[nodiscard]] std::size_t counter() const { return layers_.empty() ? 0 : layers_.back().counter; }
   [[nodiscard]] bool has_once_files() const { return has_once_files_; }
   [[nodiscard]] bool may_have_pushed(std::string_view macro) const { return pushed_.contains(macro); }
+  // The names that the restoring header itself pushes and pops.
+  [[nodiscard]] std::vector<std::string_view> popped_names() const;
   [[nodiscard]] std::optional<Acquaintance> knows(const Header& header) const;
 
   // A header that restores the macros and __COUNTER__. Names whose state is not known are poisoned in it, along with

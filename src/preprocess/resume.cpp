@@ -115,6 +115,7 @@ class Judge {
     const auto add = [&](const HeaderFacts& facts) {
       pushed_.insert(facts.pushed_macros.begin(), facts.pushed_macros.end());
     };
+    for (const std::string_view name : prefix_.popped_names()) pushed_.insert(name);
     if (sequel_.source != nullptr) add(*sequel_.source);
     for (const Pass::File& file : pass_.visited) {
       if (file.header) add(file.header->facts);

@@ -150,6 +150,7 @@ constexpr auto hip_rules = std::to_array<Rule>({
     {"--gpu-max-threads-per-block=*", compiles},
     {"--rocm-*", compiles},
     {"--hip-*", compiles},
+    {"--hipcc-*", compiles},
     {"-nogpulib", compiles},
     {"-nogpuinc", compiles},
     {"-cuid=*", compiles},

@@ -7,6 +7,11 @@ namespace {
 
 bool is_emitted_on_demand(const Index& index, const Declaration& declaration, bool hip) {
   const Traits& traits = declaration.traits;
+  // Nothing is emitted for a static member that is never defined, such as the `value` of Clang's own traits.
+  if (declaration.kind == Kind::variable && index.is_member(declaration) && !traits.is_inline && !traits.is_constexpr &&
+      declaration.symbol != none && index.symbols[declaration.symbol].declarations.size() == 1) {
+    return false;
+  }
   if (hip && declaration.kind == Kind::variable && traits.on_device && (traits.user || !traits.is_constexpr))
     return true;
   const bool is_variable = declaration.kind == Kind::variable && traits.on_device && !traits.is_constexpr;

@@ -149,9 +149,22 @@ TEST_P(Prefix, IsUsedOnlyWhilePushedMacrosAreLeftAlone) {
         "#pragma push_macro(\"B\")\n");
   job.flags.push_back("-w");
   EXPECT_THAT(run_and_compare("#include <a.h>\nint B;\n"), used_prefix());
-  EXPECT_THAT(run_and_compare("#include <a.h>\nint a = A;\n"), was_whole_because("not saved"));
+  // GCC shows a pop as an #undef that the file does not have.
+  const Preprocessed using_a = run_and_compare("#include <a.h>\nint a = A;\n");
+  EXPECT_EQ(using_a.prefix.empty(), GetParam() == "g++") << using_a.whole_reason;
   EXPECT_THAT(run_and_compare("#include <a.h>\n#define B 1\n#pragma pop_macro(\"B\")\nB\n"),
               was_whole_because("push_macro"));
+}
+
+TEST_P(Prefix, FollowsAPushOnlyIfItIsCertainWhetherItRan) {
+  write("lib/skipped.h",
+        "#define A 1\n#ifdef NO\n#pragma push_macro(\"A\")\n#define A 2\n#endif\n"
+        "#ifdef NO\n#pragma pop_macro(\"A\")\n#endif\n");
+  EXPECT_THAT(run_and_compare("#include <skipped.h>\nint a = A;\n"), used_prefix());
+  write(
+      "lib/unsure.h",
+      "#define A 1\n#pragma push_macro(\"A\")\n#undef A\n#define A 2\n#ifndef NO\n#pragma pop_macro(\"A\")\n#endif\n");
+  EXPECT_THAT(run_and_compare("#include <unsure.h>\nint a = A;\n"), was_whole_because("not saved"));
 }
 
 TEST_P(Prefix, KeepsPoison) {
