@@ -18,7 +18,7 @@ fs::path find_python() {
 
 Facts ask_python(const std::string& function, const Arguments& arguments) {
   // The current directory leaves sys.path, as it must not hide fatwood or torch.
-  const std::string code = "import sys; sys.path[0] or sys.path.pop(0); from fatwood import _facts; _facts.main()";
+  const std::string code = "import sys; sys.path[0] or sys.path.pop(0); from fatwood._facts import main; main()";
   Command command{{find_python(), "-c", code, function}, {}, current_environment()};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   const ProcessResult result = run_process(command);
