@@ -15,7 +15,14 @@ from fatwood._host import Host
 from fatwood._torch import Install, describe_install
 
 # With the tools' own variables, these say what to build. Those that say where the tools are stay the worker's.
-_SETTINGS = ("TORCH_CUDA_ARCH_LIST", "FATWOOD_SLICE", "FATWOOD_REBUILD", "FATWOOD_REPORT")
+_SETTINGS = (
+    "TORCH_CUDA_ARCH_LIST",
+    "PYTORCH_ROCM_ARCH",
+    "FATWOOD_HIPIFY",
+    "FATWOOD_SLICE",
+    "FATWOOD_REBUILD",
+    "FATWOOD_REPORT",
+)
 
 Gpus = list[tuple[int, int]]
 

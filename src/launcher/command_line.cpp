@@ -94,6 +94,8 @@ class Parser {
  public:
   explicit Parser(const Command& command) : cuda_(fs::path(command.arguments.at(0)).filename() == "nvcc") {
     parsed_ = {.compiler = command.arguments[0], .language = cuda_ ? Language::cuda : Language::cxx};
+    // It would pass for Clang, but takes a .cpp file for HIP.
+    if (fs::path(parsed_.compiler).filename().native().starts_with("hipcc")) throw NotForUs("it runs hipcc");
     const Arguments all = with_response_files(command, cuda_);
     for (Words words(all, cuda_); !words.empty();) {
       if (!take_rule_option(words)) take_other(words);

@@ -72,6 +72,15 @@ std::string word_after(const Arguments& words, std::string_view option) {
   return words.end() - found >= 2 ? *std::next(found) : "";
 }
 
+// A path is a word, an option's value or an item of a list, and may be the start of another path.
+bool replace_path(std::string& word, const std::string& listed, const std::string& own) {
+  const std::size_t found = (word + ',').find(listed + ',');
+  if (listed.empty() || found == std::string::npos) return false;
+  if (found > 0 && word[found - 1] != '=' && word[found - 1] != ',') return false;
+  word.replace(found, listed.size(), in_scratch(own));
+  return true;
+}
+
 bool reads_source(const Arguments& command) {
   return command.size() > 2 && command[1] == "-cc1" && command.back() == listed_hip_source;
 }
@@ -177,9 +186,7 @@ class HipSplitter {
     Step step{.arguments = command};
     for (std::string& word : step.arguments) {
       for (const auto& [listed, own] : made_) {
-        if (listed.empty() || !contains(word, listed)) continue;
-        word = replace_all(word, listed, in_scratch(own));
-        step.inputs.push_back(own);
+        if (replace_path(word, listed, own)) step.inputs.push_back(own);
       }
     }
     if (step.inputs.empty()) obstruct(command[0] + " reads nothing");
@@ -188,7 +195,7 @@ class HipSplitter {
 
   void add_with_output(Step step, const std::string& listed, const std::string& own) {
     if (listed.empty()) return;
-    for (std::string& word : step.arguments) word = replace_all(word, listed, in_scratch(own));
+    for (std::string& word : step.arguments) replace_path(word, listed, own);
     step.outputs = {made_[listed] = own};
     add(std::move(step));
   }

@@ -15,11 +15,13 @@ inline std::string preprocessed(std::string_view library, std::string_view user)
          "\n";
 }
 
-// A slice with the texts that it refers to. For CUDA the host's view and one device's are alike.
+// A slice with the texts that it refers to. For CUDA and HIP the host's view and one device's are alike.
 class Sliced {
  public:
   Sliced(std::string_view library, std::string_view user, const Options& options = {})
-      : whole_(preprocessed(library, user)), views_(options.cuda ? 2 : 1, whole_), slice_(views_, options) {}
+      : whole_(preprocessed(library, user)),
+        views_(options.cuda || options.hip ? 2 : 1, whole_),
+        slice_(views_, options) {}
 
   Slice* operator->() { return &slice_; }
 
