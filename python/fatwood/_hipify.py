@@ -9,8 +9,9 @@ def hipify(file: Path) -> bytes:
     from torch.utils.hipify import hipify_python
 
     original = file.read_bytes()
-    # hipify reads only UTF-8. Every byte is a Latin-1 character, and hipify changes none beyond ASCII.
-    file.write_bytes(original.decode("latin-1").encode())
+    # hipify reads only UTF-8. Any other bytes survive as Latin-1, for it changes nothing beyond ASCII.
+    encoding = "utf-8" if original.decode(errors="ignore").encode() == original else "latin-1"
+    file.write_bytes(original.decode(encoding).encode())
     path = os.fspath(file)
     try:
         hipify_python.preprocess_file_and_save_result(
@@ -28,4 +29,4 @@ def hipify(file: Path) -> bytes:
         result = hipify_python.HIPIFY_FINAL_RESULT.pop(path, None)
     if "no permissions" in result.status:
         raise OSError(f"cannot write in {file.parent}")
-    return Path(result.hipified_path).read_bytes().decode().encode("latin-1") if result.hipified_path else original
+    return Path(result.hipified_path).read_bytes().decode().encode(encoding) if result.hipified_path else original

@@ -104,6 +104,10 @@ TRAPS = {
         "inline int twice(int x) { return 2 * x; }\n#pragma clang force_cuda_host_device end",
         "__global__ void expected(int* p) { *p = twice(*p); }",
     ),
+    "arithmetic that the compiler turns into calls": (
+        "#include <complex>",
+        "__global__ void expected(std::complex<float>* p) { *p = p[1] * p[2]; }",
+    ),
     "overloads for each side": (
         "__host__ inline int side() { return 1; }\n__device__ inline int side() { return 2; }",
         "__global__ void expected(int* p) { *p = side(); }\nint on_host() { return side(); }",

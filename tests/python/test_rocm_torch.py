@@ -199,9 +199,9 @@ def test_diagnostics_name_the_original_files_and_lines(name, libraries):
 
 
 def test_translation_can_be_turned_off(name, libraries, monkeypatch):
-    kernel = '#include <hip/hip_runtime.h>\n__global__ void k() {}\nint length() { return sizeof "(cudaFree)"; }'
+    kernel = '#include <hip/hip_runtime.h>\n__global__ void k() {}\nint length() { return sizeof "“cudaFree”"; }'
     module = module_source("length()", "int length();")
-    for setting, answer in ("1", len("(hipFree)") + 1), ("0", len("(cudaFree)") + 1):
+    for setting, answer in ("1", len("“hipFree”".encode()) + 1), ("0", len("“cudaFree”".encode()) + 1):
         monkeypatch.setenv("FATWOOD_HIPIFY", setting)
         built = fatwood.load_inline(name, module, kernel, no_implicit_headers=True, extra_ldflags=libraries)
         assert built.answer() == answer

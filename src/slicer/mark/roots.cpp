@@ -22,9 +22,10 @@ constexpr std::string_view known_to_nvcc =
     "__isinf __isnan __signbit __isinff __isnanf __signbitf copysign copysignf cos erfc exp exp2 fabs floor log log1p "
     "log2 round sin sqrt";
 
-// What Clang turns a launch and a stub into.
+// What Clang turns a launch, a stub and complex arithmetic into.
 constexpr std::string_view known_for_hip =
-    "__hipPushCallConfiguration hipConfigureCall hipLaunchKernel hipLaunchKernel_spt";
+    "__hipPushCallConfiguration hipConfigureCall hipLaunchKernel hipLaunchKernel_spt __mulsc3 __muldc3 __divsc3 "
+    "__divdc3";
 
 bool is_plain(const Index& index, Lookup& lookup, const Declaration& declaration, int depth);
 
