@@ -72,11 +72,7 @@ FileBuild normalised(FileBuild job) {
   std::ranges::for_each(job.include_paths, anchor);
   anchor(job.output);
   if (job.ck_dir) anchor(*job.ck_dir);
-  std::string list = fmt::to_string(fmt::join(std::exchange(job.architectures, {}), " "));
-  list = replace_all(replace_all(list, ",", " "), ";", " ");
-  for (const std::string_view item : split(list, ' ')) {
-    if (!item.empty()) job.architectures.emplace_back(item);
-  }
+  job.architectures = split_architectures(job.architectures);
   // Compilers leave their temporaries in the working directory, and those belong beside the output.
   if (job.save_temps) {
     for (Arguments* flags : {&job.cflags, &job.cuda_cflags, &job.ldflags}) anchor_paths(*flags, job.directory);

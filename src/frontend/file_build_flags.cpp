@@ -154,6 +154,15 @@ std::vector<Capability> ask_driver_for_gpus(const Environment& environment) {
   return gpus;
 }
 
+Arguments split_architectures(const Arguments& lists) {
+  const std::string text = replace_all(replace_all(fmt::to_string(fmt::join(lists, " ")), ",", " "), ";", " ");
+  Arguments items;
+  for (const std::string_view item : split(text, ' ')) {
+    if (!item.empty()) items.emplace_back(item);
+  }
+  return items;
+}
+
 Arguments cuda_capabilities(const Arguments& architectures) {
   Arguments capabilities;
   std::ranges::transform(architectures, std::back_inserter(capabilities), as_capability);

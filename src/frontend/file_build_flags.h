@@ -11,6 +11,9 @@ void add_host_sources(Request& request, const FileBuild& job);
 void add_cuda_sources(Request& request, const FileBuild& job);
 void add_hip_sources(Request& request, const FileBuild& job);
 
+// Each of the lists may have several names, between commas, semicolons or spaces.
+[[nodiscard]] Arguments split_architectures(const Arguments& lists);
+
 // Names such as sm_90a as the items of TORCH_CUDA_ARCH_LIST. Throws Error(bad_value).
 [[nodiscard]] Arguments cuda_capabilities(const Arguments& architectures);
 

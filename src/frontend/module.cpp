@@ -131,7 +131,7 @@ class ModulePlanner {
                                                         : ask_driver_for_gpus(caller_.environment);
     };
     Environment environment = caller_.environment;
-    Arguments items = cuda_capabilities(module_.architectures);
+    Arguments items = cuda_capabilities(split_architectures(module_.architectures));
     if (items.empty() && module_.flashinfer && std::ranges::none_of(own_flags, names_architecture)) {
       Arguments listed = flashinfer_flags("FLASHINFER_CUDA_ARCH_LIST");
       for (const Capability& gpu : listed.empty() ? visible_gpus() : std::vector<Capability>()) {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "toolchain/flags.h"
 #include "toolchain/host.h"
+#include "toolchain/nvcc_options.h"
 
 namespace fatwood {
 namespace {
@@ -29,16 +30,6 @@ std::vector<fs::path> tools_in(const NvccListing& listing, const Request& reques
   if (!here.empty()) tools.insert(tools.end(), {here / "nvcc", here / "nvcc.profile"});
   if (!library.empty()) tools.push_back(library / "libdevice.10.bc");
   return tools;
-}
-
-// The flags with those that nvcc takes from the environment.
-Arguments all_flags(const Request& request, const Source& source) {
-  Arguments flags = with_leading_flags(request.nvcc, source.flags);
-  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-    const std::string text = variable(request.environment, name);
-    for (const std::string_view word : split(text, ' ')) flags.emplace_back(word);
-  }
-  return flags;
 }
 
 Answer list_steps(const Request& request, const Source& source, const Prober& prober, bool remember) {
@@ -63,7 +54,7 @@ std::string module_id(const Request& request, std::size_t position) {
 
 UnitPlan plan_cuda(const Request& request, std::size_t position, const Prober& prober) {
   const Source& source = request.sources[position];
-  const Arguments flags = all_flags(request, source);
+  const Arguments flags = with_nvcc_variables(request, source);
   const FlagSummary summary = classify_nvcc_flags(flags);
   const bool asks_gpus = std::ranges::any_of(flags, [](const std::string& flag) {
     return flag == "native" || flag == "-arch=native" || flag == "--gpu-architecture=native";

@@ -67,6 +67,8 @@ TEST_F(Modules, FlashInfersVariablesCountOnlyForItsModules) {
 TEST_F(Modules, NvccGetsItsHostCompilerAndTheStubOptionThatItKnows) {
   caller.environment["CC"] = "g++-12";
   EXPECT_THAT(device(), AllOf(HasSubstr("-ccbin g++-12"), HasSubstr("-static-global-template-stub=false")));
+  module.architectures = {"sm_80,sm_90a"};
+  EXPECT_THAT(device(), AllOf(HasSubstr("sm_80"), HasSubstr("sm_90a"), Not(HasSubstr("sm_86"))));
   set_toolkit_release(12060);
   module.cuda_cflags = {"-O1 --std c++20"};
   EXPECT_THAT(device(), AllOf(Not(HasSubstr("template-stub")), Not(HasSubstr("-O3")), Not(HasSubstr("c++17"))));
