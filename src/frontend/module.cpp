@@ -207,8 +207,8 @@ class ModulePlanner {
 
 Request make_request(const ModuleDescription& module, const Caller& caller) {
   check_module(module, caller);
-  std::vector<fs::path> sources;
-  for (const fs::path& source : module.sources) sources.push_back(module.directory / source);
+  std::vector<fs::path> sources = module.sources;
+  for (fs::path& source : sources) source = module.directory / source;
   check_sources(sources);
   return ModulePlanner(module, caller).plan();
 }

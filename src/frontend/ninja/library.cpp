@@ -29,10 +29,9 @@ bool is_plain_command(std::string_view text) {
       quote = 0;
     } else if (quote == 0 && (letter == '"' || letter == '\'')) {
       quote = letter;
-    } else if (quote != '\'' && contains(quote == 0 ? "$`;&|<>()*?[{\r\n" : "$`", {&letter, 1})) {
-      return false;
-    } else if (quote == 0 && starts_word && (letter == '~' || letter == '#')) {
-      return false;
+    } else if (quote != '\'') {
+      const std::string_view unquoted = starts_word ? "~#$`;&|<>()*?[{\r\n" : "$`;&|<>()*?[{\r\n";
+      if (contains(quote == 0 ? unquoted : "$`", {&letter, 1})) return false;
     }
   }
   return quote == 0;
