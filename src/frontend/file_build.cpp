@@ -124,21 +124,21 @@ Product product_named(const fs::path& output) {
   return is_library ? Product::shared_library : Product::program;
 }
 
-Request make_request(const FileBuild& given) {
-  const FileBuild job = normalised(given);
-  check_files(job);
-  check_level(job.opt_level);
-  Request request{.name = name_of_build(given),
-                  .product = product_named(job.output),
-                  .cxx = tool_words(job.environment, "CXX"),
-                  .link_flags = job.ldflags,
-                  .working_directory = job.directory,
-                  .environment = job.environment};
+Request make_request(const FileBuild& job) {
+  const FileBuild whole = normalised(job);
+  check_files(whole);
+  check_level(whole.opt_level);
+  Request request{.name = name_of_build(job),
+                  .product = product_named(whole.output),
+                  .cxx = tool_words(whole.environment, "CXX"),
+                  .link_flags = whole.ldflags,
+                  .working_directory = whole.directory,
+                  .environment = whole.environment};
   if (request.cxx.empty()) request.cxx = {"c++"};
-  const Language platform = platform_of(job);
-  if (platform == Language::cxx) add_host_sources(request, job);
-  if (platform == Language::cuda) add_cuda_sources(request, job);
-  if (platform == Language::hip) add_hip_sources(request, job);
+  const Language platform = platform_of(whole);
+  if (platform == Language::cxx) add_host_sources(request, whole);
+  if (platform == Language::cuda) add_cuda_sources(request, whole);
+  if (platform == Language::hip) add_hip_sources(request, whole);
   if (request.product == Product::object) request.link_flags.clear();
   return request;
 }

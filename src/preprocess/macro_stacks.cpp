@@ -50,9 +50,9 @@ std::optional<std::vector<StackPragma>> pragmas_of_visit(const Transcript& trans
     const auto is_directive = [&](const Event& event) {
       return event.visit == visit && event.kind != Event::Kind::text;
     };
-    while (++after < range.leave_event && !is_directive(transcript.events[after])) {
-    }
-    return after;
+    std::size_t next = after + 1;
+    while (next < range.leave_event && !is_directive(transcript.events[next])) ++next;
+    return next;
   };
 
   std::vector<Group> groups = {{.shown = true}};

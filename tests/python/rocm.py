@@ -25,6 +25,11 @@ class SkeletonRocm:
             self.add_program(tool, _RECORDER % shlex.quote(str(self.log)))
         self.set_gpus(gpus)
 
+    def choose(self, monkeypatch):
+        monkeypatch.setenv("ROCM_HOME", str(self.home))
+        monkeypatch.setenv("CXX", str(self.home / "bin/c++"))
+        return self
+
     def add_program(self, name, text):
         Path(write(self.home / name, text)).chmod(0o755)
 

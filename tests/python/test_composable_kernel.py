@@ -41,10 +41,7 @@ def ck_dir(monkeypatch):
 
 @pytest.fixture
 def skeleton(monkeypatch):
-    rocm = SkeletonRocm("rocm")
-    monkeypatch.setenv("ROCM_HOME", str(rocm.home))
-    monkeypatch.setenv("CXX", str(rocm.home / "bin/c++"))
-    return rocm
+    return SkeletonRocm("rocm").choose(monkeypatch)
 
 
 @pytest.mark.every_torch

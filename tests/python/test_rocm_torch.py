@@ -32,10 +32,7 @@ def rocm_torch(monkeypatch):
 
 @pytest.fixture
 def skeleton(monkeypatch):
-    rocm = SkeletonRocm("a rocm")
-    monkeypatch.setenv("ROCM_HOME", str(rocm.home))
-    monkeypatch.setenv("CXX", str(rocm.home / "bin/c++"))
-    return rocm
+    return SkeletonRocm("a rocm").choose(monkeypatch)
 
 
 @pytest.fixture
