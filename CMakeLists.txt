@@ -29,3 +29,8 @@ foreach(part_list IN LISTS part_lists)
   cmake_path(GET part_list PARENT_PATH part_folder)
   add_subdirectory(${part_folder})
 endforeach()
+
+if(FATWOOD_BUILD_TESTS)
+  add_executable(pretend_tool tests/engine/pretend_tool.cpp)
+  target_link_libraries(pretend_tool PRIVATE fatwood_base)
+endif()

@@ -36,7 +36,9 @@ fatwood_header_library(curl::headers HEADER curl/curl.h GITHUB curl/curl TAG cur
 
 find_path(mbedtls_headers mbedtls/md.h)
 find_library(mbedcrypto_archive libmbedcrypto.a)
-if(mbedtls_headers AND mbedcrypto_archive)
+if(WIN32)
+  # The system has SHA-256.
+elseif(mbedtls_headers AND mbedcrypto_archive)
   add_library(MbedTLS::mbedcrypto INTERFACE IMPORTED GLOBAL)
   target_include_directories(MbedTLS::mbedcrypto INTERFACE ${mbedtls_headers})
   target_link_libraries(MbedTLS::mbedcrypto INTERFACE ${mbedcrypto_archive})

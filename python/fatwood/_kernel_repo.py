@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from fatwood._call import Paths, StrPath, Texts, paths, texts
 from fatwood._engine import Kernel, build_kernel
+from fatwood._forks import after_fork
 from fatwood._operators import registering
 from fatwood._progress import HostWithProgress
 from fatwood._torch import default_build_directory, describe_install
@@ -43,12 +44,10 @@ _library_digests: dict[str, str] = {}
 _packages: dict[str, ModuleType] = {}
 
 
+@after_fork
 def _forget_lock() -> None:
     global _lock
     _lock = threading.RLock()
-
-
-os.register_at_fork(after_in_child=_forget_lock)
 
 
 def load_kernel(

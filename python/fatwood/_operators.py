@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fatwood._engine import Extension
+from fatwood._forks import after_fork
 
 _BY_TRIAL = "a namespace or an operator (to judge by the crash of a trial load)"
 
@@ -17,12 +18,10 @@ _lock = threading.RLock()
 _words_used: dict[str, set[str]] = {}
 
 
+@after_fork
 def _forget_lock() -> None:
     global _lock
     _lock = threading.RLock()
-
-
-os.register_at_fork(after_in_child=_forget_lock)
 
 
 @contextmanager
@@ -34,8 +33,9 @@ def registering(name: str, extension: Extension) -> Iterator[None]:
     with _lock:
         words = extension.registrations.libraries | extension.registrations.fragments
         used = _words_used.setdefault(name, set())
-        repeated = _repeated_namespace(extension) or _repeated_operator(extension, words & used)
-        if extension.registrations.opaque and _aborts_a_copy_of_this_process(extension):
+        suspects, operator = _repeated_operator(extension, words & used)
+        repeated = _repeated_namespace(extension) or operator
+        if not repeated and (suspects or extension.registrations.opaque) and _aborts_a_copy_of_this_process(extension):
             repeated = _BY_TRIAL
         if repeated:
             raise RuntimeError(
@@ -49,6 +49,8 @@ def registering(name: str, extension: Extension) -> Iterator[None]:
 
 def _aborts_a_copy_of_this_process(extension: Extension) -> bool:
     """For a library that does not show what it registers, only loading it can tell."""
+    if not hasattr(os, "fork"):
+        return False
     import ctypes
     import resource
 
@@ -86,13 +88,13 @@ def _repeated_namespace(extension: Extension) -> str | None:
     return None
 
 
-def _repeated_operator(extension: Extension, words_used_before: set[str]) -> str | None:
-    """Looks among the library's strings for operators that exist, since a fragment may add to any namespace."""
+def _repeated_operator(extension: Extension, words_used_before: set[str]) -> tuple[bool, str | None]:
+    """Whether the library may add to a namespace that exists, and an operator of that which is among its strings."""
     import torch
 
     fragments = extension.registrations.fragments
     if not fragments and not words_used_before:
-        return None
+        return False, None
     code = extension.loadable.read_bytes()
     operators: dict[str, list[str]] = {}
     for qualified in torch._C._dispatch_get_all_op_names():
@@ -110,5 +112,5 @@ def _repeated_operator(extension: Extension, words_used_before: set[str]) -> str
             # An operator whose schema is inferred leaves only its name, as does one that is merely implemented.
             named_again = namespace in words_used_before and f"\0{operator}\0".encode() in code
             if named_again or spellings & schemas:
-                return f"the operator '{namespace}::{operator}'"
-    return _BY_TRIAL if suspects and _aborts_a_copy_of_this_process(extension) else None
+                return True, f"the operator '{namespace}::{operator}'"
+    return bool(suspects), None

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 CPP_EXTENSION = "torch.utils.cpp_extension"
+WINDOWS = sys.platform == "win32"
 
 
 class Install(NamedTuple):
@@ -27,6 +28,8 @@ class Install(NamedTuple):
     common_hipcc_flags: list[str] | None
     rocm_home: str | None
     hip_version: str
+    windows: bool
+    python_libraries: str
 
 
 def imported_cpp_extension() -> ModuleType | None:
@@ -36,7 +39,7 @@ def imported_cpp_extension() -> ModuleType | None:
 
 def python_headers() -> str:
     # Debian's own scheme names a folder under /usr/local that has no headers.
-    return sysconfig.get_path("include", scheme="posix_prefix")
+    return sysconfig.get_path("include", scheme="nt" if WINDOWS else "posix_prefix")
 
 
 def describe_install() -> Install:
@@ -56,11 +59,15 @@ def describe_install() -> Install:
         common_hipcc_flags=list(module.COMMON_HIPCC_FLAGS) if module else None,
         rocm_home=(module.ROCM_HOME or None) if module else None,
         hip_version=torch.version.hip or "",
+        windows=WINDOWS,
+        python_libraries=os.path.join(sys.base_exec_prefix, "libs"),
     )
 
 
 def is_supported() -> bool:
-    return sys.platform == "linux"
+    import torch
+
+    return sys.platform == "linux" or (WINDOWS and not torch.version.hip)
 
 
 def visible_gpus() -> list[tuple[int, int]]:
@@ -87,11 +94,14 @@ def default_build_directory(name: str) -> str:
     root = os.environ.get("TORCH_EXTENSIONS_DIR")
     if root is None:
         cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        python = f"py{sys.version_info.major}{sys.version_info.minor}{sys.abiflags}"
+        cache = os.path.join(cache, "torch_extensions")
+        if WINDOWS:
+            cache = os.path.expandvars(r"%LOCALAPPDATA%\torch_extensions\torch_extensions\Cache")
+        python = f"py{sys.version_info.major}{sys.version_info.minor}{getattr(sys, 'abiflags', '')}"
         device = f"cu{torch.version.cuda.replace('.', '')}" if torch.version.cuda else "cpu"
         if torch.version.hip:
             device = f"rocm{torch.version.hip.replace('.', '')}"
-        root = os.path.join(os.path.realpath(os.path.join(cache, "torch_extensions")), f"{python}_{device}")
+        root = os.path.join(os.path.realpath(cache), f"{python}_{device}")
     return os.path.join(root, name)
 
 

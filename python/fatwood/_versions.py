@@ -15,10 +15,11 @@ from typing import NamedTuple
 
 from fatwood._call import Call
 from fatwood._engine import Extension, build, hint_for
+from fatwood._forks import after_fork
 from fatwood._host import Host
 from fatwood._operators import registering
 from fatwood._progress import HostWithProgress
-from fatwood._torch import describe_install, take_version, versions_taken
+from fatwood._torch import WINDOWS, describe_install, take_version, versions_taken
 
 
 class Loaded(NamedTuple):
@@ -53,13 +54,10 @@ _histories: dict[str, History] = {}
 _module_names: set[str] = set()
 
 
+@after_fork
 def _forget_locks() -> None:
     for history in _histories.values():
         history.lock = threading.RLock()
-
-
-# The threads that held them do not exist in a forked child.
-os.register_at_fork(after_in_child=_forget_locks)
 
 
 def build_and_load(call: Call, verbose: bool, again: bool = False) -> ModuleType | str:
@@ -111,6 +109,9 @@ def _load(call: Call, extension: Extension) -> ModuleType | None:
     import torch
 
     if call.is_standalone:
+        libraries = os.path.join(os.path.dirname(torch.__file__), "lib")
+        if WINDOWS and libraries not in os.environ["PATH"].split(os.pathsep):  # a program has no run path there
+            os.environ["PATH"] = libraries + os.pathsep + os.environ["PATH"]
         return None
     try:
         with registering(call.name, extension):

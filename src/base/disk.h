@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "base/file_lock.h"
 #include "base/files.h"
 

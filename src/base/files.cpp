@@ -1,47 +1,37 @@
 #include "base/files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <pwd.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <chrono>
-#include <random>
 #include <utility>
 
 #include "base/error.h"
+#include "base/system.h"
 
 namespace fatwood {
 namespace {
 
-constexpr std::int64_t second_ns = 1'000'000'000;
+using Purpose = Descriptor::Purpose;
 
 [[noreturn]] void fail(std::string_view verb, const fs::path& path) {
   const int error_number = errno;
   throw_system_error(error_number, fmt::format("cannot {} {}", verb, path.native()));
 }
 
-Descriptor open_to_read(const fs::path& path) {
-  // Without O_NONBLOCK, opening a named pipe would wait for ever.
-  return Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-}
-
 // False, with errno set, on failure.
-bool read_all(const Descriptor& file, std::string& bytes) {
-  struct stat status {};
-  if (!file || ::fstat(file.number(), &status) != 0) return false;
+bool read_all(const fs::path& path, std::string& bytes) {
+  const Descriptor file(path, Purpose::read);
+  const auto size = file.size();
+  if (!size) return false;
   constexpr std::size_t unknown_size = 4096;  // files in /proc claim to be empty
-  bytes.resize(status.st_size > 0 ? static_cast<std::size_t>(status.st_size) + 1 : unknown_size);
+  bytes.resize(*size > 0 ? *size + 1 : unknown_size);
   for (std::size_t filled = 0;;) {
     if (filled == bytes.size()) bytes.resize(2 * filled);
-    const ssize_t count = ::read(file.number(), bytes.data() + filled, bytes.size() - filled);
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) filled += static_cast<std::size_t>(count);
-    if (count == 0) {
+    const auto count = file.read_some(std::span(bytes).subspan(filled));
+    if (!count) return false;
+    filled += *count;
+    if (*count == 0) {
       bytes.resize(filled);
       return true;
     }
@@ -49,83 +39,61 @@ bool read_all(const Descriptor& file, std::string& bytes) {
 }
 
 // False, with errno set, on failure.
-bool write_all(const fs::path& path, int flags, mode_t mode, std::string_view bytes) {
-  Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode));
+bool write_all(const fs::path& path, Purpose purpose, std::string_view bytes) {
+  Descriptor file(path, purpose);
   if (!file) return false;
   while (!bytes.empty()) {
-    const ssize_t count = ::write(file.number(), bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    const auto count = file.write_some(bytes);
+    if (!count) return false;
+    bytes.remove_prefix(*count);
   }
   return file.close();
 }
 
-std::optional<FileIdentity> identify_at(int folder, const char* path) {
-  struct stat status {};
-  if (::fstatat(folder, path, &status, 0) != 0) return std::nullopt;
-  FileType type = FileType::other;
-  if (S_ISREG(status.st_mode)) type = FileType::regular;
-  if (S_ISDIR(status.st_mode)) type = FileType::directory;
-  return FileIdentity{.inode = status.st_ino,
-                      .size = static_cast<std::uint64_t>(status.st_size),
-                      .modified_ns = status.st_mtim.tv_sec * second_ns + status.st_mtim.tv_nsec,
-                      .changed_ns = status.st_ctim.tv_sec * second_ns + status.st_ctim.tv_nsec,
-                      .type = type};
-}
-
 }  // namespace
-
-std::optional<FileIdentity> identify(const char* path) { return identify_at(AT_FDCWD, path); }
-
-std::vector<std::optional<FileIdentity>> identify_in(const std::string& folder, std::span<const char* const> names) {
-  std::vector<std::optional<FileIdentity>> identities;
-  identities.reserve(names.size());
-  const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  for (const char* name : names) {
-    // A folder that cannot be listed may still be passed through.
-    identities.push_back(opened ? identify_at(opened.number(), name) : identify(folder + '/' + name));
-  }
-  return identities;
-}
 
 std::int64_t now_ns() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
 
 bool is_settled(const FileIdentity& identity, std::int64_t moment_ns) {
-  // Linux stamps files with the time of its last tick, at most 10 ms ago. Some file systems keep only even seconds.
+  // A file is stamped with the time of the system's last tick, at most 16 ms ago. Some file systems keep only even
+  // seconds.
+  constexpr std::int64_t second_ns = 1'000'000'000;
   const std::int64_t tick_ns = identity.changed_ns % second_ns == 0 ? 2 * second_ns : second_ns / 50;
   return identity.changed_ns + tick_ns < moment_ns;
 }
 
 std::string read_file(const fs::path& path) {
   std::string bytes;
-  if (!read_all(open_to_read(path), bytes)) fail("read", path);
+  if (!read_all(path, bytes)) fail("read", path);
   return bytes;
 }
 
 std::optional<std::string> try_read_file(const fs::path& path) {
   std::string bytes;
-  if (!read_all(open_to_read(path), bytes)) return std::nullopt;
+  if (!read_all(path, bytes)) return std::nullopt;
   return bytes;
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
-  if (!write_all(path, O_TRUNC, 0666, bytes)) fail("write", path);
+  if (!write_all(path, Purpose::overwrite, bytes)) fail("write", path);
 }
 
 void write_file_atomically(const fs::path& path, std::string_view bytes, bool executable) {
   const fs::path draft = path.parent_path() / fmt::format(".fatwood-{}", unique_name());
-  if (write_all(draft, O_EXCL, executable ? 0777 : 0666, bytes) && ::rename(draft.c_str(), path.c_str()) == 0) return;
+  if (write_all(draft, executable ? Purpose::create_program : Purpose::create, bytes) && rename_over(draft, path))
+    return;
   const int error_number = errno;
-  ::unlink(draft.c_str());
+  std::error_code absent;
+  fs::remove(draft, absent);
   throw_system_error(error_number, fmt::format("cannot write {}", path.native()));
 }
 
 void append_to_file(const fs::path& path, std::string_view bytes) {
-  if (!write_all(path, O_APPEND, 0666, bytes)) fail("append to", path);
+  if (!write_all(path, Purpose::append, bytes)) fail("append to", path);
 }
 
 void make_folders(const fs::path& folder, bool only_for_user) {
-  const auto made = [&] { return ::mkdir(folder.c_str(), only_for_user ? 0700 : 0777) == 0 || errno == EEXIST; };
+  const auto made = [&] { return make_one_folder(folder, only_for_user) || errno == EEXIST; };
   if (made()) return;
   if (errno == ENOENT && folder.has_relative_path() && folder.has_parent_path()) {
     make_folders(folder.parent_path());
@@ -134,36 +102,16 @@ void make_folders(const fs::path& folder, bool only_for_user) {
   fail("make the folder", folder);
 }
 
-bool can_write(const fs::path& path) { return ::access(path.c_str(), W_OK) == 0; }
-
-bool can_execute(const fs::path& path) {
-  const auto identity = identify(path);
-  return identity && identity->type == FileType::regular && ::access(path.c_str(), X_OK) == 0;
-}
-
-fs::path home_folder() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 16384> texts{};
-  ::getpwuid_r(::getuid(), &entry, texts.data(), texts.size(), &found);
-  return found == nullptr ? "/" : found->pw_dir;
-}
-
-std::string unique_name() {
-  std::random_device random("/dev/urandom");
-  return fmt::format("{:08x}{:08x}", random(), random());
-}
+std::string unique_name() { return fmt::format("{:016x}", random_number()); }
 
 MappedFile::MappedFile(const fs::path& path) {
-  const Descriptor file = open_to_read(path);
-  struct stat status {};
-  if (!file || ::fstat(file.number(), &status) != 0) fail("read", path);
-  if (status.st_size == 0) return;
-  const auto size = static_cast<std::size_t>(status.st_size);
-  void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file.number(), 0);
-  if (address == MAP_FAILED) fail("map", path);
-  address_ = address;
-  size_ = size;
+  const Descriptor file(path, Purpose::read);
+  const auto size = file.size();
+  if (!size) fail("read", path);
+  if (*size == 0) return;
+  address_ = map_file(file, *size);
+  if (address_ == nullptr) fail("map", path);
+  size_ = *size;
 }
 
 MappedFile::MappedFile(MappedFile&& other) noexcept
@@ -176,7 +124,7 @@ MappedFile& MappedFile::operator=(MappedFile&& other) noexcept {
 }
 
 MappedFile::~MappedFile() {
-  if (address_ != nullptr) ::munmap(address_, size_);
+  if (address_ != nullptr) unmap_file(address_, size_);
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) : path_(parent / fmt::format("fatwood-{}", unique_name())) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,10 +9,9 @@
 
 #include "base/descriptor.h"
 #include "base/digest.h"
+#include "base/path.h"
 
 namespace fatwood {
-
-namespace fs = std::filesystem;
 
 // Unless they say otherwise, these throw Error(missing_file) or Error(system), naming the path.
 

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
+
+#include "base/path.h"
 
 namespace fatwood {
 
@@ -10,7 +11,7 @@ namespace fatwood {
 class Machine {
  public:
   // `root` stands for "/", so that tests can supply /proc and /sys.
-  explicit Machine(std::filesystem::path root = "/") : root_(std::move(root)) {}
+  explicit Machine(fs::path root = "/") : root_(std::move(root)) {}
 
   [[nodiscard]] unsigned cores() const;
   [[nodiscard]] std::uint64_t total_memory() const;
@@ -20,7 +21,7 @@ class Machine {
   [[nodiscard]] std::string processor() const;
 
  private:
-  std::filesystem::path root_;
+  fs::path root_;
 };
 
 [[nodiscard]] std::string host_name();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "base/cancellation.h"
+#include "base/path.h"
 
 namespace fatwood {
 
@@ -16,9 +16,9 @@ using Arguments = std::vector<std::string>;
 using Environment = std::map<std::string, std::string>;
 
 struct Command {
-  Arguments arguments;                      // the first is the program: a path, or a name on the environment's PATH
-  std::filesystem::path working_directory;  // empty for ours
-  Environment environment;                  // all of it
+  Arguments arguments;         // the first is the program: a path, or a name on the environment's PATH
+  fs::path working_directory;  // empty for ours
+  Environment environment;     // all of it
 };
 
 struct ProcessResult {
@@ -31,18 +31,21 @@ struct ProcessResult {
   [[nodiscard]] bool ok() const { return status == 0; }
 };
 
-// Runs a command to its end, in a process group of its own and with no input. Any number of threads may call it.
+// Runs a command to its end, in a process group or job of its own and with no input. Any number of threads may call it.
 // Throws Error(missing_tool) if it cannot start, and Error(interrupted), after killing the group, on cancellation.
 [[nodiscard]] ProcessResult run_process(const Command& command, const Cancellation& cancellation = {});
 
-// The absolute path that run_process would start. Symbolic links stay, since ccache and Clang go by their names.
-[[nodiscard]] std::optional<std::filesystem::path> find_program(std::string_view program,
-                                                                const Environment& environment,
-                                                                const std::filesystem::path& working_directory = {});
-// The same, but throws Error(missing_tool), which says where it looked.
-[[nodiscard]] std::filesystem::path require_program(std::string_view program, const Environment& environment,
-                                                    const std::filesystem::path& working_directory = {});
+// On Windows, with .exe unless it has that.
+[[nodiscard]] fs::path with_program_suffix(const fs::path& program);
 
+// The absolute path that run_process would start. Symbolic links stay, since ccache and Clang go by their names.
+[[nodiscard]] std::optional<fs::path> find_program(std::string_view program, const Environment& environment,
+                                                   const fs::path& working_directory = {});
+// The same, but throws Error(missing_tool), which says where it looked.
+[[nodiscard]] fs::path require_program(std::string_view program, const Environment& environment,
+                                       const fs::path& working_directory = {});
+
+// On Windows, where their case makes no difference, the names are in capitals.
 [[nodiscard]] Environment current_environment();
 
 // A variable's value, or an empty string if it is not set.

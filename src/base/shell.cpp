@@ -74,4 +74,55 @@ std::string join_shell_words(std::span<const std::string> words) {
   return text;
 }
 
+std::vector<std::string> split_windows_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size();) {
+    if (!quoted && is_among(text[at], " \t\r\n")) {
+      in_word = false;
+      ++at;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    // Backslashes are special only before a quote, where each pair stands for one.
+    const std::size_t slashes = std::min(text.find_first_not_of('\\', at), text.size()) - at;
+    if (!text.substr(at + slashes).starts_with('"')) {
+      words.back() += text.substr(at, std::max<std::size_t>(slashes, 1));
+      at += std::max<std::size_t>(slashes, 1);
+      continue;
+    }
+    words.back().append(slashes / 2, '\\');
+    at += slashes + 1;
+    const bool is_doubled = slashes % 2 == 0 && quoted && text.substr(at).starts_with('"');
+    if (slashes % 2 == 1 || is_doubled) {
+      words.back() += '"';
+      at += is_doubled ? 1 : 0;
+    } else {
+      quoted = !quoted;
+    }
+  }
+  return words;
+}
+
+std::string join_windows_words(std::span<const std::string> words) {
+  std::string text;
+  for (const std::string& word : words) {
+    if (!text.empty()) text += ' ';
+    if (!word.empty() && word.find_first_of(" \t\r\n\"") == std::string::npos) {
+      text += word;
+      continue;
+    }
+    text += '"';
+    std::size_t slashes = 0;
+    for (const char character : word) {
+      if (character == '"') text.append(slashes + 1, '\\');
+      slashes = character == '\\' ? slashes + 1 : 0;
+      text += character;
+    }
+    text.append(slashes, '\\').append("\"");
+  }
+  return text;
+}
+
 }  // namespace fatwood

@@ -15,4 +15,8 @@ namespace fatwood {
 [[nodiscard]] std::string quote_shell_word(std::string_view word);
 [[nodiscard]] std::string join_shell_words(std::span<const std::string> words);
 
+// The same for Windows, where each program splits its own command line by the rules of the C run-time library.
+[[nodiscard]] std::vector<std::string> split_windows_words(std::string_view text);
+[[nodiscard]] std::string join_windows_words(std::span<const std::string> words);
+
 }  // namespace fatwood

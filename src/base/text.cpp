@@ -29,6 +29,12 @@ std::string_view trim(std::string_view text) {
   return first == npos ? std::string_view() : text.substr(first, text.find_last_not_of(white_space) - first + 1);
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return lower;
+}
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   for (std::size_t found = text.find(from); found != npos && !from.empty(); found = text.find(from)) {

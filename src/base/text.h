@@ -20,6 +20,9 @@ std::string_view take_line(std::string_view& text);
 
 [[nodiscard]] std::string_view trim(std::string_view text);
 
+// Of ASCII letters alone, whatever the locale.
+[[nodiscard]] std::string lower_case(std::string_view text);
+
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 // Nothing unless the whole text is decimal digits.

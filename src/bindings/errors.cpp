@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "base/error.h"
+#include "base/path.h"
 #include "frontend/architectures.h"
 #include "frontend/batch.h"
 #include "frontend/cuda_toolkit.h"
@@ -36,7 +35,7 @@ void raise_in_python(const std::exception_ptr& failure, std::string_view extensi
     raise(PyExc_OSError, error.what());
   } catch (const frontend::TimedOut& error) {
     raise(PyExc_TimeoutError, fmt::format("Error building extension '{}': {}", extension, error.what()));
-  } catch (const std::filesystem::filesystem_error& error) {
+  } catch (const fs::filesystem_error& error) {
     raise(PyExc_OSError, error.what());
   } catch (const Error& error) {
     switch (error.kind()) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "bindings/errors.h"
+#include "bindings/paths.h"
 #include "frontend/architectures.h"
 
 namespace fatwood::bindings {
@@ -37,7 +37,7 @@ class Host {
     return nb::cast<Arguments>(methods_.attr("visible_amd_gpus")());
   }
 
-  std::string hipify(const std::filesystem::path& file) const {
+  std::string hipify(const fs::path& file) const {
     const nb::gil_scoped_acquire gil;
     try {
       const auto text = nb::cast<nb::bytes>(methods_.attr("hipify")(file));

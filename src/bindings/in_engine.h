@@ -23,7 +23,7 @@ auto in_engine(std::string_view name, nb::handle install, Host& host, const Work
                                 .visible_gpus = [&] { return host.visible_gpus(); },
                                 .warn = [&](std::string_view text) { host.warn(text); },
                                 .visible_amd_gpus = [&] { return host.visible_amd_gpus(); },
-                                .hipify = [&](const std::filesystem::path& file) { return host.hipify(file); }};
+                                .hipify = [&](const fs::path& file) { return host.hipify(file); }};
   std::invoke_result_t<Work, const frontend::Caller&, BuildOptions&> result{};
   std::exception_ptr failure;
   try {

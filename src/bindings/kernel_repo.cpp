@@ -1,6 +1,5 @@
 #include "bindings/kernel_repo.h"
 
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>

@@ -1,7 +1,6 @@
 // fatwood._engine: private to the Python package, and described by python/fatwood/_engine.pyi.
 
 #include <nanobind/nanobind.h>
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/set.h>

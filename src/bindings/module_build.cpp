@@ -25,8 +25,8 @@ frontend::ModuleDescription read_description(nb::handle object) {
   return description;
 }
 
-void build_module_from_python(nb::handle object, const std::filesystem::path& output, nb::handle install,
-                              nb::handle host_methods, bool verbose) {
+void build_module_from_python(nb::handle object, const fs::path& output, nb::handle install, nb::handle host_methods,
+                              bool verbose) {
   const frontend::ModuleDescription description = read_description(object);
   frontend::TorchInstall without_torch;
   read(object, "python_headers", without_torch.python_headers);

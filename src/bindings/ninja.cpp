@@ -1,6 +1,5 @@
 #include "bindings/ninja.h"
 
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -9,6 +8,8 @@
 #include <nanobind/stl/vector.h>
 
 #include <string>
+
+#include "bindings/paths.h"
 
 namespace fatwood::bindings {
 

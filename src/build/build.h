@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "base/digest.h"
+#include "base/path.h"
 #include "plan/request.h"
 #include "remote/address.h"
 
@@ -20,11 +20,11 @@ class Lease;
 class Scheduler;
 
 struct BuildOptions {
-  std::filesystem::path store;   // FATWOOD_CACHE_DIR
-  std::filesystem::path report;  // FATWOOD_REPORT; empty for none
-  bool slice = true;             // FATWOOD_SLICE
-  bool verify = false;           // FATWOOD_VERIFY
-  unsigned jobs = 0;             // MAX_JOBS; 0 for as many as there are cores to use
+  fs::path store;       // FATWOOD_CACHE_DIR
+  fs::path report;      // FATWOOD_REPORT; empty for none
+  bool slice = true;    // FATWOOD_SLICE
+  bool verify = false;  // FATWOOD_VERIFY
+  unsigned jobs = 0;    // MAX_JOBS; 0 for as many as there are cores to use
 
   bool rebuild = false;                                 // FATWOOD_REBUILD
   bool no_compile = false;                              // FATWOOD_NO_COMPILE
@@ -59,7 +59,7 @@ struct StepReport {
 };
 
 struct UnitReport {
-  std::filesystem::path source;
+  fs::path source;
   Mode mode = Mode::plain;
   std::string reason;         // why the mode is `widened` or `plain`
   std::string cause;          // why it was not `cached`, such as the input that changed
@@ -71,13 +71,13 @@ struct UnitReport {
 };
 
 struct BuildResult {
-  std::filesystem::path artifact;  // in the store, immutable, with no suffix
-  Digest digest;                   // of its content
-  std::filesystem::path store;     // the one that has it
-  std::string warnings;            // the compilers' output, also when nothing had to run
-  std::vector<Digest> inputs;      // saved lists of the files that the compilers read
-  std::vector<UnitReport> units;   // one per source
-  std::vector<StepReport> steps;   // those that belong to no source
+  fs::path artifact;              // in the store, immutable, with no suffix
+  Digest digest;                  // of its content
+  fs::path store;                 // the one that has it
+  std::string warnings;           // the compilers' output, also when nothing had to run
+  std::vector<Digest> inputs;     // saved lists of the files that the compilers read
+  std::vector<UnitReport> units;  // one per source
+  std::vector<StepReport> steps;  // those that belong to no source
   double seconds = 0;
   std::shared_ptr<const Lease> lease;  // keeps the artifact from being pruned
 };
@@ -100,6 +100,6 @@ void report_failure(std::string_view name, const BuildOptions& options, std::str
 
 // Makes the artifact appear at `destination`, by rename, and does nothing if it is there already. False if it is not
 // there and the folder cannot be written. Another build may replace it at any time, so load result.artifact itself.
-bool place(const BuildResult& result, const std::filesystem::path& destination);
+bool place(const BuildResult& result, const fs::path& destination);
 
 }  // namespace fatwood

@@ -7,26 +7,60 @@
 #include "build/keys.h"
 #include "build/text_keys.h"
 #include "toolchain/dependencies.h"
+#include "toolchain/msvc.h"
 
 namespace fatwood {
 namespace {
 
 constexpr std::string_view step_name = "compile whole";
 
-// Adds a private copy of a generated source to the command, since another build may write other text to its path.
-void add_generated_source(Arguments& command, const Source& source, std::string_view text, const fs::path& scratch) {
+// A private copy of a generated source, since another build may write other text to its path.
+fs::path copy_generated_source(const Source& source, std::string_view text, const fs::path& scratch) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   const std::string name = replace_all(replace_all(source.path.native(), "\\", "\\\\"), "\"", "\\\"");
-  const fs::path copy = scratch / source.path.filename();
+  fs::path copy = scratch / source.path.filename();
   write_file(copy, fmt::format("#line 1 \"{}\"\n{}", name, text));
-  // Quoted includes are looked for beside the source's own path. nvcc would mangle that path, but not a link's.
-  const fs::path beside = scratch / "beside";
+  return copy;
+}
+
+// Makes the copy's quoted includes be looked for beside the source's own path.
+Arguments beside_the_original(const Source& source, bool msvc, const fs::path& scratch) {
+  const fs::path folder = source.path.parent_path();
+  if (msvc) return {"-I" + folder.native()};
+  if (source.language != Language::cuda) return {"-iquote" + folder.native()};
+  // nvcc would mangle that path, but not a link's.
   std::error_code absent;
-  fs::create_directory_symlink(source.path.parent_path(), beside, absent);
-  if (source.language == Language::cuda) command.emplace_back("-Xcompiler");
-  command.push_back("-iquote" + (source.language == Language::cuda ? beside : source.path.parent_path()).native());
-  command.push_back(copy);
+  fs::create_directory_symlink(folder, scratch / "beside", absent);
+  return {"-Xcompiler", "-iquote" + (scratch / "beside").native()};
+}
+
+Arguments plain_command(const Request& request, const Unit& unit, const fs::path& object, const fs::path& rule,
+                        const fs::path& scratch) {
+  Arguments command = unit.plan.plain;
+  const auto add = [&](const Arguments& more) { command.insert(command.end(), more.begin(), more.end()); };
+  fs::path source = unit.source.path;
+  if (const std::string* text = generated_text(request, unit.source)) {
+    source = copy_generated_source(unit.source, *text, scratch);
+    add(beside_the_original(unit.source, is_msvc(request.cxx), scratch));
+  }
+  if (is_msvc(request.cxx) && unit.source.language == Language::cxx) {
+    add(msvc_compile_arguments(request.cxx, source, object, rule));
+    return within_windows_limit(command, scratch);
+  }
+  add({"-MD", "-MF", rule, "-c", source, "-o", object});
+  return command;
+}
+
+// Both cl and nvcc, which runs it, first print the source's name.
+std::string without_announcements(std::string_view output, const Source& source) {
+  std::string rest;
+  while (!output.empty()) {
+    const std::string_view line = take_line(output);
+    const std::string_view text = trim(line);
+    if (text != source.path.filename().native() && !text.ends_with(".cudafe1.cpp")) rest += line;
+  }
+  return rest;
 }
 
 Demand demand_of(const Session& session, const Unit& unit) {
@@ -34,6 +68,8 @@ Demand demand_of(const Session& session, const Unit& unit) {
   if (last != nullptr) return {last->seconds, last->peak_memory};
   std::size_t bytes = 0;
   for (const Preprocessed& view : unit.views) bytes = std::max(bytes, view.text.size());
+  // Without a view to go by, it may well have all of torch.
+  if (unit.views.empty()) return {.memory = std::uint64_t{2} << 30};
   return {2e-6 * static_cast<double>(bytes * unit.views.size()), (std::uint64_t{128} << 20) + 150 * bytes};
 }
 
@@ -47,20 +83,14 @@ Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& c
       unit.plan.writes_beside_object
           ? request.working_directory / fmt::format("{}-{}.o", unit.source.path.stem().native(), unique_name())
           : scratch.path() / "unit.o";
-  Arguments command = unit.plan.plain;
-  command.insert(command.end(), {"-MD", "-MF", rule, "-c"});
-  if (const std::string* text = generated_text(request, unit.source)) {
-    add_generated_source(command, unit.source, *text, scratch.path());
-  } else {
-    command.push_back(unit.source.path);
-  }
-  command.insert(command.end(), {"-o", object});
+  const Arguments command = plain_command(request, unit, object, rule, scratch.path());
 
   const std::int64_t began = session.settled_moment();
   const ProcessResult process =
       session.run(std::string(step_name), {command, request.working_directory, request.environment}, scratch.path(),
                   demand_of(session, unit), unit.report.steps, cancellation);
-  const std::string output = output_of(process, command[0]);
+  std::string output = output_of(process, command[0]);
+  if (is_msvc(request.cxx)) output = without_announcements(output, unit.source);
   const auto bytes = try_read_file(object);
   std::error_code absent;
   fs::remove(object, absent);
@@ -68,13 +98,19 @@ Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& c
   if (!bytes) throw Error(ErrorKind::build_failed, fmt::format("{}{} made no object file.\n", output, command[0]));
 
   Compiled result{.entry = {.outputs = {session.store.put_blob(*bytes)}, .warnings = output}, .ran = true};
-  std::vector<fs::path> files = parse_dependencies(try_read_file(rule).value_or(""), request.working_directory);
+  const std::string listing = try_read_file(rule).value_or("");
+  std::vector<fs::path> files = parse_source_dependencies(listing);
+  if (files.empty()) files = parse_dependencies(listing, request.working_directory);
   result.trusted = !files.empty();
   for (fs::path& file : files) {
     file = replace_all(file.native(), (scratch.path() / "beside").native(), unit.source.path.parent_path().native());
   }
-  std::erase_if(files, [&](const fs::path& file) { return file.native().starts_with(scratch.path().native()); });
+  // By the folder's own name, as cl changes the case of the rest.
+  const std::string ours = scratch.path().filename();
+  std::erase_if(files, [&](const fs::path& file) { return contains(file.native(), ours); });
   if (unit.views.empty()) {
+    const std::vector<fs::path> rivals = places_that_would_hide(files, request, unit.source);
+    files.insert(files.end(), rivals.begin(), rivals.end());
     result.trusted &= record_inputs(result.entry, session.store, files, began);
     return result;
   }

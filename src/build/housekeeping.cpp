@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "base/system.h"
 #include "base/text.h"
 #include "build/sharing/parcel.h"
 
@@ -26,7 +27,7 @@ void keep_within_limit(const Store& store, std::uint64_t limit) {
 bool make_room_after(const Error& error, const Store& store) {
   const auto says = [&](int number) { return contains(error.what(), std::generic_category().message(number)); };
   if (error.kind() != ErrorKind::system || !contains(error.what(), store.folder().native())) return false;
-  if (!says(ENOSPC) && !says(EDQUOT)) return false;
+  if (!says(ENOSPC) && !says(quota_error_number())) return false;
   std::uint64_t size = 0;
   for (const auto& [group, amount] : measure(store)) size += amount.bytes;
   trim_store(store, 0, size / 2);

@@ -8,6 +8,7 @@
 #include "toolchain/device_link.h"
 #include "toolchain/flags.h"
 #include "toolchain/linker.h"
+#include "toolchain/msvc.h"
 
 namespace fatwood {
 namespace {
@@ -18,7 +19,7 @@ class Linker {
       : session_(session), request_(session.request), steps_(steps), scratch_(session.scratch()) {
     // Under short names, since linkers quote them, and since a wrapper may go by the suffix.
     for (const Digest& object : objects) {
-      objects_.push_back(scratch_.path() / fmt::format("{}.o", objects_.size()));
+      objects_.push_back(scratch_.path() / fmt::format("{}.{}", objects_.size(), is_msvc(request_.cxx) ? "obj" : "o"));
       std::error_code error;
       fs::create_symlink(session.store.blob_path(object), objects_.back(), error);
       if (error) write_file(objects_.back(), read_file(session.store.blob_path(object)));
@@ -35,15 +36,9 @@ class Linker {
     return output;
   }
 
-  // Returns the linker's output. A faster linker counts only if it has nothing to say.
+  // Returns the linker's output.
   std::string link(bool plainly, const Cancellation& cancellation) {
-    const Arguments list_inputs = {"-Xlinker", "--dependency-file=" + rule_.native()};
-    if (const std::string faster = plainly ? "" : faster_linker(request_); !faster.empty()) {
-      const ProcessResult result = run({"-fuse-ld=" + faster, list_inputs[0], list_inputs[1]}, cancellation);
-      if (output_of(result, faster).empty()) return {};
-    }
-    ProcessResult result = run(list_inputs, cancellation);
-    if (!result.ok() && contains(result.standard_error, "--dependency-file")) result = run({}, cancellation);
+    const ProcessResult result = is_msvc(request_.cxx) ? run_msvc(cancellation) : run_gnu(plainly, cancellation);
     std::string output = output_of(result, "the linker");
     if (!result.ok()) throw Error(ErrorKind::build_failed, output);
     if (!identify(product_)) throw Error(ErrorKind::build_failed, output + "The linker made no file.\n");
@@ -67,6 +62,22 @@ class Linker {
   }
 
  private:
+  ProcessResult run_msvc(const Cancellation& cancellation) {
+    return run("link", within_windows_limit(link_command(request_, objects_, product_), scratch_.path()), cancellation);
+  }
+
+  // A faster linker counts only if it has nothing to say.
+  ProcessResult run_gnu(bool plainly, const Cancellation& cancellation) {
+    const Arguments list_inputs = {"-Xlinker", "--dependency-file=" + rule_.native()};
+    if (const std::string faster = plainly ? "" : faster_linker(request_); !faster.empty()) {
+      ProcessResult result = run({"-fuse-ld=" + faster, list_inputs[0], list_inputs[1]}, cancellation);
+      if (output_of(result, faster).empty()) return result;
+    }
+    ProcessResult result = run(list_inputs, cancellation);
+    if (!result.ok() && contains(result.standard_error, "--dependency-file")) result = run({}, cancellation);
+    return result;
+  }
+
   ProcessResult run(const Arguments& more, const Cancellation& cancellation) {
     Arguments command = link_command(request_, objects_, product_);
     command.insert(command.end(), more.begin(), more.end());
@@ -82,7 +93,8 @@ class Linker {
   const Request& request_;
   std::vector<StepReport>& steps_;
   TemporaryFolder scratch_;
-  fs::path product_ = scratch_.path() / "product";
+  // link.exe would add a suffix of its own.
+  fs::path product_ = scratch_.path() / (is_msvc(request_.cxx) ? "product.bin" : "product");
   fs::path rule_ = scratch_.path() / "product.d";
   Arguments objects_;
 };

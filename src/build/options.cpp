@@ -13,7 +13,8 @@ namespace {
 
 fs::path store_folder(const Environment& environment) {
   if (const fs::path chosen = variable(environment, "FATWOOD_CACHE_DIR"); !chosen.empty()) return fs::absolute(chosen);
-  if (const fs::path caches = variable(environment, "XDG_CACHE_HOME"); caches.is_absolute()) return caches / "fatwood";
+  const fs::path caches = variable(environment, on_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME");
+  if (caches.is_absolute()) return caches / "fatwood";
   const fs::path home = variable(environment, "HOME");
   const fs::path folder = home.empty() ? home_folder() : fs::absolute(home);
   return folder / ".cache" / "fatwood";

@@ -81,7 +81,7 @@ TemporaryFolder Session::scratch() const { return TemporaryFolder(scratch_area.p
 
 ProcessResult Session::run(const std::string& name, Command command, const fs::path& scratch, const Demand& demand,
                            std::vector<StepReport>& steps, const Cancellation& cancellation) {
-  command.environment["TMPDIR"] = scratch;
+  command.environment[on_windows ? "TMP" : "TMPDIR"] = scratch;
   if (options.log) journal.log(join_shell_words(command.arguments));
   const Progress::Step shown(progress, name);
   ProcessResult result = scheduler.run(command, demand, cancellation);

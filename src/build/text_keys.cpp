@@ -1,8 +1,8 @@
 #include "build/text_keys.h"
 
 #include <algorithm>
-#include <cstring>
 
+#include "base/system.h"
 #include "base/text.h"
 
 namespace fatwood {
@@ -13,13 +13,6 @@ constexpr auto npos = std::string_view::npos;
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word_part(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
-// Several times faster than string_view::find when the first character is a common one.
-std::size_t search(std::string_view text, std::string_view part, std::size_t from = 0) {
-  if (from >= text.size()) return npos;
-  const void* found = ::memmem(text.data() + from, text.size() - from, part.data(), part.size());
-  return found == nullptr ? npos : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
-}
-
 bool is_marker(std::string_view line) {
   return (line.size() > 2 && line.starts_with("# ") && is_digit(line[2])) || line.starts_with("#line ");
 }
@@ -28,16 +21,16 @@ bool is_marker(std::string_view line) {
 // another literal, so it can only err towards yes.
 class RawStrings {
  public:
-  explicit RawStrings(std::string_view text) : text_(text), next_(search(text, "R\"")) {}
+  explicit RawStrings(std::string_view text) : text_(text), next_(find_text(text, "R\"")) {}
 
   // Positions must not decrease from call to call.
   bool may_cover(std::size_t position) {
     constexpr std::size_t longest_delimiter = 16;
-    for (; next_ < position && end_ != npos; next_ = search(text_, "R\"", next_ + 1)) {
+    for (; next_ < position && end_ != npos; next_ = find_text(text_, "R\"", next_ + 1)) {
       const std::string_view opening = text_.substr(next_ + 2, longest_delimiter + 1);
       const std::size_t length = opening.find_first_of("() \\\n");
       if (length == npos || opening[length] != '(') continue;
-      end_ = std::max(end_, search(text_, ')' + std::string(opening.substr(0, length)) + '"', next_));
+      end_ = std::max(end_, find_text(text_, ')' + std::string(opening.substr(0, length)) + '"', next_));
     }
     return end_ != 0 && position <= end_;
   }
@@ -125,8 +118,8 @@ std::string without_kernel_bodies(std::string_view text) {
   result.reserve(text.size());
   RawStrings raw_strings(text);
   std::size_t copied = 0;
-  for (std::size_t found = search(text, kernel); found != npos;
-       found = search(text, kernel, std::max(found + 1, copied))) {
+  for (std::size_t found = find_text(text, kernel); found != npos;
+       found = find_text(text, kernel, std::max(found + 1, copied))) {
     // A quote before it on its line could mean that it stands in a string.
     const std::size_t before = text.find_last_of("\"\n", found);
     if (raw_strings.may_cover(found) || (before != npos && text[before] == '"')) continue;
@@ -148,17 +141,17 @@ std::string without_kernel_bodies(std::string_view text) {
 
 bool observes_positions(std::string_view text, bool for_clang) {
   constexpr std::string_view builtin = "__builtin_";
-  for (std::size_t found = search(text, builtin); found != npos; found = search(text, builtin, found + 1)) {
+  for (std::size_t found = find_text(text, builtin); found != npos; found = find_text(text, builtin, found + 1)) {
     for (const std::string_view name : {"FILE", "LINE", "COLUMN", "source_location"}) {
       if (text.substr(found + builtin.size()).starts_with(name)) return true;
     }
   }
   // Clang spells the type of a lambda as the place where it stands.
-  return for_clang && search(text, "__PRETTY_FUNCTION__") != npos;
+  return for_clang && find_text(text, "__PRETTY_FUNCTION__") != npos;
 }
 
 bool includes_in_assembly(std::string_view text) {
-  return search(text, ".incbin") != npos || search(text, ".include \\\"") != npos;
+  return find_text(text, ".incbin") != npos || find_text(text, ".include \\\"") != npos;
 }
 
 }  // namespace fatwood

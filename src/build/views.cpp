@@ -7,6 +7,7 @@
 #include "schedule/tasks.h"
 #include "toolchain/hip.h"
 #include "toolchain/host.h"
+#include "toolchain/msvc.h"
 #include "toolchain/nvcc.h"
 
 namespace fatwood {
@@ -56,6 +57,7 @@ void hasten(UnitPlan& plan) {
 
 UnitPlan plan_source(const Request& request, std::size_t position, const Prober& prober) {
   const Source& source = request.sources[position];
+  if (on_windows || is_msvc(request.cxx)) return plan_for_msvc(request, source);
   if (source.language == Language::hip) return plan_hip(request, position, prober);
   return source.language == Language::cuda ? plan_cuda(request, position, prober) : plan_cxx(request, source, prober);
 }

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fatwood ${sources})
 set_target_properties(fatwood PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin UNITY_BUILD ${FATWOOD_UNITY})
-target_compile_options(fatwood PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+target_compile_options(fatwood PRIVATE ${fatwood_warnings})
 target_compile_definitions(fatwood PRIVATE FATWOOD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fatwood PRIVATE fatwood_launcher fatwood_frontend CLI11::CLI11)
 

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "base/files.h"
+#include "base/this_program.h"
 #include "cli/build_arguments.h"
-#include "cli/held_signals.h"
 
 namespace fatwood::cli {
 namespace {

@@ -30,7 +30,7 @@ class BuildArguments {
   Arguments libraries_;
 };
 
-[[nodiscard]] bool is_module_file(const std::filesystem::path& path);
+[[nodiscard]] bool is_module_file(const fs::path& path);
 
 // Asks Python for its headers and its torch. A module that needs neither can do without a Python.
 [[nodiscard]] frontend::Caller caller_for(const frontend::ModuleDescription& module);

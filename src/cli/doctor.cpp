@@ -7,7 +7,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "cli/held_signals.h"
+#include "base/this_program.h"
 #include "cli/python.h"
 #include "frontend/amd_architectures.h"
 #include "frontend/file_build_flags.h"

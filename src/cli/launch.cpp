@@ -6,7 +6,6 @@
 
 #include "base/files.h"
 #include "base/this_program.h"
-#include "cli/held_signals.h"
 #include "launcher/launcher.h"
 
 namespace fatwood::cli {

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "base/this_program.h"
 #include "build/explain.h"
 #include "cli/build.h"
 #include "cli/cache.h"
@@ -71,7 +72,7 @@ void add_cache_commands(CLI::App& app, CacheArguments& given) {
 
 int run(int count, char** words) {
   // All that follows `run` belongs to the script, even `--` and `--version`, so the parser must not see it.
-  const Arguments arguments(words + 1, words + count);
+  const Arguments arguments = program_arguments(count, words);
   const bool asks_for_help = arguments.size() == 2 && (arguments[1] == "-h" || arguments[1] == "--help");
   if (!arguments.empty() && arguments[0] == "run" && !asks_for_help)
     run_python({arguments.begin() + 1, arguments.end()});
@@ -107,7 +108,7 @@ int run(int count, char** words) {
   }
 
   try {
-    app.parse(count, words);
+    app.parse(Arguments(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : misuse;
   }

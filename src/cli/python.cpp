@@ -12,8 +12,12 @@ namespace fatwood::cli {
 
 // pip puts this program beside the Python that has the package, whose environment need not be activated.
 fs::path find_python() {
-  const fs::path beside = this_program().parent_path() / "python3";
-  return can_execute(beside) ? beside : require_program("python3", current_environment());
+  const char* name = on_windows ? "python.exe" : "python3";
+  const fs::path folder = this_program().parent_path();
+  if (can_execute(folder / name)) return folder / name;
+  // Outside a virtual environment, Windows has its scripts one level down.
+  if (on_windows && can_execute(folder.parent_path() / name)) return folder.parent_path() / name;
+  return require_program(name, current_environment());
 }
 
 Facts ask_python(const std::string& function, const Arguments& arguments) {

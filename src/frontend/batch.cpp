@@ -1,12 +1,12 @@
 #include "frontend/batch.h"
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <mutex>
 #include <utility>
 #include <vector>
 
+#include "base/system.h"
 #include "schedule/scheduler.h"
 #include "schedule/tasks.h"
 
@@ -72,7 +72,7 @@ void run_batch(std::span<const BatchJob> jobs, const BuildOptions& options, cons
     own.log = jobs[position].verbose ? mailbox.relay(options.log) : nullptr;
     const auto failure = run_job(jobs[position], std::move(own), batch.seconds_each, cancellation);
     // Each of the many threads' heaps would otherwise keep its peak.
-    ::malloc_trim(0);
+    trim_heap();
     mailbox.post([&batch, position, failure] { batch.ended(position, failure); });
   };
   std::vector<Task> tasks;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <span>
 
+#include "base/path.h"
 #include "build/build.h"
 #include "plan/request.h"
 
@@ -18,6 +18,6 @@ void write_generated_files(std::span<const GeneratedFile> files);
 //
 // That path is a hidden hard link beside `visible`, named after the content. So $ORIGIN means what it does with torch,
 // and the loader knows a later load of `visible` for the same library.
-[[nodiscard]] std::filesystem::path deliver(const BuildResult& result, const std::filesystem::path& visible);
+[[nodiscard]] fs::path deliver(const BuildResult& result, const fs::path& visible);
 
 }  // namespace fatwood::frontend

@@ -44,6 +44,10 @@ std::vector<Place> usual_places(const TorchInstall& torch, const Environment& en
     }
   }
   places.push_back({system_home, "the system's toolkit"});
+  if (const fs::path programs = variable(environment, "PROGRAMFILES"); torch.windows) {
+    places.push_back(
+        {programs / "NVIDIA GPU Computing Toolkit/CUDA" / ("v" + torch.cuda_version), "NVIDIA's installer"});
+  }
   const std::string major = torch.cuda_version.substr(0, torch.cuda_version.find('.'));
   places.push_back({torch.package.parent_path() / "nvidia" / ("cu" + major), "pip's wheels"});
   if (const std::string prefix = variable(environment, "CONDA_PREFIX"); !prefix.empty()) {
@@ -85,6 +89,7 @@ CudaToolkit CudaToolkit::at(const fs::path& home) {
     toolkit.headers = toolkit.target_headers();
     toolkit.libraries = home / target_folder / "lib";
   }
+  if (is_there(home / "lib/x64")) toolkit.libraries = home / "lib/x64";
   if (!is_there(toolkit.libraries) && is_there(home / "lib")) toolkit.libraries = home / "lib";
   return toolkit;
 }

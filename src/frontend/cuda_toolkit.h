@@ -1,26 +1,26 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "frontend/torch_call.h"
 #include "plan/request.h"
 
 namespace fatwood::frontend {
 
 struct CudaToolkit {
-  std::filesystem::path home;
-  std::filesystem::path headers;
-  std::filesystem::path libraries;
+  fs::path home;
+  fs::path headers;
+  fs::path libraries;
 
   // The toolkit's layout at this home, whether or not it is there.
-  [[nodiscard]] static CudaToolkit at(const std::filesystem::path& home);
+  [[nodiscard]] static CudaToolkit at(const fs::path& home);
 
-  [[nodiscard]] std::filesystem::path nvcc() const { return home / "bin" / "nvcc"; }
+  [[nodiscard]] fs::path nvcc() const { return with_program_suffix(home / "bin" / "nvcc"); }
   // The folder of headers that nvcc itself adds. Often `headers` under another name.
-  [[nodiscard]] std::filesystem::path target_headers() const;
+  [[nodiscard]] fs::path target_headers() const;
 };
 
 class NoToolkit : public Error {
@@ -31,11 +31,10 @@ class NoToolkit : public Error {
 // A home that the user named must hold the toolkit. Without one, the first complete toolkit wins: that of the nvcc on
 // PATH, `system_home`, pip's wheels, conda's. Starts no process. Throws NoToolkit, which says where it looked.
 [[nodiscard]] CudaToolkit find_cuda_toolkit(const TorchInstall& torch, const Environment& environment, bool needs_nvcc,
-                                            const std::filesystem::path& system_home = "/usr/local/cuda");
+                                            const fs::path& system_home = "/usr/local/cuda");
 
 // pip's wheels have libcudart.so.13 and no libcudart.so, so -lcudart finds nothing. Changes each such -l option to the
 // versioned name, and says whether there was one.
-bool use_versioned_libraries(Arguments& link_flags, const CudaToolkit& toolkit,
-                             const std::filesystem::path& working_directory);
+bool use_versioned_libraries(Arguments& link_flags, const CudaToolkit& toolkit, const fs::path& working_directory);
 
 }  // namespace fatwood::frontend

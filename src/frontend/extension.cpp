@@ -9,6 +9,7 @@
 #include "frontend/exports/compile_commands.h"
 #include "frontend/hipify.h"
 #include "frontend/mismatches.h"
+#include "frontend/windows/visual_studio.h"
 #include "store/store.h"
 
 namespace fatwood::frontend {
@@ -42,6 +43,7 @@ void make_build_directory(const Request& request, const BuildOptions& options) {
 Request prepare(const TorchCall& call, const Caller& caller, const BuildOptions& options) {
   try {
     Request request = request_even_without_toolkit(call, caller, options);
+    if (caller.torch.windows) request.environment = with_visual_studio(request.environment, options);
     const std::vector<GeneratedFile> for_people = request.generated;
     if (needs_hipify(call, caller)) hipify_request(request, call.include_paths, caller, options);
     make_build_directory(request, options);
@@ -54,8 +56,10 @@ Request prepare(const TorchCall& call, const Caller& caller, const BuildOptions&
   }
 }
 
-Extension hand_over(const TorchCall& call, const std::string& module_name, const BuildResult& result) {
-  const fs::path visible = call.build_directory / (call.standalone ? module_name : module_name + ".so");
+Extension hand_over(const TorchCall& call, const TorchInstall& torch, const std::string& module_name,
+                    const BuildResult& result) {
+  const char* suffix = torch.windows ? (call.standalone ? ".exe" : ".pyd") : (call.standalone ? "" : ".so");
+  const fs::path visible = call.build_directory / (module_name + suffix);
   const fs::path loadable = deliver(result, visible);
   const bool is_delivered = loadable != result.artifact || Store(result.store).has_content(visible, result.digest);
   return {.version = {module_name, result.digest.hex()},
@@ -91,11 +95,11 @@ Extension build_extension(const TorchCall& call, const Caller& caller, const Bui
     } else {
       report(call.name, options, *result);
     }
-    if (result->digest.hex() == version.digest) return hand_over(call, version.module_name, *result);
+    if (result->digest.hex() == version.digest) return hand_over(call, caller.torch, version.module_name, *result);
   }
   rename_module(request, unused_name);
   try {
-    return hand_over(call, unused_name, build_or_advise(request, options));
+    return hand_over(call, caller.torch, unused_name, build_or_advise(request, options));
   } catch (const Error& error) {
     throw_if_cuda_majors_differ(error, request, caller.torch);
     throw;
@@ -106,7 +110,7 @@ bool find_extension(const TorchCall& call, const Caller& caller, const BuildOpti
   const auto result = find_anywhere(prepare(call, caller, options), options);
   if (!result) return false;
   report(call.name, options, *result);
-  static_cast<void>(hand_over(call, call.name, *result));
+  static_cast<void>(hand_over(call, caller.torch, call.name, *result));
   return true;
 }
 

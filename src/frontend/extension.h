@@ -1,9 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "build/build.h"
 #include "frontend/registrations.h"
 #include "frontend/torch_call.h"
@@ -19,8 +19,8 @@ struct Version {
 
 struct Extension {
   Version version;
-  std::filesystem::path visible;   // <build directory>/<module name>.so
-  std::filesystem::path loadable;  // the same product, where no other build replaces it
+  fs::path visible;   // <build directory>/<module name>.so
+  fs::path loadable;  // the same product, where no other build replaces it
   Registrations registrations;
 };
 

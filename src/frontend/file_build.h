@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "build/build.h"
 #include "plan/request.h"
 
@@ -13,12 +13,12 @@ namespace fatwood::frontend {
 
 // What `fatwood build` is asked for: C++, CUDA or HIP files, and no torch. Relative paths start at `directory`.
 struct FileBuild {
-  std::vector<std::filesystem::path> sources;
-  std::filesystem::path output;  // its ending chooses the product
-  Arguments architectures;       // such as sm_90, gfx90a or native
-  std::optional<std::filesystem::path> ck_dir;
+  std::vector<fs::path> sources;
+  fs::path output;          // its ending chooses the product
+  Arguments architectures;  // such as sm_90, gfx90a or native
+  std::optional<fs::path> ck_dir;
 
-  std::vector<std::filesystem::path> include_paths;
+  std::vector<fs::path> include_paths;
   Arguments definitions;  // NAME or NAME=VALUE
   Arguments cflags;       // for C++ and HIP
   Arguments cuda_cflags;  // for CUDA and HIP
@@ -35,16 +35,16 @@ struct FileBuild {
   // The options as a running Inductor has them, in place of those made from the members above.
   std::optional<Arguments> inductor_options;
 
-  std::filesystem::path directory;
-  std::filesystem::path python_prefix;  // where pip's toolkits may be
+  fs::path directory;
+  fs::path python_prefix;  // where pip's toolkits may be
   Environment environment;
 };
 
-[[nodiscard]] bool has_source_suffix(const std::filesystem::path& path);
+[[nodiscard]] bool has_source_suffix(const fs::path& path);
 // Throws Error(bad_value) or Error(missing_file).
-void check_sources(const std::vector<std::filesystem::path>& sources);
+void check_sources(const std::vector<fs::path>& sources);
 
-[[nodiscard]] Product product_named(const std::filesystem::path& output);
+[[nodiscard]] Product product_named(const fs::path& output);
 
 // Starts a process only to ask for the machine's GPUs, and writes nothing.
 // Throws Error(bad_value), Error(missing_file), NoToolkit or NoArchitecture.
@@ -54,7 +54,7 @@ void check_sources(const std::vector<std::filesystem::path>& sources);
 BuildResult build_files(const FileBuild& job, BuildOptions options);
 
 // The same for any request. A failure to make it is reported under the name.
-BuildResult build_into(const std::filesystem::path& output, const std::string& name,
-                       const std::function<Request()>& plan, const BuildOptions& options);
+BuildResult build_into(const fs::path& output, const std::string& name, const std::function<Request()>& plan,
+                       const BuildOptions& options);
 
 }  // namespace fatwood::frontend

@@ -35,7 +35,7 @@ Arguments flag_words(std::span<const std::string> flags) {
 
 Arguments tool_words(const Environment& environment, const std::string& name) {
   const std::string value = variable(environment, name);
-  if (contains(value, "/") && can_execute(value)) return {value};
+  if (contains(fs::path(value).native(), "/") && can_execute(value)) return {value};
   return flag_words({&value, 1});
 }
 
@@ -45,8 +45,9 @@ bool raise_cxx17_to_cxx20(Arguments& words) {
   for (std::string& word : words) {
     const bool passed_to_host = word.starts_with("-Xcompiler=") || word.starts_with("--compiler-options=") ||
                                 previous == "-Xcompiler" || previous == "--compiler-options";
-    const bool names_standard = word.starts_with("-std=") || word.starts_with("--std=") || previous == "-std" ||
-                                previous == "--std" || (passed_to_host && contains(word, "-std="));
+    const bool names_standard = word.starts_with("-std=") || word.starts_with("--std=") || word.starts_with("/std:") ||
+                                previous == "-std" || previous == "--std" ||
+                                (passed_to_host && contains(word, "-std="));
     if (names_standard) {
       const std::string raised = replace_all(replace_all(word, "++17", "++20"), "++1z", "++20");
       changed = changed || raised != word;

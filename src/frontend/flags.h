@@ -21,6 +21,6 @@ void append(Arguments& arguments, const Arguments& more);
 bool raise_cxx17_to_cxx20(Arguments& words);
 
 // Makes the folders that flags name for headers and libraries absolute.
-void anchor_paths(Arguments& flags, const std::filesystem::path& directory);
+void anchor_paths(Arguments& flags, const fs::path& directory);
 
 }  // namespace fatwood::frontend

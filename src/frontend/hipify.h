@@ -1,8 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <span>
 
+#include "base/path.h"
 #include "build/build.h"
 #include "frontend/torch_request.h"
 #include "plan/request.h"
@@ -16,7 +16,7 @@ namespace fatwood::frontend {
 // A translated source becomes a generated file that has the original's path, so the request's generated files must not
 // be written to disk afterwards. Translated headers go to a mirror in the store. caller.hipify is given only text of
 // which the store has no translation.
-void hipify_request(Request& request, std::span<const std::filesystem::path> include_paths, const Caller& caller,
+void hipify_request(Request& request, std::span<const fs::path> include_paths, const Caller& caller,
                     const BuildOptions& options);
 
 }  // namespace fatwood::frontend

@@ -58,7 +58,7 @@ std::string device_text(const InlineSources& sources) {
 
 }  // namespace
 
-std::vector<GeneratedFile> generate_files(const InlineSources& sources, const std::filesystem::path& folder) {
+std::vector<GeneratedFile> generate_files(const InlineSources& sources, const fs::path& folder) {
   std::vector<GeneratedFile> files = {{folder / "main.cpp", host_text(sources)}};
   if (!sources.cuda.empty()) files.push_back({folder / "cuda.cu", device_text(sources)});
   return files;

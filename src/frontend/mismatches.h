@@ -1,9 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "frontend/cuda_toolkit.h"
 
 // Parts of an installation that do not go together. Each function says what is wrong and how to mend it, or returns an
@@ -17,9 +17,8 @@ namespace fatwood::frontend {
 void throw_if_cuda_majors_differ(const Error& error, const Request& request, const TorchInstall& torch);
 
 // The newest version of its interface that a libstdc++ has, such as 30 for GLIBCXX_3.4.30; 0 if it cannot be read.
-[[nodiscard]] unsigned newest_glibcxx(const std::filesystem::path& library);
+[[nodiscard]] unsigned newest_glibcxx(const fs::path& library);
 
-[[nodiscard]] std::string libstdcxx_mismatch(const std::filesystem::path& compilers,
-                                             const std::filesystem::path& pythons);
+[[nodiscard]] std::string libstdcxx_mismatch(const fs::path& compilers, const fs::path& pythons);
 
 }  // namespace fatwood::frontend

@@ -41,8 +41,9 @@ Registrations find_registrations(std::string_view library_bytes) {
     }
   }
   if (!found.any) {
-    found.any = found.opaque =
-        contains(library_bytes, "_ZN5torch7LibraryC") || contains(library_bytes, "aoti_torch_library_init_");
+    found.any = found.opaque = contains(library_bytes, "_ZN5torch7LibraryC") ||
+                               contains(library_bytes, "??0Library@torch@@") ||
+                               contains(library_bytes, "aoti_torch_library_init_");
   }
   return found;
 }

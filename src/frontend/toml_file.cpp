@@ -25,11 +25,30 @@ constexpr std::size_t largest_toml_file = std::size_t{1} << 20;
 constexpr int deepest_toml_value = 32;
 constexpr std::size_t longest_toml_key = 256;
 // toml++ recurses once for each part of a dotted key, before anyone can look at the depth.
-constexpr std::ptrdiff_t most_toml_dots = 10'000;
+constexpr std::ptrdiff_t most_toml_dots = 1'000;
 
 std::string with_bad_bytes_replaced(std::string_view bytes) {
   using nlohmann::json;
   return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace));
+}
+
+std::ptrdiff_t dots_outside_strings(std::string_view text) {
+  std::ptrdiff_t dots = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char first = text[at];
+    dots += first == '.' ? 1 : 0;
+    if (first != '#' && first != '"' && first != '\'') {
+      ++at;
+      continue;
+    }
+    const bool is_long = first != '#' && text.substr(at, 3) == std::string(3, first);
+    const std::string closer(is_long ? 3 : 1, first == '#' ? '\n' : first);
+    at += closer.size();
+    while (at < text.size() && !text.substr(at).starts_with(closer)) at += first == '"' && text[at] == '\\' ? 2 : 1;
+    // A long string may end in quotes of its own.
+    at = is_long ? text.find_first_not_of(first, at) : at + 1;
+  }
+  return dots;
 }
 
 std::string_view line_at(std::string_view text, std::size_t number) {
@@ -40,8 +59,9 @@ std::string_view line_at(std::string_view text, std::size_t number) {
 }
 
 [[noreturn]] void refuse_large_toml(const fs::path& file) {
-  throw Error(ErrorKind::bad_value, fmt::format("{} is too large: the limits are {} bytes and {} dots.", file.native(),
-                                                largest_toml_file, most_toml_dots));
+  throw Error(ErrorKind::bad_value,
+              fmt::format("{} is too large: the limits are {} bytes and {} dots in keys and numbers.", file.native(),
+                          largest_toml_file, most_toml_dots));
 }
 
 }  // namespace
@@ -92,7 +112,7 @@ TomlValue TomlValue::read(const fs::path& file) {
 }
 
 TomlValue TomlValue::parse(std::string_view bytes, const fs::path& file) {
-  if (bytes.size() > largest_toml_file || std::ranges::count(bytes, '.') > most_toml_dots) refuse_large_toml(file);
+  if (bytes.size() > largest_toml_file || dots_outside_strings(bytes) > most_toml_dots) refuse_large_toml(file);
   if (bytes.find('\0') != std::string_view::npos) {
     throw Error(ErrorKind::bad_value,
                 fmt::format("{}, line 1: the file has NUL bytes, as UTF-16 does. Save it as UTF-8.", file.native()));

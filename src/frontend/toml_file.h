@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/path.h"
 
 namespace fatwood::frontend {
 
@@ -17,8 +18,8 @@ class TomlValue {
 
   // The file's top table. A byte-order mark, CRLF and comments that are not UTF-8 make no difference.
   // Throws Error(missing_file) or Error(bad_value).
-  [[nodiscard]] static TomlValue read(const std::filesystem::path& file);
-  [[nodiscard]] static TomlValue parse(std::string_view bytes, const std::filesystem::path& file);
+  [[nodiscard]] static TomlValue read(const fs::path& file);
+  [[nodiscard]] static TomlValue parse(std::string_view bytes, const fs::path& file);
 
   [[nodiscard]] Type type() const { return type_; }
   // The last part of the key.

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "base/path.h"
 
 namespace fatwood::frontend {
 
@@ -21,34 +22,37 @@ struct InlineSources {
 // One call of load or load_inline. Paths are absolute, and flags are shell text.
 struct TorchCall {
   std::string name;
-  std::vector<std::filesystem::path> sources;
+  std::vector<fs::path> sources;
   std::optional<InlineSources> inline_sources;
   std::vector<std::string> cflags;
   std::vector<std::string> cuda_cflags;
   std::vector<std::string> ldflags;
-  std::vector<std::filesystem::path> include_paths;
-  std::filesystem::path build_directory;
+  std::vector<fs::path> include_paths;
+  fs::path build_directory;
   std::optional<bool> with_cuda;
   bool standalone = false;
 };
 
 // What only the running interpreter knows about itself and its torch.
 struct TorchInstall {
-  std::filesystem::path package;  // the folder of torch/__init__.py
-  std::pair<int, int> release;    // such as {2, 11}
-  std::string cuda_version;       // such as "13.0"; empty for a torch built without CUDA
-  std::filesystem::path python_headers;
-  std::filesystem::path python_prefix;
+  fs::path package;             // the folder of torch/__init__.py
+  std::pair<int, int> release;  // such as {2, 11}
+  std::string cuda_version;     // such as "13.0"; empty for a torch built without CUDA
+  fs::path python_headers;
+  fs::path python_prefix;
 
   // The globals of torch.utils.cpp_extension that projects edit. Absent until that module is imported.
   std::optional<std::vector<std::string>> common_nvcc_flags;
-  std::optional<std::filesystem::path> cuda_home;
-  std::optional<std::filesystem::path> cudnn_home;
+  std::optional<fs::path> cuda_home;
+  std::optional<fs::path> cudnn_home;
   std::optional<std::vector<std::string>> common_hip_flags;
   std::optional<std::vector<std::string>> common_hipcc_flags;
-  std::optional<std::filesystem::path> rocm_home;
+  std::optional<fs::path> rocm_home;
 
   std::string hip_version;  // empty unless torch was built for ROCm
+
+  bool windows = false;
+  fs::path python_libraries;  // which only Windows links
 };
 
 }  // namespace fatwood::frontend

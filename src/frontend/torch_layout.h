@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/path.h"
 #include "frontend/torch_call.h"
 #include "plan/request.h"
 
@@ -13,8 +13,8 @@ namespace fatwood::frontend {
 
 // Where this torch keeps its parts, and what it needs.
 struct TorchLayout {
-  std::vector<std::filesystem::path> headers;
-  std::vector<std::filesystem::path> libraries;
+  std::vector<fs::path> headers;
+  std::vector<fs::path> libraries;
   bool needs_cxx20 = false;
   std::string standard_flag;
 };

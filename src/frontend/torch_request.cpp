@@ -16,6 +16,8 @@
 #include "frontend/rocm_toolkit.h"
 #include "frontend/torch_hip_flags.h"
 #include "frontend/torch_layout.h"
+#include "frontend/windows/msvc_flags.h"
+#include "frontend/windows/visual_studio.h"
 
 namespace fatwood::frontend {
 namespace {
@@ -41,7 +43,7 @@ Cuda find_cuda(const Caller& caller, bool needs_nvcc) {
 }
 
 void check_name(const std::string& name) {
-  if (name.empty() || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
+  if (name.empty() || name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos) {
     throw Error(ErrorKind::bad_value,
                 fmt::format("'{}' cannot be an extension's name. Use letters, digits and underscores.", name));
   }
@@ -100,11 +102,15 @@ Arguments host_flags(const TorchCall& call, Arguments flags, const TorchLayout& 
   return flags;
 }
 
+std::vector<std::string> common_nvcc_flags(const TorchInstall& torch) {
+  return torch.common_nvcc_flags.value_or(Arguments{"-D__CUDA_NO_HALF_OPERATORS__", "-D__CUDA_NO_HALF_CONVERSIONS__",
+                                                    "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
+                                                    "-D__CUDA_NO_HALF2_OPERATORS__", "--expt-relaxed-constexpr"});
+}
+
 Arguments device_flags(const TorchCall& call, const Arguments& common, const TorchLayout& layout,
                        const Caller& caller) {
-  const std::vector<std::string> defaults = caller.torch.common_nvcc_flags.value_or(
-      Arguments{"-D__CUDA_NO_HALF_OPERATORS__", "-D__CUDA_NO_HALF_CONVERSIONS__", "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
-                "-D__CUDA_NO_HALF2_OPERATORS__", "--expt-relaxed-constexpr"});
+  const std::vector<std::string> defaults = common_nvcc_flags(caller.torch);
   const Arguments own = flag_words(call.cuda_cflags);
 
   Arguments flags = tool_words(caller.environment, "CC");
@@ -168,6 +174,48 @@ void add_for_cuda_torch(Request& request, const TorchCall& call, const TorchLayo
     request.library_roots.insert(request.library_roots.end(), {cuda->toolkit.headers, cuda->toolkit.target_headers()});
 }
 
+Arguments windows_link_flags(const TorchCall& call, const TorchLayout& layout, const std::optional<Cuda>& cuda,
+                             const TorchInstall& torch) {
+  Arguments flags = windows_flag_words(call.ldflags);
+  append(flags, cuda ? Arguments{"c10.lib", "c10_cuda.lib", "torch_cpu.lib", "torch_cuda.lib",
+                                 std::string(torch_cuda_anchor), "torch.lib"}
+                     : Arguments{"c10.lib", "torch_cpu.lib", "torch.lib"});
+  for (const fs::path& folder : layout.libraries) flags.push_back("/LIBPATH:" + folder.native());
+  if (!call.standalone) append(flags, {"torch_python.lib", "/LIBPATH:" + torch.python_libraries.native()});
+  if (cuda) append(flags, {"/LIBPATH:" + cuda->toolkit.libraries.native(), "cudart.lib"});
+  if (cuda && cuda->cudnn_home) flags.push_back("/LIBPATH:" + (*cuda->cudnn_home / "lib/x64").native());
+  return flags;
+}
+
+void add_for_windows_torch(Request& request, const TorchCall& call, const TorchLayout& layout, const Caller& caller) {
+  const bool with_cuda = is_for_gpu(call, caller.torch);
+  const bool runs_nvcc = with_cuda && has_device_source(call, caller.torch);
+  const std::optional<Cuda> cuda = with_cuda ? std::optional(find_cuda(caller, runs_nvcc)) : std::nullopt;
+  request.cxx = msvc_compiler(caller.environment);
+  Arguments common = common_flags(call, {});
+  for (const fs::path& folder : library_headers(layout, cuda, caller)) common.push_back("-I" + folder.native());
+
+  Arguments for_host = common;
+  for_host.push_back(replace_all(layout.standard_flag, "-std=", "/std:"));
+  append(for_host, windows_flag_words(call.cflags));
+  append(for_host, common_msvc_flags());
+  Arguments for_device = common_msvc_flags_for_nvcc();
+  if (runs_nvcc) {
+    request.nvcc = {cuda->toolkit.nvcc()};
+    const Arguments own = windows_flag_words(call.cuda_cflags);
+    append(for_device, common);
+    append(for_device, windows_flag_words(common_nvcc_flags(caller.torch)));
+    append(for_device, architecture_flags(own, caller.environment, caller.visible_gpus));
+    for_device.push_back(layout.standard_flag);
+    append(for_device, own);
+  }
+  for (Source& source : request.sources) {
+    if (runs_nvcc && is_device_source(source.path, caller.torch)) source.language = Language::cuda;
+    source.flags = source.language == Language::cuda ? for_device : for_host;
+  }
+  request.link_flags = windows_link_flags(call, layout, cuda, caller.torch);
+}
+
 void add_for_rocm_torch(Request& request, const TorchCall& call, const TorchLayout& layout, const Caller& caller) {
   const bool with_hip = is_for_gpu(call, caller.torch);
   const bool runs_hipcc = with_hip && has_device_source(call, caller.torch);
@@ -216,7 +264,11 @@ Request make_request(const TorchCall& call, const Caller& caller) {
 
   const TorchLayout layout = find_layout(caller.torch);
   request.library_roots = layout.headers;
-  (caller.torch.hip_version.empty() ? add_for_cuda_torch : add_for_rocm_torch)(request, call, layout, caller);
+  if (caller.torch.windows) {
+    add_for_windows_torch(request, call, layout, caller);
+  } else {
+    (caller.torch.hip_version.empty() ? add_for_cuda_torch : add_for_rocm_torch)(request, call, layout, caller);
+  }
   if (layout.needs_cxx20) replace_refused_standard(request, caller.warn);
   return request;
 }

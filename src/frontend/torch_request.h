@@ -21,7 +21,7 @@ struct Caller {
 
   // For a ROCm torch. The second runs torch's hipify on a file that is alone in a private folder, and returns the text.
   std::function<Arguments()> visible_amd_gpus;
-  std::function<std::string(const std::filesystem::path& file)> hipify;
+  std::function<std::string(const fs::path& file)> hipify;
 };
 
 // The request whose commands are those that torch would run. Starts no process and writes nothing.

@@ -1,1 +1,1 @@
-fatwood_part(kernels USES fatwood_frontend MbedTLS::mbedcrypto)
+fatwood_part(kernels USES fatwood_frontend)

@@ -27,6 +27,8 @@ Arguments libraries_on_demand(const fs::path& folder, const Texts& names) {
   std::ranges::sort(files);
   Arguments flags;
   for (const std::string& name : names) {
+    // Windows links only what is called anyway.
+    if (std::ranges::binary_search(files, name + ".lib")) flags.push_back("-l" + name);
     // pip's wheels have only the versioned name.
     const std::string stem = fmt::format("lib{}.so", name);
     const auto found = std::ranges::lower_bound(files, stem);
@@ -37,7 +39,7 @@ Arguments libraries_on_demand(const fs::path& folder, const Texts& names) {
 }
 
 Arguments driver_on_demand(const frontend::CudaToolkit& toolkit) {
-  for (const fs::path& folder : {toolkit.libraries / "stubs", fs::path("/usr/lib64"),
+  for (const fs::path& folder : {toolkit.libraries / "stubs", toolkit.libraries, fs::path("/usr/lib64"),
                                  fs::path("/usr/lib") / fmt::format("{}-linux-gnu", processor_name)}) {
     if (Arguments flags = libraries_on_demand(folder, {"cuda"}); !flags.empty()) return flags;
   }
@@ -78,7 +80,7 @@ Backend cuda_backend(const Manifest& manifest, const Job& job, const Caller& cal
                   .device_language = Language::cuda,
                   .device_compiler = nvcc.empty() ? Arguments{toolkit.nvcc()} : nvcc,
                   .device_flags = {"--expt-relaxed-constexpr", "--expt-extended-lambda", "-DENABLE_FP8"}};
-  if (const Arguments host = frontend::tool_words(caller.environment, "CC"); !host.empty()) {
+  if (const Arguments host = frontend::tool_words(caller.environment, "CC"); !host.empty() && !caller.torch.windows) {
     append(backend.device_flags, {"-ccbin"});
     append(backend.device_flags, host);
   }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "frontend/torch_request.h"
 #include "kernels/job.h"
 #include "kernels/manifest.h"
@@ -20,12 +20,12 @@ inline constexpr std::string_view processor_name = "x86_64";
 // What a backend adds to a build.
 struct Backend {
   Arguments defines;
-  std::vector<std::filesystem::path> headers;
-  std::vector<std::filesystem::path> library_roots;  // besides the headers
+  std::vector<fs::path> headers;
+  std::vector<fs::path> library_roots;  // besides the headers
   Arguments link_flags;
-  std::filesystem::path run_path;  // where the toolkit's libraries are, which the loader may not know
+  fs::path run_path;  // where the toolkit's libraries are, which the loader may not know
   // Gives link flags, in a working directory, the names that the toolkit's libraries have here.
-  std::function<void(Arguments&, const std::filesystem::path&)> respell_libraries = [](auto&, const auto&) {};
+  std::function<void(Arguments&, const fs::path&)> respell_libraries = [](auto&, const auto&) {};
 
   Language device_language = Language::cxx;
   Arguments device_compiler;

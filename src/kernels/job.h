@@ -1,16 +1,16 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "base/process.h"
 
 namespace fatwood::kernels {
 
 // One call of load_kernel or stage_kernel. Paths are absolute, and flags are shell text, as for load.
 struct Job {
-  std::filesystem::path repo;
+  fs::path repo;
   bool for_staging = false;
   std::string backend;                     // empty for the one that suits this torch
   std::vector<std::string> architectures;  // empty for the local GPUs, or for all of the repo's if it is staged
@@ -18,11 +18,11 @@ struct Job {
   std::vector<std::string> cflags;
   std::vector<std::string> device_flags;
   std::vector<std::string> ldflags;
-  std::vector<std::filesystem::path> include_paths;
+  std::vector<fs::path> include_paths;
   std::vector<std::string> libraries;  // bare names, such as cublas
 
-  std::filesystem::path build_root;                // gains a folder for the kernel
-  std::vector<std::filesystem::path> python_path;  // where packages are installed
+  fs::path build_root;                // gains a folder for the kernel
+  std::vector<fs::path> python_path;  // where packages are installed
 };
 
 }  // namespace fatwood::kernels

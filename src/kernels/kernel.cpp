@@ -63,7 +63,7 @@ struct Preparation {
 };
 
 Preparation prepare_kernel(const Job& job, const frontend::Caller& caller, const BuildOptions& options) {
-  Preparation ready{.manifest = read_manifest(job.repo, caller.warn)};
+  Preparation ready{.manifest = read_manifest(job.repo, caller.warn), .identity = {.windows = caller.torch.windows}};
   const Manifest& manifest = ready.manifest;
   require_within(manifest.torch, caller.torch.release, "torch");
   const std::string& backend = ready.identity.backend = choose_backend(manifest, job, caller);

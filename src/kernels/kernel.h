@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 
+#include "base/path.h"
 #include "build/build.h"
 #include "frontend/extension.h"
 #include "kernels/job.h"
@@ -15,7 +15,7 @@ namespace fatwood::kernels {
 struct Kernel {
   std::string ops_name;
   std::string backend;
-  std::filesystem::path folder;                // the package
+  fs::path folder;                             // the package
   std::optional<frontend::Extension> library;  // none for a Python-only repo
   Texts python_dependencies;
   bool needs_other_kernels = false;

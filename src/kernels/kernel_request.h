@@ -13,8 +13,8 @@ namespace fatwood::kernels {
 struct KernelRequest {
   Request request;  // its generated file is registration.h, which must be written before it is built
   Texts architectures;
-  std::vector<std::filesystem::path> listed_files;  // absolute; headers too
-  std::vector<std::filesystem::path> include_paths;
+  std::vector<fs::path> listed_files;  // absolute; headers too
+  std::vector<fs::path> include_paths;
 };
 
 // The commands that kernel-builder's generated build would run, with a TORCH_EXTENSION_NAME that is yet to be changed.
@@ -24,6 +24,6 @@ struct KernelRequest {
                                                 const BuildOptions& options);
 
 // The folder for all that is made of this kernel outside its repo.
-[[nodiscard]] std::filesystem::path work_folder(const Manifest& manifest, const Job& job);
+[[nodiscard]] fs::path work_folder(const Manifest& manifest, const Job& job);
 
 }  // namespace fatwood::kernels

@@ -64,9 +64,8 @@ fs::path path_in_repo(const TomlValue& value) {
 
 void read_name(const TomlValue& value, Manifest& manifest) {
   manifest.python_name = replace_all(value.text(), "-", "_");
-  manifest.name = replace_all(value.text(), "_", "-");
-  std::string& name = manifest.name;
-  for (char& letter : name) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  manifest.name = lower_case(replace_all(value.text(), "_", "-"));
+  const std::string& name = manifest.name;
   if (name.size() < 2 || name.size() > longest_name || name.front() < 'a' || name.back() == '-' ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
     value.fail(

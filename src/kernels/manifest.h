@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -9,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/path.h"
 #include "frontend/release.h"
 #include "kernels/capabilities.h"
 
@@ -18,8 +18,8 @@ using Texts = std::vector<std::string>;
 using Warn = std::function<void(std::string_view)>;
 
 struct ListedFile {
-  std::filesystem::path path;  // relative to the repo, and within it
-  std::string place;           // where build.toml names it
+  fs::path path;      // relative to the repo, and within it
+  std::string place;  // where build.toml names it
 };
 
 // A [kernel.NAME] table, or the binding files of [torch].
@@ -28,7 +28,7 @@ struct SourceTable {
   std::string backend;
   bool is_rust = false;
   std::vector<ListedFile> files;
-  std::vector<std::filesystem::path> includes;
+  std::vector<fs::path> includes;
   Texts cxx_flags;
   Texts device_flags;  // cuda-flags or hip-flags
   CudaTargets cuda_targets;
@@ -80,6 +80,6 @@ struct Manifest {
 };
 
 // Warns of unknown keys. Throws Error(bad_value), which names the file, the line and the key, or Error(missing_file).
-[[nodiscard]] Manifest read_manifest(const std::filesystem::path& repo, const Warn& warn);
+[[nodiscard]] Manifest read_manifest(const fs::path& repo, const Warn& warn);
 
 }  // namespace fatwood::kernels

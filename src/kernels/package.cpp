@@ -1,15 +1,13 @@
 #include "kernels/package.h"
 
 #include <fmt/format.h>
-#include <mbedtls/base64.h>
-#include <mbedtls/md.h>
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "kernels/backend.h"
 
@@ -54,18 +52,6 @@ if _name not in sys.modules:
 globals().update(vars(sys.modules[_name]))
 )";
 
-std::string sha256_in_base64(std::string_view bytes) {
-  std::array<unsigned char, 32> hash{};
-  std::array<unsigned char, 48> text{};
-  std::size_t length = 0;
-  if (mbedtls_md(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), reinterpret_cast<const unsigned char*>(bytes.data()),
-                 bytes.size(), hash.data()) != 0 ||
-      mbedtls_base64_encode(text.data(), text.size(), &length, hash.data(), hash.size()) != 0) {
-    throw Error(ErrorKind::system, "SHA-256 is not available");
-  }
-  return {text.begin(), text.begin() + length};
-}
-
 std::string compute_tag(const std::string& backend, const frontend::TorchInstall& torch) {
   if (backend == "cpu") return backend;
   // The loader compares this with torch's release of CUDA or ROCm, not with the toolkit's.
@@ -104,7 +90,9 @@ Package read_package(const Manifest& manifest, const fs::path& repo) {
   return package;
 }
 
-std::string library_name(const Identity& identity) { return identity.ops_name + ".abi3.so"; }
+std::string library_name(const Identity& identity) {
+  return identity.ops_name + (identity.windows ? ".pyd" : ".abi3.so");
+}
 
 void add_operators_module(Package& package, const Manifest& manifest, const Identity& identity) {
   const std::string loader = manifest.python_only ? "" : fmt::format(library_loader, library_name(identity));
@@ -136,16 +124,18 @@ void add_metadata(Package& package, const Manifest& manifest, const Identity& id
     metadata["kernels-minver"] = "0.17.0";
   }
   metadata["digest"]["algorithm"] = "sha256";
-  for (const auto& [path, content] : package) metadata["digest"]["files"][path] = sha256_in_base64(content);
+  for (const auto& [path, content] : package) metadata["digest"]["files"][path] = to_base64(sha256(content));
   package["metadata.json"] = metadata.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
 }
 
 std::string variant_name(const Manifest& manifest, const std::string& backend, const frontend::TorchInstall& torch) {
   if (manifest.python_only) return manifest.backends.empty() ? "torch-universal" : "torch-" + backend;
   const auto abi = manifest.stable_abi_for(backend);
-  const std::string framework = abi ? fmt::format("torch-stable-abi{}{}", abi->first, abi->second)
-                                    : fmt::format("torch{}{}-cxx11", torch.release.first, torch.release.second);
-  return fmt::format("{}-{}-{}-linux", framework, compute_tag(backend, torch), processor_name);
+  const std::string framework =
+      abi ? fmt::format("torch-stable-abi{}{}", abi->first, abi->second)
+          : fmt::format("torch{}{}{}", torch.release.first, torch.release.second, torch.windows ? "" : "-cxx11");
+  return fmt::format("{}-{}-{}-{}", framework, compute_tag(backend, torch), processor_name,
+                     torch.windows ? "windows" : "linux");
 }
 
 }  // namespace fatwood::kernels

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
 
+#include "base/path.h"
 #include "frontend/torch_call.h"
 #include "kernels/manifest.h"
 
@@ -14,13 +14,14 @@ namespace fatwood::kernels {
 using Package = std::map<std::string, std::string>;
 
 // Those that the repo itself has. Throws Error(missing_file) or Error(bad_value).
-[[nodiscard]] Package read_package(const Manifest& manifest, const std::filesystem::path& repo);
+[[nodiscard]] Package read_package(const Manifest& manifest, const fs::path& repo);
 
 // What a package was built as.
 struct Identity {
   std::string ops_name;
   std::string backend;
   Texts architectures;
+  bool windows = false;
 };
 
 [[nodiscard]] std::string library_name(const Identity& identity);

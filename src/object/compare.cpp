@@ -1,6 +1,5 @@
 #include "object/compare.h"
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <memory>
 #include <set>
 
+#include "base/system.h"
 #include "base/text.h"
 
 namespace fatwood::object {
@@ -20,9 +20,7 @@ using Names = std::map<std::string_view, std::size_t>;
 std::string readable(const std::string& name) {
   constexpr std::size_t longest = 300;
   if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
-                                                     std::free);
-  return plain ? std::string(plain.get()).substr(0, longest) : name;
+  return demangle(name).value_or(name).substr(0, longest);
 }
 
 Names names_of(const CodeGraph& graph) {

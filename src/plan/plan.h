@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/digest.h"
+#include "base/path.h"
 #include "plan/request.h"
 
 namespace fatwood {
@@ -64,7 +64,7 @@ struct UnitPlan {
 
   std::string remarks;     // what the compiler's driver says of the flags
   bool repeatable = true;  // false if something that cannot be recorded shapes the plan, such as the GPUs present
-  std::vector<std::filesystem::path> tools;
+  std::vector<fs::path> tools;
   Digest host_fingerprint;
   bool host_is_clang = false;
 };

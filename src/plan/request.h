@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "base/process.h"
 
 namespace fatwood {
@@ -13,7 +13,7 @@ enum class Language : std::uint8_t { cxx, cuda, hip };
 enum class Product : std::uint8_t { shared_library, program, object };
 
 struct Source {
-  std::filesystem::path path;  // absolute
+  fs::path path;  // absolute
   Language language = Language::cxx;
   Arguments flags;  // all but the compiler, -c, the source, -o and dependency-file options
 };
@@ -21,7 +21,7 @@ struct Source {
 // A file that the front end made up, such as load_inline's main.cpp. A Source may name its path. The build compiles
 // this text, whatever other builds write to that path meanwhile, and diagnostics name the path.
 struct GeneratedFile {
-  std::filesystem::path path;  // absolute
+  fs::path path;  // absolute
   std::string text;
 };
 
@@ -41,10 +41,10 @@ struct Request {
   Arguments link_flags;  // all but the compiler, the objects, -shared and -o
 
   // Folders whose headers may be sliced, besides system headers.
-  std::vector<std::filesystem::path> library_roots;
+  std::vector<fs::path> library_roots;
 
-  std::filesystem::path working_directory;  // where relative paths in flags resolve
-  Environment environment;                  // the tools' whole environment
+  fs::path working_directory;  // where relative paths in flags resolve
+  Environment environment;     // the tools' whole environment
 };
 
 }  // namespace fatwood

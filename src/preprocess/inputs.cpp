@@ -221,8 +221,9 @@ void InputList::add_absent(std::string_view folder, std::string_view name,
 }
 
 void InputList::add_absent(std::string_view path) {
-  const SplitPath parts = split_path(path);
-  add_absent(parts.folder, parts.name, std::nullopt);
+  const std::string_view slash = path.ends_with('/') ? "/" : "";
+  const SplitPath parts = split_path(path.substr(0, path.size() - slash.size()));
+  add_absent(parts.folder, std::string(parts.name).append(slash), std::nullopt);
 }
 
 Digest InputList::save(const Store& store) const {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "base/process.h"
 
 namespace fatwood {
@@ -14,7 +15,7 @@ struct RemoteAddress {
   std::string token;
   unsigned timeout_seconds = 5;
 
-  [[nodiscard]] bool is_url() const { return !location.starts_with('/'); }
+  [[nodiscard]] bool is_url() const { return !fs::path(location).is_absolute(); }
   // For messages: without the password that a URL may have.
   [[nodiscard]] std::string shown() const;
 };

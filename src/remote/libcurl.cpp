@@ -1,8 +1,7 @@
 #include "remote/libcurl.h"
 
-#include <dlfcn.h>
-
 #include "base/error.h"
+#include "base/system.h"
 
 namespace fatwood {
 namespace {
@@ -11,14 +10,14 @@ namespace {
 
 template <typename Function>
 void bind(void* library, const char* name, Function& function) {
-  function = reinterpret_cast<Function>(::dlsym(library, name));
+  function = reinterpret_cast<Function>(find_function(library, name));
   if (function == nullptr) throw_missing();
 }
 
 Libcurl load() {
   // Debian gives each TLS library's build a name of its own, and git brings the second.
-  void* library = ::dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) library = ::dlopen("libcurl-gnutls.so.4", RTLD_NOW | RTLD_LOCAL);
+  void* library = load_library(on_windows ? "libcurl.dll" : "libcurl.so.4");
+  if (library == nullptr) library = load_library(on_windows ? "libcurl-x64.dll" : "libcurl-gnutls.so.4");
   if (library == nullptr) throw_missing();
 
   Libcurl curl;

@@ -1,11 +1,9 @@
 #include "remote/reference.h"
 
 #include <fmt/format.h>
-#include <mbedtls/md.h>
-
-#include <array>
 
 #include "base/error.h"
+#include "base/system.h"
 
 namespace fatwood {
 namespace {
@@ -15,13 +13,8 @@ constexpr std::size_t sha256_size = 32;
 }  // namespace
 
 Reference Reference::to(std::string_view bytes) {
-  std::array<unsigned char, sha256_size> hash{};
-  if (mbedtls_md(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), reinterpret_cast<const unsigned char*>(bytes.data()),
-                 bytes.size(), hash.data()) != 0) {
-    throw Error(ErrorKind::system, "SHA-256 is not available");
-  }
   Reference reference{.size = bytes.size()};
-  for (const unsigned char byte : hash) reference.sha256 += fmt::format("{:02x}", byte);
+  for (const unsigned char byte : fatwood::sha256(bytes)) reference.sha256 += fmt::format("{:02x}", byte);
   return reference;
 }
 

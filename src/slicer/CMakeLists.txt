@@ -1,1 +1,1 @@
-fatwood_part(slicer USES Threads::Threads)
+fatwood_part(slicer USES fatwood_base)

@@ -1,24 +1,15 @@
 #include "slicer/function_symbol.h"
 
-#include <cxxabi.h>
-
 #include <cctype>
-#include <cstdlib>
-#include <memory>
 #include <vector>
 
+#include "base/system.h"
 #include "slicer/text/words.h"
 
 namespace fatwood::slicer {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-std::optional<std::string> demangle(const std::string& mangled) {
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
-  return text ? std::optional<std::string>(text.get()) : std::nullopt;
-}
 
 bool is_name_byte(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$' ||

@@ -27,7 +27,8 @@ std::optional<std::int64_t> Lease::oldest_start(const Store& store) {
   constexpr std::chrono::nanoseconds longest_unlocked = std::chrono::hours(12);
   std::optional<std::int64_t> oldest;
   std::error_code ignored;
-  for (const fs::path& path : fs::directory_iterator(store.folder() / "leases", ignored)) {
+  for (const auto& entry : fs::directory_iterator(store.folder() / "leases", ignored)) {
+    const fs::path& path = entry.path();
     const auto identity = identify(path);
     if (!identity) continue;
     const auto lock = FileLock::try_acquire(path);

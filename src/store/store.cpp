@@ -166,8 +166,8 @@ std::optional<std::string> Store::peek_record(std::string_view kind, const Diges
 std::vector<Digest> Store::record_keys(std::string_view kind) const {
   std::vector<Digest> keys;
   std::error_code absent;
-  for (const fs::path& path : fs::directory_iterator(folder_ / "records" / kind, absent)) {
-    if (const auto key = Digest::from_hex(path.filename().native())) keys.push_back(*key);
+  for (const auto& entry : fs::directory_iterator(folder_ / "records" / kind, absent)) {
+    if (const auto key = Digest::from_hex(entry.path().filename().native())) keys.push_back(*key);
   }
   return keys;
 }

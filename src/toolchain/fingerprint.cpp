@@ -62,6 +62,13 @@ Environment tool_variables(const Environment& environment) {
       "CUDAFE_FLAGS",
       "PTXAS_FLAGS",
       "OCG_FLAGS",  // nvcc and its profile
+      "INCLUDE",
+      "EXTERNAL_INCLUDE",
+      "LIB",
+      "CL",
+      "_CL_",
+      "LINK",
+      "_LINK_",  // MSVC
       "NIX_CFLAGS_COMPILE",
       "NIX_LDFLAGS",
       "OMPI_CXX",
@@ -103,14 +110,14 @@ Stamps visible_tools(const Arguments& command, const Environment& environment, c
   };
   Arguments names;
   for (const std::string& word : command) {
-    if (contains(word, "/")) add(working_directory / word);
+    if (contains(fs::path(word).native(), "/")) add(working_directory / word);
     if (!word.starts_with('-')) names.push_back(fs::path(word).filename());
   }
   names.insert(names.end(), {"gcc", "g++", "as", "ld"});
   const std::string folders = variable(environment, "PATH");
-  for (const std::string_view folder : split(folders, ':')) {
+  for (const std::string_view folder : split(folders, path_list_separator)) {
     const fs::path base = working_directory / folder;
-    for (const std::string& name : names) add(base / name);
+    for (const std::string& name : names) add(with_program_suffix(base / name));
   }
   return stamps;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "plan/request.h"
 
 namespace fatwood {
@@ -28,7 +28,7 @@ struct FlagSummary {
 [[nodiscard]] FlagSummary classify_nvcc_flags(std::span<const std::string> flags);
 
 // Files that flags name and that no list of dependencies will: response files, plugins, profiles, linker scripts.
-[[nodiscard]] std::vector<std::filesystem::path> files_named_by(std::span<const std::string> flags,
-                                                                const std::filesystem::path& working_directory);
+[[nodiscard]] std::vector<fs::path> files_named_by(std::span<const std::string> flags,
+                                                   const fs::path& working_directory);
 
 }  // namespace fatwood

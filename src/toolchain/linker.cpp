@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "toolchain/device_link.h"
 #include "toolchain/host.h"
+#include "toolchain/msvc.h"
 
 namespace fatwood {
 namespace {
@@ -29,9 +30,10 @@ Arguments values_of(const Arguments& flags, std::string_view option) {
 }  // namespace
 
 std::vector<fs::path> library_candidates(const Request& request) {
+  if (is_msvc(request.cxx)) return msvc_link_inputs(request);
   Arguments folders = values_of(request.link_flags, "-L");
   const std::string library_path = variable(request.environment, "LIBRARY_PATH");
-  for (const std::string_view folder : split(library_path, ':')) {
+  for (const std::string_view folder : split(library_path, path_list_separator)) {
     if (!library_path.empty()) folders.emplace_back(folder);
   }
   std::vector<fs::path> candidates;
@@ -68,6 +70,7 @@ std::string faster_linker(const Request& request) {
 }
 
 Arguments link_command(const Request& request, const Arguments& objects, const std::string& output) {
+  if (is_msvc(request.cxx)) return msvc_link_command(request, objects, output);
   Arguments command = request.linker.empty() ? request.cxx : request.linker;
   command.insert(command.end(), objects.begin(), objects.end());
   if (request.product == Product::shared_library) command.emplace_back("-shared");

@@ -40,7 +40,8 @@ InputList decode(std::string_view bytes) {
   const auto read_path = [&] {
     path.resize(std::min<std::uint64_t>(reader.number(), path.size()));
     path += reader.text();
-    if (path.size() > longest_path || !path.starts_with('/')) throw Error(ErrorKind::damaged, "a path is malformed");
+    if (path.size() > longest_path || !fs::path(path).is_absolute())
+      throw Error(ErrorKind::damaged, "a path is malformed");
   };
   InputList list;
   for (std::size_t left = reader.count(); left > 0; --left) {

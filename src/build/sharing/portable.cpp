@@ -29,7 +29,7 @@ class Describer {
   // What stands for the folder in the key.
   std::string name_root(std::string folder, Root::Kind kind) {
     while (folder.ends_with('/')) folder.pop_back();
-    if (!folder.starts_with('/')) return folder;
+    if (!fs::path(folder).is_absolute()) return folder;
     auto root = std::ranges::find(roots_, folder, &Root::path);
     if (root == roots_.end()) root = roots_.insert(root, {folder, kind});
     return fmt::format("{}root {}", '\0', root - roots_.begin());

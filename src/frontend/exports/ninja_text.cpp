@@ -14,6 +14,7 @@
 #include "toolchain/fingerprint.h"
 #include "toolchain/flags.h"
 #include "toolchain/linker.h"
+#include "toolchain/msvc.h"
 
 namespace fatwood::frontend {
 namespace {
@@ -129,6 +130,9 @@ class NinjaWriter {
 }  // namespace
 
 NinjaExport export_for_ninja(const Request& request, const fs::path& objects_folder, const fs::path& output) {
+  if (is_msvc(request.cxx)) {
+    throw Error(ErrorKind::bad_value, "A build with MSVC cannot be exported for ninja. Export compile_commands.json.");
+  }
   return NinjaWriter(request, objects_folder).write(output);
 }
 

@@ -113,9 +113,17 @@ TEST_F(Repo, AMistakeGetsItsFileLineAndKey) {
 
 TEST_F(Repo, FilesPastTheLimitsAreRefused) {
   std::string deep = "a";
-  for (int part = 0; part < 9000; ++part) deep += ".a";
+  for (int part = 0; part < 900; ++part) deep += ".a";
   EXPECT_THAT([&] { read(deep + " = 1"); }, throws_mentioning("nested more than 32"));
   EXPECT_THAT([&] { read(deep + deep + " = 1"); }, throws_mentioning("too large"));
+  EXPECT_THAT(
+      [&] {
+        read(R"(x = ["""\""""", '\'] # ")"
+             "\n" +
+             deep + deep + " = 1");
+      },
+      throws_mentioning("too large"));
+  EXPECT_EQ(read("general = {name = 'ab', license = '" + deep + deep + "'}").license.size(), 2 * deep.size());
   EXPECT_THAT([&] { read("a = " + std::string(100'000, '[')); }, throws_mentioning("line 1"));
   EXPECT_THAT([&] { read(std::string("\xFF\xFE[\0g\0", 6)); }, throws_mentioning("Save it as UTF-8"));
 }

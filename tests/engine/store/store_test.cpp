@@ -23,8 +23,9 @@ class Storing : public testing::Test {
  protected:
   // Makes every file look that much older.
   void pass(std::chrono::minutes time) const {
-    for (const fs::path& path : fs::recursive_directory_iterator(store.folder())) {
-      fs::last_write_time(path, fs::last_write_time(path) - time);
+    for (const auto& entry : fs::recursive_directory_iterator(store.folder())) {
+      std::error_code is_a_folder;  // which MinGW cannot open
+      fs::last_write_time(entry.path(), fs::last_write_time(entry.path()) - time, is_a_folder);
     }
   }
 
@@ -36,6 +37,7 @@ class Storing : public testing::Test {
 };
 
 TEST_F(Storing, ItIsClosedToOtherUsers) {
+  if (on_windows) GTEST_SKIP() << "a folder inherits its rights there";
   store.put_blob("text");
   EXPECT_EQ(fs::status(store.folder()).permissions(), fs::perms::owner_all);
 }
@@ -104,6 +106,7 @@ TEST_F(Storing, ALeaseProtectsWhatHasBeenUsedSinceItBegan) {
 }
 
 TEST_F(Storing, PruningClearsAwayWhatKilledProcessesLeft) {
+  if (on_windows) GTEST_SKIP() << "the test cannot make a folder look old there";
   const std::vector<fs::path> litter = {"leases/dead", "locks/dead", "scratch/fatwood-dead/file",
                                         "blobs/.fatwood-dead"};
   for (const fs::path& name : litter) {
@@ -113,7 +116,7 @@ TEST_F(Storing, PruningClearsAwayWhatKilledProcessesLeft) {
   pass(60min);
   const TemporaryFolder in_use = store.scratch();
   prune(store, 1 << 30, 0);
-  for (const fs::path& name : litter) EXPECT_FALSE(fs::exists(store.folder() / name)) << name;
+  for (const fs::path& name : litter) EXPECT_FALSE(fs::exists(store.folder() / name)) << name.native();
   EXPECT_TRUE(fs::exists(in_use.path()));
 }
 
@@ -128,6 +131,7 @@ TEST_F(Storing, TheTallyTellsWhenToPrune) {
 }
 
 TEST_F(Storing, NobodyWaitsForAHolderWhoHasDiedAndLeftTheLockToAChild) {
+  if (on_windows) GTEST_SKIP() << "no child inherits a lock there";
   const FileLock inherited = store.lock(key, {});
   const fs::path path = store.folder() / "locks" / key.hex();
   EXPECT_FALSE(store.try_lock(key, 1min));
@@ -143,7 +147,7 @@ TEST_F(Storing, AScratchAreaRemovesOnlyThoseOfTheDead) {
   const ScratchArea living(folder.path());
   const TemporaryFolder dead(folder.path());
   const TemporaryFolder other(folder.path());
-  fs::copy(living.path(), dead.path());
+  write_file(dead.path() / "in-use", read_file(living.path() / "in-use"));
   const ScratchArea next(folder.path());
   EXPECT_TRUE(fs::exists(living.path()) && fs::exists(other.path()) && !fs::exists(dead.path()));
 }

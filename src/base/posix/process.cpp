@@ -161,10 +161,6 @@ bool read_some(Pipe& output, Pipe& errors, ProcessResult& result, std::chrono::m
   return ready > 0 || (ready < 0 && errno == EINTR);
 }
 
-std::string search_path(const Environment& environment) {
-  return environment.contains("PATH") ? environment.at("PATH") : "/usr/local/bin:/usr/bin:/bin";
-}
-
 }  // namespace
 
 ProcessResult run_process(const Command& command, const Cancellation& cancellation) {
@@ -193,28 +189,6 @@ ProcessResult run_process(const Command& command, const Cancellation& cancellati
   return result;
 }
 
-std::optional<fs::path> find_program(std::string_view program, const Environment& environment,
-                                     const fs::path& working_directory) {
-  const auto usable = [&](const fs::path& path) -> std::optional<fs::path> {
-    if (!can_execute(working_directory / path)) return std::nullopt;
-    return fs::absolute(working_directory / path);
-  };
-  if (contains(program, "/")) return usable(program);
-  const std::string folders = search_path(environment);
-  for (const std::string_view folder : split(folders, ':')) {
-    if (auto path = usable(fs::path(folder) / program)) return path;
-  }
-  return std::nullopt;
-}
-
-fs::path require_program(std::string_view program, const Environment& environment, const fs::path& working_directory) {
-  if (auto path = find_program(program, environment, working_directory)) return *path;
-  throw Error(ErrorKind::missing_tool,
-              contains(program, "/")
-                  ? fmt::format("cannot find '{}': no executable file is there", (working_directory / program).native())
-                  : fmt::format("cannot find '{}' in any folder of PATH ({})", program, search_path(environment)));
-}
-
 Environment current_environment() {
   Environment environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -223,11 +197,6 @@ Environment current_environment() {
     if (equals != std::string_view::npos) environment.emplace(text.substr(0, equals), text.substr(equals + 1));
   }
   return environment;
-}
-
-std::string variable(const Environment& environment, const std::string& name) {
-  const auto found = environment.find(name);
-  return found == environment.end() ? std::string() : found->second;
 }
 
 }  // namespace fatwood

@@ -1,0 +1,89 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "base/disk.h"
+#include "base/system.h"
+
+namespace fatwood {
+namespace {
+
+std::optional<FileIdentity> identify_at(int folder, const char* path) {
+  constexpr std::int64_t second_ns = 1'000'000'000;
+  struct stat status {};
+  if (::fstatat(folder, path, &status, 0) != 0) return std::nullopt;
+  FileType type = FileType::other;
+  if (S_ISREG(status.st_mode)) type = FileType::regular;
+  if (S_ISDIR(status.st_mode)) type = FileType::directory;
+  return FileIdentity{.inode = status.st_ino,
+                      .size = static_cast<std::uint64_t>(status.st_size),
+                      .modified_ns = status.st_mtim.tv_sec * second_ns + status.st_mtim.tv_nsec,
+                      .changed_ns = status.st_ctim.tv_sec * second_ns + status.st_ctim.tv_nsec,
+                      .type = type};
+}
+
+}  // namespace
+
+std::optional<FileIdentity> identify(const char* path) { return identify_at(AT_FDCWD, path); }
+
+std::vector<std::optional<FileIdentity>> identify_in(const std::string& folder, std::span<const char* const> names) {
+  std::vector<std::optional<FileIdentity>> identities;
+  identities.reserve(names.size());
+  const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  for (const char* name : names) {
+    // A folder that cannot be listed may still be passed through.
+    identities.push_back(opened ? identify_at(opened.number(), name) : identify(folder + '/' + name));
+  }
+  return identities;
+}
+
+bool can_write(const fs::path& path) { return ::access(path.c_str(), W_OK) == 0; }
+
+bool can_execute(const fs::path& path) {
+  const auto identity = identify(path);
+  return identity && identity->type == FileType::regular && ::access(path.c_str(), X_OK) == 0;
+}
+
+fs::path home_folder() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 16384> texts{};
+  ::getpwuid_r(::getuid(), &entry, texts.data(), texts.size(), &found);
+  return found == nullptr ? "/" : found->pw_dir;
+}
+
+void touch(const fs::path& path) { ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
+
+bool is_disk_full(const fs::path& path) {
+  struct statvfs status {};
+  if (::statvfs(path.c_str(), &status) != 0) return false;
+  // Some file systems give no sizes at all.
+  return status.f_blocks > 0 && (::geteuid() == 0 ? status.f_bfree : status.f_bavail) == 0;
+}
+
+bool is_own_folder(const fs::path& path) {
+  struct stat status {};
+  return ::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid();
+}
+
+bool rename_over(const fs::path& from, const fs::path& to) { return ::rename(from.c_str(), to.c_str()) == 0; }
+
+bool make_one_folder(const fs::path& folder, bool only_for_user) {
+  return ::mkdir(folder.c_str(), only_for_user ? 0700 : 0777) == 0;
+}
+
+void* map_file(const Descriptor& file, std::size_t size) {
+  void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file.number(), 0);
+  return address == MAP_FAILED ? nullptr : address;
+}
+
+void unmap_file(void* address, std::size_t size) { ::munmap(address, size); }
+
+}  // namespace fatwood

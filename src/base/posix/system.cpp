@@ -1,0 +1,73 @@
+#include "base/system.h"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <malloc.h>
+#include <mbedtls/base64.h>
+#include <mbedtls/md.h>
+
+#include <cerrno>
+#include <cstring>
+#include <memory>
+#include <random>
+
+#include "base/error.h"
+
+namespace fatwood {
+namespace {
+
+const unsigned char* unsigned_bytes(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+unsigned char* unsigned_bytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
+
+}  // namespace
+
+std::uint64_t random_number() {
+  std::random_device random("/dev/urandom");
+  return std::uniform_int_distribution<std::uint64_t>()(random);
+}
+
+int quota_error_number() { return EDQUOT; }
+
+std::size_t find_text(std::string_view text, std::string_view part, std::size_t from) {
+  const void* found =
+      from < text.size() ? ::memmem(&text[from], text.size() - from, part.data(), part.size()) : nullptr;
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
+}
+
+std::optional<std::string> demangle(const std::string& symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                         &std::free);
+  return text ? std::optional<std::string>(text.get()) : std::nullopt;
+}
+
+void trim_heap() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
+}
+
+void* load_library(const char* name) { return ::dlopen(name, RTLD_NOW | RTLD_LOCAL); }
+
+void* find_function(void* library, const char* name) { return ::dlsym(library, name); }
+
+std::string sha256(std::string_view bytes) {
+  std::string hash(32, '\0');
+  if (mbedtls_md(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), unsigned_bytes(bytes), bytes.size(),
+                 unsigned_bytes(hash)) != 0) {
+    throw Error(ErrorKind::system, "SHA-256 is not available");
+  }
+  return hash;
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string text(2 * bytes.size() + 5, '\0');
+  std::size_t length = 0;
+  mbedtls_base64_encode(unsigned_bytes(text), text.size(), &length, unsigned_bytes(bytes), bytes.size());
+  return text.substr(0, length);
+}
+
+fs::path registered_windows_kits() { return {}; }
+
+}  // namespace fatwood

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.h"
+#include "base/path.h"
+
+// Small things that each system does in its own way. The folders posix and windows define these, and what else the
+// headers of src/base declare that the standard library cannot do.
+namespace fatwood {
+
+// These return false or null, with the cause in errno.
+// Takes the place of any file at `to`, even of one that is open or loaded.
+[[nodiscard]] bool rename_over(const fs::path& from, const fs::path& to);
+[[nodiscard]] bool make_one_folder(const fs::path& folder, bool only_for_user);
+[[nodiscard]] void* map_file(const Descriptor& file, std::size_t size);
+void unmap_file(void* address, std::size_t size);
+
+// Whether it is a folder, no link, and this user's.
+[[nodiscard]] bool is_own_folder(const fs::path& path);
+
+[[nodiscard]] std::uint64_t random_number();
+
+// The errno for a user whose share of a disk is used up.
+[[nodiscard]] int quota_error_number();
+
+// As string_view::find, but may be several times faster when the first character is a common one.
+[[nodiscard]] std::size_t find_text(std::string_view text, std::string_view part, std::size_t from = 0);
+
+// For the symbols of GCC and Clang. Nothing for other text, and on Windows, where no object is read.
+[[nodiscard]] std::optional<std::string> demangle(const std::string& symbol);
+
+// Gives memory that has been freed back to the system.
+void trim_heap();
+
+// Null if it is not there. A library is never unloaded.
+[[nodiscard]] void* load_library(const char* name);
+[[nodiscard]] void* find_function(void* library, const char* name);
+
+// The 32 bytes of the hash. Both throw Error(system).
+[[nodiscard]] std::string sha256(std::string_view bytes);
+[[nodiscard]] std::string to_base64(std::string_view bytes);
+
+// Where the Windows SDK says that it is installed. Empty on other systems.
+[[nodiscard]] fs::path registered_windows_kits();
+
+}  // namespace fatwood

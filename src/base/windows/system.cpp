@@ -1,0 +1,63 @@
+#include "base/system.h"
+
+#include "base/error.h"
+#include "base/windows/api.h"
+
+// These need windows.h before them.
+#include <bcrypt.h>
+#include <wincrypt.h>
+
+namespace fatwood {
+
+std::uint64_t random_number() {
+  std::uint64_t number = 0;
+  BCryptGenRandom(nullptr, reinterpret_cast<PUCHAR>(&number), sizeof number, BCRYPT_USE_SYSTEM_PREFERRED_RNG);
+  return number;
+}
+
+int quota_error_number() { return ENOSPC; }
+
+std::size_t find_text(std::string_view text, std::string_view part, std::size_t from) { return text.find(part, from); }
+
+std::optional<std::string> demangle(const std::string& /*symbol*/) { return std::nullopt; }
+
+void trim_heap() { HeapCompact(GetProcessHeap(), 0); }
+
+// Not from the current directory, where anybody may have put one.
+void* load_library(const char* name) { return LoadLibraryExA(name, nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS); }
+
+void* find_function(void* library, const char* name) {
+  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
+}
+
+std::string sha256(std::string_view bytes) {
+  std::string hash(32, '\0');
+  BCRYPT_ALG_HANDLE algorithm = nullptr;
+  const bool hashed = bytes.size() <= MAXDWORD &&
+                      BCryptOpenAlgorithmProvider(&algorithm, BCRYPT_SHA256_ALGORITHM, nullptr, 0) == 0 &&
+                      BCryptHash(algorithm, nullptr, 0, reinterpret_cast<PUCHAR>(const_cast<char*>(bytes.data())),
+                                 static_cast<ULONG>(bytes.size()), reinterpret_cast<PUCHAR>(hash.data()),
+                                 static_cast<ULONG>(hash.size())) == 0;
+  if (algorithm != nullptr) BCryptCloseAlgorithmProvider(algorithm, 0);
+  if (!hashed) throw Error(ErrorKind::system, "SHA-256 is not available");
+  return hash;
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string text(2 * bytes.size() + 5, '\0');
+  auto length = static_cast<DWORD>(text.size());
+  const bool encoded =
+      CryptBinaryToStringA(reinterpret_cast<const BYTE*>(bytes.data()), static_cast<DWORD>(bytes.size()),
+                           CRYPT_STRING_BASE64 | CRYPT_STRING_NOCRLF, text.data(), &length);
+  return text.substr(0, encoded ? length : 0);
+}
+
+fs::path registered_windows_kits() {
+  std::wstring folder(MAX_PATH, L'\0');
+  auto size = static_cast<DWORD>(folder.size() * sizeof(wchar_t));
+  RegGetValueW(HKEY_LOCAL_MACHINE, LR"(SOFTWARE\WOW6432Node\Microsoft\Windows Kits\Installed Roots)", L"KitsRoot10",
+               RRF_RT_REG_SZ, nullptr, folder.data(), &size);
+  return fs::path::narrow(folder.c_str());
+}
+
+}  // namespace fatwood
