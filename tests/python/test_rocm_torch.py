@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from kernel_repos import files_in, write_repo
 from rocm import SkeletonRocm, code_objects, without_files
 from support import module_source, run, write
 from torch.utils import cpp_extension
@@ -218,3 +219,21 @@ def test_a_kernel_with_torchs_headers_has_the_same_code(name, libraries, monkeyp
     module = fatwood.load_inline(name, "int64_t run(torch::Tensor);", kernel, functions="run", extra_ldflags=libraries)
     assert module.run(torch.ones(5)) == 5
     assert [(unit["mode"], unit["verdict"]) for unit in reports()[-1]["units"]] == [("sliced", "same")] * 2
+
+
+@pytest.mark.every_torch
+def test_a_kernel_repo_is_translated_loaded_and_staged(libraries, modes):
+    code = """#include <cuda_runtime.h>
+    __global__ void fill(int* out) { *out = FROM_TABLE; }
+    long answer() { return cudaErrorInvalidValue + ROCM_KERNEL; }"""
+    repo = write_repo("a repo", code, "rocm", 'hip-flags = ["-DFROM_TABLE=1"]\nrocm-archs = ["gfx908", "gfx90a"]')
+    sources = files_in(repo)
+    package = fatwood.load_kernel(repo, extra_ldflags=libraries)
+    assert modes() == ["sliced", "sliced"]
+    assert package.answer() == 2
+    assert list(code_objects(package.library)) == ["gfx90a"]
+    assert files_in(repo) == sources
+
+    folder = fatwood.stage_kernel(repo, extra_ldflags=libraries)
+    assert "-rocm64-" in folder.name
+    assert sorted(code_objects(next(folder.glob("*.so")))) == ["gfx908", "gfx90a"]
