@@ -18,7 +18,7 @@ if(MINGW)
 endif()
 
 # The tests that need no POSIX shell and no GCC, and so run on Windows too.
-set(fatwood_portable_tests "/(platform|msvc|manifest|visual_studio|store)_test[.]cpp$")
+set(fatwood_portable_tests "/(platform|manifest|visual_studio|store)_test[.]cpp$")
 
 # fatwood_part(NAME USES ...) makes the library fatwood_NAME from the current folder, and the
 # test program NAME_test from tests/engine/NAME.

@@ -12,6 +12,7 @@ from unittest.mock import patch
 from torch.utils import cpp_extension
 
 import fatwood._stock as stock
+from fatwood._torch import WINDOWS
 
 
 def _find_launcher() -> str:
@@ -25,7 +26,8 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
     """Use it in setup.py as you would torch's: `cmdclass={"build_ext": fatwood.BuildExtension}`."""
 
     def build_extensions(self) -> None:
-        if stock.takes_every_call():
+        # The launcher only saves time where it slices.
+        if WINDOWS or stock.takes_every_call():
             super().build_extensions()
             return
         launcher = _find_launcher()

@@ -15,6 +15,10 @@ namespace fatwood {
 using Arguments = std::vector<std::string>;
 using Environment = std::map<std::string, std::string>;
 
+inline void append(Arguments& arguments, const Arguments& more) {
+  arguments.insert(arguments.end(), more.begin(), more.end());
+}
+
 struct Command {
   Arguments arguments;         // the first is the program: a path, or a name on the environment's PATH
   fs::path working_directory;  // empty for ours
@@ -35,6 +39,11 @@ struct ProcessResult {
 // Throws Error(missing_tool) if it cannot start, and Error(interrupted), after killing the group, on cancellation.
 [[nodiscard]] ProcessResult run_process(const Command& command, const Cancellation& cancellation = {});
 
+// The same for a tool that should answer at once, but may wait for a broken driver. Past the limit it is killed, and
+// Error(missing_tool) says so.
+[[nodiscard]] ProcessResult run_briefly(const Command& command, const Cancellation& cancellation = {},
+                                        std::chrono::duration<double> limit = std::chrono::seconds(60));
+
 // On Windows, with .exe unless it has that.
 [[nodiscard]] fs::path with_program_suffix(const fs::path& program);
 
@@ -50,5 +59,8 @@ struct ProcessResult {
 
 // A variable's value, or an empty string if it is not set.
 [[nodiscard]] std::string variable(const Environment& environment, const std::string& name);
+
+// That of a variable that is 0 or 1. Throws Error(bad_value) for any other.
+[[nodiscard]] bool switch_value(const Environment& environment, const std::string& name, bool otherwise);
 
 }  // namespace fatwood

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/shell.h"
 #include "base/text.h"
 
 namespace fatwood {
@@ -46,6 +47,28 @@ fs::path require_program(std::string_view program, const Environment& environmen
 std::string variable(const Environment& environment, const std::string& name) {
   const auto found = environment.find(name);
   return found == environment.end() ? std::string() : found->second;
+}
+
+bool switch_value(const Environment& environment, const std::string& name, bool otherwise) {
+  const std::string value = variable(environment, name);
+  if (value.empty()) return otherwise;
+  if (value != "0" && value != "1") {
+    throw Error(ErrorKind::bad_value, fmt::format("{} is '{}'; set it to 0 or 1", name, value));
+  }
+  return value == "1";
+}
+
+ProcessResult run_briefly(const Command& command, const Cancellation& cancellation,
+                          std::chrono::duration<double> limit) {
+  const auto began = std::chrono::steady_clock::now();
+  const auto is_late = [&] { return std::chrono::steady_clock::now() - began > limit; };
+  try {
+    return run_process(command, Cancellation([&] { return cancellation.cancelled() || is_late(); }));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::interrupted || !is_late()) throw;
+    throw Error(ErrorKind::missing_tool, fmt::format("`{}` gave no answer in {:g} s. Run it by hand to see why.",
+                                                     join_shell_words(command.arguments), limit.count()));
+  }
 }
 
 }  // namespace fatwood

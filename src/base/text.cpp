@@ -58,4 +58,8 @@ std::optional<std::uint64_t> number_after(std::string_view text, std::string_vie
   return parse_number(rest.substr(0, rest.find_first_not_of("0123456789")));
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 }  // namespace fatwood

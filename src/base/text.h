@@ -31,4 +31,6 @@ std::string_view take_line(std::string_view& text);
 // The number that follows a label and white space, as in the files of /proc.
 [[nodiscard]] std::optional<std::uint64_t> number_after(std::string_view text, std::string_view label);
 
+[[nodiscard]] std::string_view without_byte_order_mark(std::string_view text);
+
 }  // namespace fatwood

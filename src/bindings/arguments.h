@@ -2,7 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "frontend/torch_call.h"
+#include "frontend/torch/call.h"
 
 namespace fatwood::bindings {
 

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "frontend/architectures.h"
-#include "frontend/batch.h"
-#include "frontend/cuda_toolkit.h"
+#include "build/batch.h"
+#include "frontend/toolkits/cuda_architectures.h"
+#include "frontend/toolkits/cuda_toolkit.h"
 
 namespace nb = nanobind;
 
@@ -33,7 +33,7 @@ void raise_in_python(const std::exception_ptr& failure, std::string_view extensi
     raise(nb::module_::import_("fatwood._errors").attr("NoArchitectureError"), error.what());
   } catch (const frontend::NoToolkit& error) {
     raise(PyExc_OSError, error.what());
-  } catch (const frontend::TimedOut& error) {
+  } catch (const TimedOut& error) {
     raise(PyExc_TimeoutError, fmt::format("Error building extension '{}': {}", extension, error.what()));
   } catch (const fs::filesystem_error& error) {
     raise(PyExc_OSError, error.what());

@@ -2,8 +2,8 @@
 
 #include "bindings/in_engine.h"
 #include "bindings/read_field.h"
-#include "frontend/file_build.h"
-#include "frontend/flags.h"
+#include "frontend/files/file_build.h"
+#include "frontend/input/flags.h"
 
 namespace fatwood::bindings {
 namespace {
@@ -39,7 +39,7 @@ nb::str build_files_from_python(nb::handle python_job, nb::handle host_methods, 
   const auto work = [&](const frontend::Caller& caller, BuildOptions& options) {
     for (Arguments* flags : {&job.cflags, &job.cuda_cflags, &job.ldflags}) *flags = frontend::flag_words(*flags);
     job.environment.insert(caller.environment.begin(), caller.environment.end());
-    if (verbose) options.log = [&](std::string_view text) { host.tell("log", text); };
+    if (verbose) host.follow(options, true);
     return frontend::build_files(job, options).warnings;
   };
   return to_python(in_engine(job.output.filename().native(), nb::none(), host, work));

@@ -12,7 +12,8 @@
 
 #include "bindings/errors.h"
 #include "bindings/paths.h"
-#include "frontend/architectures.h"
+#include "build/build.h"
+#include "frontend/toolkits/cuda_architectures.h"
 
 namespace fatwood::bindings {
 
@@ -53,10 +54,17 @@ class Host {
     methods_.attr("warn")(to_python(text));
   }
 
-  // Ctrl-C can surface in any Python code. An exception from the next two must not unwind the engine while its
+  // Ctrl-C can surface in any Python code. An exception from the next three must not unwind the engine while its
   // compilers run, so it is kept, and the build is told to stop.
   void tell(const char* method, std::string_view text) {
     keeping_exceptions([&] { methods_.attr(method)(to_python(text)); });
+  }
+
+  // A quiet build shows its progress instead.
+  void follow(BuildOptions& options, bool verbose) {
+    (verbose ? options.log : options.progress) = [this, verbose](std::string_view text) {
+      tell(verbose ? "log" : "progress", text);
+    };
   }
 
   bool interrupted() {

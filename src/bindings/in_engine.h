@@ -10,7 +10,7 @@
 #include "bindings/errors.h"
 #include "bindings/host.h"
 #include "build/build.h"
-#include "frontend/torch_request.h"
+#include "frontend/caller.h"
 
 namespace fatwood::bindings {
 

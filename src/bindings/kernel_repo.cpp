@@ -34,9 +34,7 @@ kernels::Kernel build_kernel_from_python(nb::handle python_job, nb::handle insta
   Host host(host_methods);
   return in_engine(job.repo.filename().native(), install, host,
                    [&](const frontend::Caller& caller, BuildOptions& options) {
-                     (verbose ? options.log : options.progress) = [&](std::string_view text) {
-                       host.tell(verbose ? "log" : "progress", text);
-                     };
+                     host.follow(options, verbose);
                      return kernels::build_kernel(job, caller, options, loaded);
                    });
 }

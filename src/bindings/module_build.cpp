@@ -2,7 +2,7 @@
 
 #include "bindings/in_engine.h"
 #include "bindings/read_field.h"
-#include "frontend/module.h"
+#include "frontend/modules/module.h"
 
 namespace fatwood::bindings {
 namespace {
@@ -36,8 +36,7 @@ void build_module_from_python(nb::handle object, const fs::path& output, nb::han
   Host host(host_methods);
   in_engine(description.name, install, host, [&](frontend::Caller caller, BuildOptions& options) {
     if (!description.with_torch) caller.torch = without_torch;
-    if (verbose) options.log = [&](std::string_view text) { host.tell("log", text); };
-    if (!verbose) options.progress = [&](std::string_view text) { host.tell("progress", text); };
+    host.follow(options, verbose);
     frontend::build_module(description, output, caller, options);
     return true;
   });

@@ -16,21 +16,9 @@ std::vector<fs::path> run_ninja_file(const fs::path& file, const fs::path& folde
   Host host(host_methods);
   const std::string name = file.parent_path().filename();
   return in_engine(name, nb::none(), host, [&](const frontend::Caller& caller, BuildOptions& options) {
-    if (verbose) options.log = [&](std::string_view text) { host.tell("log", text); };
-    if (!verbose) options.progress = [&](std::string_view text) { host.tell("progress", text); };
-    if (jobs > 0) options.jobs = std::min(jobs, 1024U);
-    const frontend::ninja::Division division = frontend::ninja::divide_work(file, folder, caller.environment);
-    std::vector<fs::path> left;
-    for (const auto& [path, reason] : division.for_ninja) {
-      if (options.no_compile) {
-        throw Error(ErrorKind::missing_tool, "FATWOOD_NO_COMPILE is 1, and only ninja can build this, as " + reason);
-      }
-      report(path.parent_path().filename().native(), options,
-             {.units = {{.source = path, .mode = Mode::plain, .reason = "it is left to ninja, as " + reason}}});
-      left.push_back(path);
-    }
-    frontend::ninja::build_libraries(division.libraries, options);
-    return left;
+    host.follow(options, verbose);
+    if (jobs > 0) options.jobs = std::min(jobs, BuildOptions::most_jobs);
+    return frontend::ninja::run(file, folder, caller.environment, options);
   });
 }
 

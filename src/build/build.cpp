@@ -96,12 +96,7 @@ void require_tool(const Request& request, const Arguments& command, std::string_
 void check_request(const Request& request) {
   if (request.sources.empty()) throw Error(ErrorKind::bad_value, "there is nothing to build: name at least one source");
   for (const Source& source : request.sources) {
-    if (generated_text(request, source) != nullptr) continue;
-    const auto identity = identify(source.path);
-    if (!identity || identity->type != FileType::regular) {
-      throw Error(ErrorKind::missing_file,
-                  fmt::format("the source {} {}", source.path.native(), identity ? "is not a file" : "does not exist"));
-    }
+    if (generated_text(request, source) == nullptr) require_source(source.path);
   }
   require_tool(request, request.cxx, "Install a C++ compiler, or name one in CXX.");
   if (std::ranges::count(request.sources, Language::cuda, &Source::language) > 0) {
@@ -212,8 +207,12 @@ BuildResult build(const Request& request, const BuildOptions& options) {
   return result_of(lookup, std::move(now.units), std::move(now.steps), journal);
 }
 
+bool BuildResult::is_at(const fs::path& path) const { return Store(store).has_content(path, digest); }
+
+std::vector<std::string> BuildResult::files_read() const { return fatwood::files_read(inputs, Store(store)); }
+
 bool place(const BuildResult& result, const fs::path& destination) {
-  if (Store(result.store).has_content(destination, result.digest)) return true;
+  if (result.is_at(destination)) return true;
   if (!can_write(destination.parent_path())) return false;
   // A copy, not a link: others write to this path, and would write through a link into the store.
   write_file_atomically(destination, MappedFile(result.artifact).text(), true);

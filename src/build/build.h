@@ -20,6 +20,8 @@ class Lease;
 class Scheduler;
 
 struct BuildOptions {
+  static constexpr unsigned most_jobs = 1024;
+
   fs::path store;       // FATWOOD_CACHE_DIR
   fs::path report;      // FATWOOD_REPORT; empty for none
   bool slice = true;    // FATWOOD_SLICE
@@ -80,6 +82,9 @@ struct BuildResult {
   std::vector<StepReport> steps;  // those that belong to no source
   double seconds = 0;
   std::shared_ptr<const Lease> lease;  // keeps the artifact from being pruned
+
+  [[nodiscard]] bool is_at(const fs::path& path) const;
+  [[nodiscard]] std::vector<std::string> files_read() const;
 };
 
 // Returns the request's product, and runs only what the store lacks. Any number of threads may call it.

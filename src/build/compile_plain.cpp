@@ -4,10 +4,12 @@
 
 #include "base/text.h"
 #include "build/compile.h"
-#include "build/keys.h"
 #include "build/text_keys.h"
+#include "preprocess/literals.h"
 #include "toolchain/dependencies.h"
 #include "toolchain/msvc.h"
+#include "toolchain/plain.h"
+#include "toolchain/search_folders.h"
 
 namespace fatwood {
 namespace {
@@ -16,11 +18,9 @@ constexpr std::string_view step_name = "compile whole";
 
 // A private copy of a generated source, since another build may write other text to its path.
 fs::path copy_generated_source(const Source& source, std::string_view text, const fs::path& scratch) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  const std::string name = replace_all(replace_all(source.path.native(), "\\", "\\\\"), "\"", "\\\"");
   fs::path copy = scratch / source.path.filename();
-  write_file(copy, fmt::format("#line 1 \"{}\"\n{}", name, text));
+  write_file(copy, fmt::format("#line 1 {}\n{}", preprocess::quote_file_name(source.path.native()),
+                               without_byte_order_mark(text)));
   return copy;
 }
 
@@ -35,21 +35,20 @@ Arguments beside_the_original(const Source& source, bool msvc, const fs::path& s
   return {"-Xcompiler", "-iquote" + (scratch / "beside").native()};
 }
 
-Arguments plain_command(const Request& request, const Unit& unit, const fs::path& object, const fs::path& rule,
-                        const fs::path& scratch) {
-  Arguments command = unit.plan.plain;
-  const auto add = [&](const Arguments& more) { command.insert(command.end(), more.begin(), more.end()); };
-  fs::path source = unit.source.path;
-  if (const std::string* text = generated_text(request, unit.source)) {
-    source = copy_generated_source(unit.source, *text, scratch);
-    add(beside_the_original(unit.source, is_msvc(request.cxx), scratch));
+Arguments command_in(const fs::path& scratch, const Request& request, Source source, PlainFiles files) {
+  const bool msvc = is_msvc(request.cxx);
+  if (const std::string* text = generated_text(request, source)) {
+    files.source = copy_generated_source(source, *text, scratch);
+    append(source.flags, beside_the_original(source, msvc, scratch));
   }
-  if (is_msvc(request.cxx) && unit.source.language == Language::cxx) {
-    add(msvc_compile_arguments(request.cxx, source, object, rule));
-    return within_windows_limit(command, scratch);
-  }
-  add({"-MD", "-MF", rule, "-c", source, "-o", object});
-  return command;
+  const Arguments command = plain_command(request, source, files);
+  return msvc && source.language == Language::cxx ? within_windows_limit(command, scratch) : command;
+}
+
+// No list of dependencies has what the assembler reads.
+bool has_assembler_read_others(const fs::path& file) {
+  const std::string text = try_read_file(file).value_or("");
+  return includes_in_assembly(text) || (lower_case(file.extension().native()) == ".s" && contains(text, ".include"));
 }
 
 // Both cl and nvcc, which runs it, first print the source's name.
@@ -83,7 +82,7 @@ Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& c
       unit.plan.writes_beside_object
           ? request.working_directory / fmt::format("{}-{}.o", unit.source.path.stem().native(), unique_name())
           : scratch.path() / "unit.o";
-  const Arguments command = plain_command(request, unit, object, rule, scratch.path());
+  const Arguments command = command_in(scratch.path(), request, unit.source, {unit.source.path, object, rule});
 
   const std::int64_t began = session.settled_moment();
   const ProcessResult process =
@@ -109,6 +108,11 @@ Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& c
   const std::string ours = scratch.path().filename();
   std::erase_if(files, [&](const fs::path& file) { return contains(file.native(), ours); });
   if (unit.views.empty()) {
+    const std::string* generated = generated_text(request, unit.source);
+    // nvcc may have listed it as the shell was given it.
+    if (generated == nullptr && std::ranges::count(files, unit.source.path) == 0) files.push_back(unit.source.path);
+    result.trusted &= std::ranges::none_of(files, has_assembler_read_others) &&
+                      (generated == nullptr || !includes_in_assembly(*generated));
     const std::vector<fs::path> rivals = places_that_would_hide(files, request, unit.source);
     files.insert(files.end(), rivals.begin(), rivals.end());
     result.trusted &= record_inputs(result.entry, session.store, files, began);

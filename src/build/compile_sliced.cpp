@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "build/compile.h"
 #include "build/diagnostics.h"
+#include "build/needed_bodies.h"
 #include "build/text_keys.h"
 #include "build/verify.h"
 #include "object/hip_object.h"

@@ -87,14 +87,4 @@ Digest RequestKeys::whole() const {
 
 Stamps visible_compilers(const Request& request) { return RequestKeys(request, {}).compilers(); }
 
-const Arguments& compiler_of(const Request& request, const Source& source) {
-  if (source.language == Language::hip) return request.hipcc;
-  return source.language == Language::cuda ? request.nvcc : request.cxx;
-}
-
-const std::string* generated_text(const Request& request, const Source& source) {
-  const auto found = std::ranges::find(request.generated, source.path, &GeneratedFile::path);
-  return found == request.generated.end() ? nullptr : &found->text;
-}
-
 }  // namespace fatwood

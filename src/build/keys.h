@@ -40,9 +40,4 @@ class RequestKeys {
 // The tools that the request's commands and PATH lead to, as far as that is known without starting one.
 [[nodiscard]] Stamps visible_compilers(const Request& request);
 
-[[nodiscard]] const Arguments& compiler_of(const Request& request, const Source& source);
-
-// The text of a source that the front end made up; null for a real file.
-[[nodiscard]] const std::string* generated_text(const Request& request, const Source& source);
-
 }  // namespace fatwood

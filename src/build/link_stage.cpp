@@ -80,7 +80,7 @@ class Linker {
 
   ProcessResult run(const Arguments& more, const Cancellation& cancellation) {
     Arguments command = link_command(request_, objects_, product_);
-    command.insert(command.end(), more.begin(), more.end());
+    append(command, more);
     return run("link", command, cancellation);
   }
 

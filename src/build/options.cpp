@@ -20,19 +20,9 @@ fs::path store_folder(const Environment& environment) {
   return folder / ".cache" / "fatwood";
 }
 
-bool switch_value(const Environment& environment, const std::string& name, bool otherwise) {
-  const std::string value = variable(environment, name);
-  if (value.empty()) return otherwise;
-  if (value != "0" && value != "1") {
-    throw Error(ErrorKind::bad_value, fmt::format("{} is '{}'; set it to 0 or 1", name, value));
-  }
-  return value == "1";
-}
-
 }  // namespace
 
 BuildOptions BuildOptions::from_environment(const Environment& environment) {
-  constexpr std::uint64_t most_jobs = 1024;
   BuildOptions options;
   options.store = store_folder(environment);
   if (const fs::path report = variable(environment, "FATWOOD_REPORT"); !report.empty()) {
@@ -50,23 +40,9 @@ BuildOptions BuildOptions::from_environment(const Environment& environment) {
   }
   options.remotes = remotes_from(environment);
   // As in torch, a value that is not a number counts as none.
-  options.jobs =
-      static_cast<unsigned>(std::min(parse_number(variable(environment, "MAX_JOBS")).value_or(0), most_jobs));
+  options.jobs = static_cast<unsigned>(
+      std::min(parse_number(variable(environment, "MAX_JOBS")).value_or(0), std::uint64_t{most_jobs}));
   return options;
-}
-
-std::string_view name_of(Mode mode) {
-  switch (mode) {
-    case Mode::cached:
-      return "cached";
-    case Mode::sliced:
-      return "sliced";
-    case Mode::widened:
-      return "widened";
-    case Mode::plain:
-      break;
-  }
-  return "plain";
 }
 
 }  // namespace fatwood

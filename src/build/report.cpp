@@ -92,4 +92,18 @@ void report_failure(std::string_view name, const BuildOptions& options, std::str
   append_report(name, options, {}, {}, seconds, error);
 }
 
+std::string_view name_of(Mode mode) {
+  switch (mode) {
+    case Mode::cached:
+      return "cached";
+    case Mode::sliced:
+      return "sliced";
+    case Mode::widened:
+      return "widened";
+    case Mode::plain:
+      break;
+  }
+  return "plain";
+}
+
 }  // namespace fatwood

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "build/compile.h"
-#include "build/keys.h"
 #include "build/stages.h"
 #include "toolchain/flags.h"
 #include "toolchain/host.h"
@@ -23,11 +22,33 @@ void share_failure(const Session& session, const Digest& key) {
   }
 }
 
+std::vector<fs::path> files_named_for(const Request& request, const Source& source) {
+  auto named =
+      files_named_by(with_leading_flags(compiler_of(request, source), source.flags), request.working_directory);
+  // A compiler that a flag names, as -ccbin does, is among the tools already.
+  std::erase_if(named, can_execute);
+  return named;
+}
+
+// A step's key has only the text of the views, so no flag may have a tool read any other file.
+std::string find_unseen_file(const Session& session, const Unit& unit) {
+  std::vector<fs::path> named = files_named_for(session.request, unit.source);
+  for (const Preprocessed& view : unit.views) {
+    if (named.empty()) break;
+    for (const std::string& header : files_read(view.inputs, session.store)) {
+      std::erase_if(named, [&](const fs::path& file) {
+        return file.filename() == fs::path(header).filename() && identify(file) == identify(header.c_str());
+      });
+    }
+  }
+  return named.empty() ? "" : fmt::format("a flag names the file {}", named[0].native());
+}
+
 // Why the unit cannot take the fast path; empty if it can. Throws if the preprocessor has found the user's mistake.
 std::string find_obstacle(const Session& session, Unit& unit) {
   std::string obstacle = session.options.slice ? unit.plan.obstacle : "FATWOOD_SLICE is 0";
   const auto failed = std::ranges::find_if_not(unit.views, &Preprocessed::ok);
-  if (failed == unit.views.end()) return obstacle;
+  if (failed == unit.views.end()) return obstacle.empty() ? find_unseen_file(session, unit) : obstacle;
   if (obstacle.empty() && failed->status == 1 && contains(failed->diagnostics, "error: ")) {
     throw Error(ErrorKind::build_failed, failed->diagnostics);
   }
@@ -54,7 +75,6 @@ Compiled compile(Session& session, Unit& unit, const Cancellation& cancellation)
 
 // What the unit depends on, as far as that is known before it is compiled.
 Compiled known_inputs(const Session& session, const Unit& unit, std::int64_t began_ns) {
-  const Request& request = session.request;
   Compiled known{.trusted = unit.plan.repeatable};
   for (const fs::path& tool : unit.plan.tools) known.entry.tools.push_back(Stamp::of(tool));
   for (const Preprocessed& view : unit.views) {
@@ -62,10 +82,7 @@ Compiled known_inputs(const Session& session, const Unit& unit, std::int64_t beg
     known.entry.inputs.insert(known.entry.inputs.end(), view.inputs.begin(), view.inputs.end());
     known.trusted &= view.distrust.empty();
   }
-  const Arguments& compiler = compiler_of(request, unit.source);
-  auto named = files_named_by(with_leading_flags(compiler, unit.source.flags), request.working_directory);
-  // A compiler that a flag names, as -ccbin does, is among the tools already.
-  std::erase_if(named, can_execute);
+  const std::vector<fs::path> named = files_named_for(session.request, unit.source);
   if (!named.empty()) known.trusted &= record_inputs(known.entry, session.store, named, began_ns);
   return known;
 }

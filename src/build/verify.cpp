@@ -99,7 +99,7 @@ class Verifier {
       step.name.insert(0, label);
       if (step.role != Role::compile_host && step.role != Role::compile_amd_device) continue;
       const Arguments flags = comparable_flags(step);
-      step.arguments.insert(step.arguments.end(), flags.begin(), flags.end());
+      append(step.arguments, flags);
       step.meaning = Hasher().add(step.meaning).add(flags).finish();
     }
     for (std::size_t view = 0; view < unit.views.size(); ++view) {

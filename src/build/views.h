@@ -27,6 +27,5 @@ struct Unit {
 
 // Slices the unit's views, keeping the bodies that earlier builds with this compiler turned out to need.
 [[nodiscard]] slicer::Slice slice_unit(const Session& session, const Unit& unit);
-void remember_needed_bodies(const Session& session, const Unit& unit, const std::vector<std::string>& bodies);
 
 }  // namespace fatwood

@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/this_program.h"
 #include "cli/python.h"
-#include "frontend/flags.h"
+#include "frontend/input/flags.h"
 
 namespace fatwood::cli {
 

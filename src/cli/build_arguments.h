@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
-#include "frontend/file_build.h"
-#include "frontend/module.h"
+#include "frontend/files/file_build.h"
+#include "frontend/modules/module.h"
 
 namespace fatwood::cli {
 

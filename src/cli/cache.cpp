@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 
 #include "build/housekeeping.h"
@@ -63,8 +64,6 @@ Store writable_store(const BuildOptions& options) {
   throw Error(ErrorKind::system, fmt::format("the store {} cannot be written. Name another in FATWOOD_CACHE_DIR.",
                                              options.store.native()));
 }
-
-}  // namespace
 
 void show_cache(const BuildOptions& options) {
   const Store store(options.store);
@@ -151,6 +150,42 @@ void push_cache(const BuildOptions& options, const std::vector<std::string>& nam
   if (!troubles.empty()) throw Error(ErrorKind::system, fmt::to_string(fmt::join(troubles, "\n")));
   require_all(store, names, done);
   fmt::print("pushed {}\n", describe_builds(done));
+}
+
+struct CacheArguments {
+  std::string size;
+  std::string file;
+  std::vector<std::string> names;
+};
+
+}  // namespace
+
+void add_cache_command(CLI::App& app) {
+  const auto given = std::make_shared<CacheArguments>();
+  const auto options = [] { return BuildOptions::from_environment(current_environment()); };
+  CLI::App* cache = app.add_subcommand("cache", "Show, check, prune, export or import the store");
+  cache->require_subcommand(0, 1)->callback([=] {
+    if (cache->get_subcommands().empty()) show_cache(options());
+  });
+  const auto add = [&](const char* name, const char* purpose, const std::function<void()>& action) {
+    return cache->add_subcommand(name, purpose)->callback(action);
+  };
+  const char* which = "The extensions; by default all";
+  add("show", "Print the store's place, size and extensions (the default)", [=] { show_cache(options()); });
+  add("verify", "Read every file, and remove those that are damaged", [=] { verify_cache(options()); });
+  add("prune", "Remove what was used longest ago", [=] {
+    prune_cache(options(), given->size);
+  })->add_option("SIZE", given->size, "What may be left, such as 500M or 0; by default FATWOOD_CACHE_SIZE");
+  CLI::App* exporting =
+      add("export", "Write finished builds to a bundle", [=] { export_cache(options(), given->file, given->names); });
+  exporting->add_option("FILE", given->file, "The bundle")->required();
+  exporting->add_option("NAME", given->names, which);
+  add("import", "Add a bundle's builds to the store", [=] { import_cache(options(), given->file); })
+      ->add_option("FILE", given->file, "The bundle")
+      ->required();
+  add("push", "Send finished builds to the remotes", [=] {
+    push_cache(options(), given->names);
+  })->add_option("NAME", given->names, which);
 }
 
 }  // namespace fatwood::cli

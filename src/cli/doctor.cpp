@@ -9,12 +9,11 @@
 #include "base/text.h"
 #include "base/this_program.h"
 #include "cli/python.h"
-#include "frontend/amd_architectures.h"
-#include "frontend/file_build_flags.h"
-#include "frontend/flags.h"
-#include "frontend/mismatches.h"
-#include "frontend/module.h"
-#include "frontend/release.h"
+#include "frontend/input/flags.h"
+#include "frontend/input/release.h"
+#include "frontend/modules/module.h"
+#include "frontend/toolkits/amd_architectures.h"
+#include "frontend/toolkits/mismatches.h"
 #include "store/upkeep.h"
 #include "toolchain/hints.h"
 
@@ -77,8 +76,9 @@ class Doctor {
   }
 
   [[nodiscard]] std::string answer_of(Arguments command, const Arguments& question) const {
-    frontend::append(command, question);
-    const ProcessResult result = run_process({command, {}, caller_.environment});
+    append(command, question);
+    const ProcessResult result =
+        run_briefly({command, {}, caller_.environment}, Cancellation(HeldSignals::any_has_come));
     return result.ok() ? std::string(trim(result.standard_output)) : "";
   }
 
@@ -111,7 +111,7 @@ class Doctor {
   [[nodiscard]] bool has_torch() const { return caller_.torch.release != frontend::Release(); }
 
   void check_compiler() {
-    const Arguments cxx = tool_or("CXX", "c++");
+    const Arguments cxx = frontend::cxx_command(caller_.environment);
     if (!find_program(cxx[0], caller_.environment)) {
       throw Error(ErrorKind::missing_tool,
                   fmt::format("There is no {}. Install a C++ compiler, or name one in CXX.", cxx[0]));
@@ -146,9 +146,7 @@ class Doctor {
     const std::size_t start = std::min(version.find("release "), version.size());
     show("nvcc", start == version.size() ? "does not tell its release"
                                          : split(std::string_view(version).substr(start), '\n')[0]);
-    Arguments host = tool_or("CC", tool_or("NVCC_CCBIN", "gcc")[0]);
-    if (fs::is_directory(host[0])) host[0] += "/gcc";
-    show("nvcc's host", describe_compiler(host));
+    show("nvcc's host", describe_compiler(frontend::nvcc_host_command(caller_.environment)));
     has_nvcc_ = true;
   }
 

@@ -11,7 +11,7 @@
 #include "cli/build_arguments.h"
 #include "frontend/exports/compile_commands.h"
 #include "frontend/exports/ninja_text.h"
-#include "frontend/torch_request.h"
+#include "frontend/torch/request.h"
 
 namespace fatwood::cli {
 namespace {

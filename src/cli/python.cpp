@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/this_program.h"
-#include "frontend/release.h"
+#include "frontend/input/release.h"
 #include "toolchain/hints.h"
 
 namespace fatwood::cli {
@@ -20,12 +20,21 @@ fs::path find_python() {
   return require_program(name, current_environment());
 }
 
+Arguments python_command(std::string_view module, const Arguments& arguments) {
+  // Binds no name, so a script finds __main__ empty. The current directory leaves sys.path, as it must not hide
+  // fatwood.
+  const std::string bootstrap = fmt::format(
+      "(lambda path: path[0] or path.pop(0))(__import__('sys').path);__import__('{}', fromlist=['main']).main()",
+      module);
+  Arguments command = {find_python(), "-c", bootstrap};
+  append(command, arguments);
+  return command;
+}
+
 Facts ask_python(const std::string& function, const Arguments& arguments) {
-  // The current directory leaves sys.path, as it must not hide fatwood or torch.
-  const std::string code = "import sys; sys.path[0] or sys.path.pop(0); from fatwood._facts import main; main()";
-  Command command{{find_python(), "-c", code, function}, {}, current_environment()};
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-  const ProcessResult result = run_process(command);
+  Command command{python_command("fatwood._facts", {function}), {}, current_environment()};
+  append(command.arguments, arguments);
+  const ProcessResult result = run_process(command, Cancellation(HeldSignals::any_has_come));
   if (!result.ok()) {
     throw Error(ErrorKind::missing_tool, with_hint(fmt::format("{} ended with status {}:\n{}", command.arguments[0],
                                                                result.status, result.standard_error),

@@ -4,12 +4,15 @@
 #include <string>
 
 #include "base/files.h"
-#include "frontend/torch_request.h"
+#include "frontend/caller.h"
 
 namespace fatwood::cli {
 
 // The one that has the package. Throws Error(missing_tool).
 [[nodiscard]] fs::path find_python();
+
+// Runs the function `main` of a module of the package, in that Python.
+[[nodiscard]] Arguments python_command(std::string_view module, const Arguments& arguments);
 
 using Facts = std::map<std::string, std::string>;
 

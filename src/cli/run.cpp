@@ -27,18 +27,7 @@ void check_target(const Arguments& arguments) {
 
 void run_python(const Arguments& arguments) {
   check_target(arguments);
-  run_package_module("fatwood._run", arguments);
-}
-
-void run_package_module(std::string_view module, const Arguments& arguments) {
-  // Binds no name, so a script finds __main__ empty. The current directory leaves sys.path, as it must not hide
-  // fatwood.
-  const std::string bootstrap = fmt::format(
-      "(lambda path: path[0] or path.pop(0))(__import__('sys').path);__import__('{}', fromlist=['main']).main()",
-      module);
-  Arguments command = {find_python(), "-c", bootstrap};
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  replace_this_program(command);
+  replace_this_program(python_command("fatwood._run", arguments));
 }
 
 }  // namespace fatwood::cli

@@ -7,15 +7,14 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "frontend/amd_architectures.h"
-#include "frontend/cuda_toolkit.h"
-#include "frontend/flags.h"
-#include "frontend/rocm_toolkit.h"
+#include "frontend/input/flags.h"
+#include "frontend/toolkits/amd_architectures.h"
+#include "frontend/toolkits/cuda_toolkit.h"
+#include "frontend/toolkits/rocm_toolkit.h"
 
 namespace fatwood::kernels {
 namespace {
 
-using frontend::append;
 using frontend::Caller;
 using frontend::Release;
 
@@ -48,22 +47,8 @@ Arguments driver_on_demand(const frontend::CudaToolkit& toolkit) {
 
 CudaTargets wanted_cuda_targets(const Job& job, const Caller& caller, const Release& toolkit) {
   if (job.architectures.empty() && job.for_staging) return published_targets(toolkit);
-  Environment environment = caller.environment;
-  if (!job.architectures.empty()) {
-    std::string list;
-    for (std::string name : job.architectures) {
-      if (name.starts_with("sm_") && name.size() > 4) name.erase(0, 3).insert(name.find_last_of("0123456789"), ".");
-      list += (list.empty() ? "" : ";") + name;
-    }
-    environment["TORCH_CUDA_ARCH_LIST"] = list;
-  }
-  CudaTargets targets;
-  for (const std::string& item : frontend::wanted_architectures(environment, caller.visible_gpus)) {
-    const auto target = CudaTarget::parse(item);
-    if (!target) throw Error(ErrorKind::bad_value, fmt::format("There is no CUDA architecture {}.", item));
-    targets.push_back(*target);
-  }
-  return targets;
+  return frontend::wanted_architectures(frontend::with_architectures(caller.environment, job.architectures),
+                                        caller.visible_gpus);
 }
 
 Backend cuda_backend(const Manifest& manifest, const Job& job, const Caller& caller) {
@@ -80,15 +65,12 @@ Backend cuda_backend(const Manifest& manifest, const Job& job, const Caller& cal
                   .device_language = Language::cuda,
                   .device_compiler = nvcc.empty() ? Arguments{toolkit.nvcc()} : nvcc,
                   .device_flags = {"--expt-relaxed-constexpr", "--expt-extended-lambda", "-DENABLE_FP8"}};
-  if (const Arguments host = frontend::tool_words(caller.environment, "CC"); !host.empty() && !caller.torch.windows) {
-    append(backend.device_flags, {"-ccbin"});
-    append(backend.device_flags, host);
-  }
+  if (!caller.torch.windows) append(backend.device_flags, frontend::nvcc_host_flags(caller.environment));
   append(backend.link_flags, libraries_on_demand(toolkit.libraries, {"cublas", "cublasLt", "cudnn", "cufft", "curand",
                                                                      "cusolver", "cusparse", "nccl", "nvrtc"}));
   append(backend.link_flags, driver_on_demand(toolkit));
   backend.respell_libraries = [toolkit](Arguments& flags, const fs::path& folder) {
-    use_versioned_libraries(flags, toolkit, folder);
+    frontend::use_versioned_libraries(flags, toolkit.libraries, folder);
   };
   backend.run_path = toolkit.libraries;
   backend.adapt = [release, wanted = wanted_cuda_targets(job, caller, release)](SourceTable& table) {

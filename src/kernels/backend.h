@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/path.h"
-#include "frontend/torch_request.h"
+#include "frontend/caller.h"
 #include "kernels/job.h"
 #include "kernels/manifest.h"
 

@@ -1,10 +1,7 @@
 #include "kernels/capabilities.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
-#include <tuple>
 
 #include "base/text.h"
 
@@ -35,24 +32,6 @@ bool runs_on(const CudaTarget& entry, const Release& gpu) {
 
 }  // namespace
 
-std::optional<CudaTarget> CudaTarget::parse(std::string_view text) {
-  constexpr std::string_view with_ptx = "+PTX";
-  CudaTarget target{.ptx = text.ends_with(with_ptx)};
-  if (target.ptx) text.remove_suffix(with_ptx.size());
-  if (text.ends_with('a') || text.ends_with('f')) target.suffix = text.substr(text.size() - 1);
-  text.remove_suffix(target.suffix.size());
-  const auto number = frontend::parse_release(text);
-  if (!number || text.size() < 3 || text.find('.') != text.size() - 2) return std::nullopt;
-  target.number = *number;
-  return target;
-}
-
-std::string CudaTarget::text() const { return frontend::to_string(number) + suffix + (ptx ? "+PTX" : ""); }
-
-bool operator<(const CudaTarget& left, const CudaTarget& right) {
-  return std::tie(left.number, left.suffix, left.ptx) < std::tie(right.number, right.suffix, right.ptx);
-}
-
 CudaTargets published_targets(const Release& toolkit) {
   if (toolkit >= Release(13, 0)) return targets_in("7.5 8.0 8.6 8.7 8.9 9.0 10.0 11.0 12.0 12.1+PTX");
   if (toolkit >= Release(12, 8)) return targets_in("7.0 7.2 7.5 8.0 8.6 8.7 8.9 9.0 10.0 10.1 12.0+PTX");
@@ -78,16 +57,6 @@ CudaTargets choose_targets(const CudaTargets& declared, const CudaTargets& wante
   }
   if (chosen.empty() && !known.empty()) return {*known.begin()};
   return {chosen.begin(), chosen.end()};
-}
-
-Arguments gencode_flags(const CudaTargets& targets) {
-  std::set<std::string> flags;
-  for (const CudaTarget& target : targets) {
-    const std::string number = fmt::format("{}{}{}", target.number.first, target.number.second, target.suffix);
-    flags.insert(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", number));
-    if (target.ptx) flags.insert(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", number));
-  }
-  return {flags.begin(), flags.end()};
 }
 
 std::vector<std::string> choose_rocm_targets(const std::vector<std::string>& declared,

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "frontend/torch_request.h"
+#include "frontend/caller.h"
 #include "kernels/job.h"
 
 #include "base/path.h"
-#include "frontend/release.h"
+#include "frontend/input/release.h"
 
 namespace fatwood::kernels {
 

@@ -8,8 +8,9 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "frontend/build_folder.h"
-#include "frontend/hipify.h"
+#include "frontend/building.h"
+#include "frontend/hipify/hipify.h"
+#include "frontend/torch/build_folder.h"
 #include "kernels/backend.h"
 #include "kernels/kernel_request.h"
 #include "kernels/package.h"
@@ -91,20 +92,16 @@ Preparation prepare_kernel(const Job& job, const frontend::Caller& caller, const
 }
 
 // A header in some other folder, or a new compiler, changes the library and not the name. Then the name has to move on.
-BuildResult build_under_free_name(Preparation& ready, const BuildOptions& options,
+BuildResult build_under_free_name(Preparation& ready, const frontend::TorchInstall& torch, const BuildOptions& options,
                                   const std::map<std::string, std::string>& loaded) {
   for (;; ready.content.add("taken")) {
     const std::string& name = ready.identity.ops_name =
         ops_name_for(ready.manifest, ready.identity.backend, ready.content);
     frontend::rename_module(ready.request, name);
     const auto taken = loaded.find(name);
-    if (taken == loaded.end()) return frontend::build_or_advise(ready.request, options);
-    BuildOptions only_looking = options;
-    only_looking.rebuild = false;
-    if (auto result = find_fresh(ready.request, only_looking); result && result->digest.hex() == taken->second) {
-      report(ready.request.name, options, *result);
+    if (taken == loaded.end()) return frontend::build_or_advise(ready.request, options, &torch);
+    if (auto result = frontend::build_if_still(taken->second, ready.request, options, &torch))
       return std::move(*result);
-    }
   }
 }
 
@@ -112,13 +109,8 @@ BuildResult build_under_free_name(Preparation& ready, const BuildOptions& option
 
 Kernel build_kernel(const Job& job, const frontend::Caller& caller, const BuildOptions& options,
                     const std::map<std::string, std::string>& loaded) {
-  Preparation ready;
-  try {
-    ready = prepare_kernel(job, caller, options);
-  } catch (const Error& error) {
-    report_failure(job.repo.filename().native(), options, error.what(), 0);
-    throw;
-  }
+  Preparation ready = frontend::reporting_failure(job.repo.filename().native(), options,
+                                                  [&] { return prepare_kernel(job, caller, options); });
   const Manifest& manifest = ready.manifest;
   Identity& identity = ready.identity;
   BuildResult result;
@@ -126,7 +118,7 @@ Kernel build_kernel(const Job& job, const frontend::Caller& caller, const BuildO
     identity.ops_name = ops_name_for(manifest, identity.backend, ready.content);
     report(manifest.python_name, options, result);
   } else {
-    result = build_under_free_name(ready, options, loaded);
+    result = build_under_free_name(ready, caller.torch, options, loaded);
     ready.package[library_name(identity)] = read_file(result.artifact);
   }
 

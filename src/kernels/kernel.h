@@ -6,7 +6,7 @@
 
 #include "base/path.h"
 #include "build/build.h"
-#include "frontend/extension.h"
+#include "frontend/torch/extension.h"
 #include "kernels/job.h"
 #include "kernels/manifest.h"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "build/build.h"
-#include "frontend/torch_request.h"
+#include "frontend/caller.h"
 #include "kernels/job.h"
 #include "kernels/manifest.h"
 

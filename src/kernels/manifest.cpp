@@ -9,8 +9,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "frontend/flags.h"
-#include "frontend/toml_file.h"
+#include "frontend/input/flags.h"
+#include "frontend/input/toml_file.h"
 
 namespace fatwood::kernels {
 namespace {
@@ -116,7 +116,7 @@ void read_targets(const TomlValue& table, std::string_view cuda_key, std::string
     if (!target) item.fail(fmt::format("has \"{}\". Entries look like 8.0, 9.0a or 12.1+PTX.", item.text()));
     sources.cuda_targets.push_back(*target);
   }
-  frontend::append(sources.rocm_targets, table.texts_at(rocm_key));
+  append(sources.rocm_targets, table.texts_at(rocm_key));
 }
 
 SourceTable read_sources(const TomlValue& table) {
@@ -224,7 +224,7 @@ Dependencies Manifest::dependencies_for(const std::string& backend) const {
   Dependencies all;
   for (const auto& [name, own] : dependencies) {
     if (!name.empty() && name != backend) continue;
-    frontend::append(all.python, own.python);
+    append(all.python, own.python);
     all.kernels.insert(all.kernels.end(), own.kernels.begin(), own.kernels.end());
   }
   return all;

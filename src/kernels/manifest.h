@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/path.h"
-#include "frontend/release.h"
+#include "frontend/input/release.h"
 #include "kernels/capabilities.h"
 
 namespace fatwood::kernels {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/path.h"
-#include "frontend/torch_call.h"
+#include "frontend/input/torch_install.h"
 #include "kernels/manifest.h"
 
 namespace fatwood::kernels {

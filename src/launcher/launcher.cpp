@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "launcher/dependency_rule.h"
 #include "launcher/object_request.h"
-#include "preprocess/inputs.h"
 
 namespace fatwood::launcher {
 namespace {
@@ -32,7 +31,7 @@ void check_surroundings(const CompileCommand& compile, const Command& command, c
 }
 
 void write_rule(const CompileCommand& compile, const Command& command, const BuildResult& result) {
-  std::vector<std::string> headers = files_read(result.inputs, Store(result.store));
+  std::vector<std::string> headers = result.files_read();
   const auto source = identify(command.working_directory / compile.source);
   std::erase_if(headers, [&](const std::string& file) {
     return fs::path(file).filename() == fs::path(compile.source).filename() && identify(file.c_str()) == source;
@@ -43,7 +42,7 @@ void write_rule(const CompileCommand& compile, const Command& command, const Bui
 
 Outcome make_object(const CompileCommand& compile, const Command& command, const BuildOptions& options) {
   check_surroundings(compile, command, options);
-  const Request request = object_request(compile, command, Store(options.store));
+  const Request request = object_request(compile, command, options);
   const auto as_spelled = [&](std::string_view output) { return replace_all(output, relative_mark(command), ""); };
   try {
     const BuildResult result = build(request, options);
@@ -70,6 +69,10 @@ std::optional<Outcome> launch(const Command& command, const BuildOptions& option
     reason = error.what();
   } catch (const std::runtime_error& refusal) {
     reason = refusal.what();
+  }
+  if (options.no_compile && !compile.source.empty()) {
+    throw Error(ErrorKind::missing_tool,
+                fmt::format("FATWOOD_NO_COMPILE is 1, and only the compiler can make {}: {}", compile.object, reason));
   }
   report(compile.object.empty() ? command.arguments[0] : compile.object, options,
          {.units = {{.source = compile.source, .mode = Mode::plain, .reason = reason}}});

@@ -5,8 +5,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "toolchain/host.h"
-#include "toolchain/nvcc.h"
+#include "toolchain/planner.h"
 
 namespace fatwood::launcher {
 namespace {
@@ -49,7 +48,7 @@ Source source_of(const CompileCommand& compile, const Command& command) {
 
 std::string relative_mark(const Command& command) { return command.working_directory / "." / ""; }
 
-Request object_request(const CompileCommand& compile, const Command& command, const Store& store) {
+Request object_request(const CompileCommand& compile, const Command& command, const BuildOptions& options) {
   const bool cuda = compile.language == Language::cuda;
   // The name also tells this file's kernels from those of every other in a link.
   Request request{.name = (command.working_directory / compile.object).lexically_normal(),
@@ -59,9 +58,9 @@ Request object_request(const CompileCommand& compile, const Command& command, co
                   .environment = command.environment};
   (cuda ? request.nvcc : request.cxx) = {compile.compiler};
 
-  const Cancellation never;
-  const Prober prober(store, never);
-  const UnitPlan plan = cuda ? plan_cuda(request, 0, prober) : plan_cxx(request, request.sources[0], prober);
+  const Store store(options.store);
+  const Cancellation cancellation(options.interrupted);
+  const UnitPlan plan = plan_source(request, 0, Prober(store, cancellation));
   if (!plan.obstacle.empty()) throw NotForUs(plan.obstacle);
   const View& host = plan.views.at(0);
   request.cxx = host.compiler;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "build/build.h"
 #include "launcher/command_line.h"
-#include "store/store.h"
 
 namespace fatwood::launcher {
 
@@ -10,6 +10,7 @@ namespace fatwood::launcher {
 
 // The request for the command's object. Throws NotForUs if it could not take the fast path: the compiler is then best
 // left to write its own files.
-[[nodiscard]] Request object_request(const CompileCommand& compile, const Command& command, const Store& store);
+[[nodiscard]] Request object_request(const CompileCommand& compile, const Command& command,
+                                     const BuildOptions& options);
 
 }  // namespace fatwood::launcher

@@ -11,7 +11,7 @@ namespace fatwood {
 std::string in_scratch(std::string_view file) { return fmt::format("{}/{}", scratch_mark, file); }
 
 std::string describe(const UnitPlan& plan) {
-  if (!plan.obstacle.empty()) return fmt::format("plain, as {}: {}\n", plan.obstacle, join_shell_words(plan.plain));
+  if (!plan.obstacle.empty()) return fmt::format("plain, as {}\n", plan.obstacle);
   std::string text;
   for (const View& view : plan.views) {
     text += fmt::format("{} -> {}: {} {} -E\n", view.name, view.file, join_shell_words(view.compiler),

@@ -58,7 +58,6 @@ struct UnitPlan {
   std::vector<std::string> objects;
   Environment environment;  // of the views and the steps
 
-  Arguments plain;                    // the user's own command, without the source, -c and -o
   std::string obstacle;               // why there is no fast path; empty if there is one
   bool writes_beside_object = false;  // whether the plain command makes files that the user wants, as coverage does
 

@@ -47,4 +47,12 @@ struct Request {
   Environment environment;     // the tools' whole environment
 };
 
+[[nodiscard]] const Arguments& compiler_of(const Request& request, const Source& source);
+
+// The text of a source that the front end made up; null for a real file.
+[[nodiscard]] const std::string* generated_text(const Request& request, const Source& source);
+
+// Throws Error(missing_file) or, for a folder or a device, Error(bad_value).
+void require_source(const fs::path& source);
+
 }  // namespace fatwood

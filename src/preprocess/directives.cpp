@@ -133,10 +133,6 @@ bool has_bare_carriage_return(std::string_view text) {
   return false;
 }
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
-
 std::optional<HeaderName> parse_header_name(std::string_view text) {
   constexpr std::size_t longest_path = 4096;
   if (!text.starts_with('<') && !text.starts_with('"')) return std::nullopt;

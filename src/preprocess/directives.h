@@ -25,8 +25,6 @@ struct Directive {
 // Compilers take a carriage return alone for the end of a line, and find_directives does not.
 [[nodiscard]] bool has_bare_carriage_return(std::string_view text);
 
-[[nodiscard]] std::string_view without_byte_order_mark(std::string_view text);
-
 struct HeaderName {
   std::string name;
   bool quoted = false;

@@ -17,6 +17,7 @@ namespace {
 // Any text is the name of some folder, and a slip must not make one.
 fs::path folder_of(const RemoteAddress& address, const Environment& environment) {
   const std::string& text = address.location;
+  if (on_windows && text.rfind(':') == 1 && fs::path(text).is_absolute()) return text;
   if (contains(text, ":/") || contains(text, ",/") || contains(text, " /")) {
     refuse(address, "which looks like several remotes; separate them with ';'");
   }

@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "toolchain/flags.h"
 #include "toolchain/linker.h"
+#include "toolchain/msvc.h"
 #include "toolchain/nvcc_options.h"
+#include "toolchain/plain.h"
 
 namespace fatwood {
 namespace {
@@ -35,7 +37,7 @@ bool needs_device_link(const Request& request) {
 }
 
 Arguments device_link_flags(const Request& request) {
-  Arguments flags = {"-dlink", "--compiler-options=-fPIC"};
+  Arguments flags = {"-dlink", is_msvc(request.cxx) ? "--compiler-options=/MD" : "--compiler-options=-fPIC"};
   const auto add = [&](const std::string& flag) {
     if (std::ranges::count(flags, flag) == 0) flags.push_back(flag);
   };
@@ -55,11 +57,12 @@ Arguments device_link_flags(const Request& request) {
 Arguments device_link_command(const Request& request, const Arguments& objects, const std::string& output) {
   Arguments command = request.nvcc;
   std::ranges::copy(device_link_flags(request), std::back_inserter(command));
-  command.insert(command.end(), objects.begin(), objects.end());
+  append(command, objects);
   for (const auto& files :
        {files_named_by(request.link_flags, request.working_directory), library_candidates(request)}) {
     for (const fs::path& file : files) {
-      if ((file.extension() == ".a" || file.extension() == ".o") && identify(file)) command.push_back(file);
+      if ((file.extension() == ".a" || file.extension() == ".o") && identify(file))
+        command.push_back(path_for_nvcc(file));
     }
   }
   command.insert(command.end(), {"-o", output});

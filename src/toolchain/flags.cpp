@@ -246,15 +246,20 @@ std::vector<fs::path> files_named_by(std::span<const std::string> flags, const f
   std::vector<fs::path> files;
   for (const std::string& flag : flags) {
     // The tool writes these, or they are no paths at all.
-    if (flag.starts_with("-D") || flag.starts_with("-fopt-info") || contains(flag, "-Map")) continue;
+    if (flag.starts_with("-D") || flag.starts_with("-fopt-info")) continue;
     for (std::string_view piece : split(flag, ',')) {
-      if (piece.starts_with('-')) piece.remove_prefix(std::min(piece.find('='), piece.size() - 1) + 1);
+      if (piece.starts_with("-Map") || piece.starts_with("--Map")) break;
+      while (piece.starts_with('-')) piece.remove_prefix(std::min(piece.find('='), piece.size() - 1) + 1);
       if (piece.starts_with('@')) piece.remove_prefix(1);
       const auto identity = piece.empty() ? std::nullopt : identify(working_directory / piece);
       if (identity && identity->type == FileType::regular) files.push_back(working_directory / piece);
     }
   }
   return files;
+}
+
+bool optimises(std::span<const std::string> flags) {
+  return std::ranges::any_of(flags, [](const std::string& flag) { return flag.starts_with("-O") && flag != "-O0"; });
 }
 
 }  // namespace fatwood

@@ -31,4 +31,6 @@ struct FlagSummary {
 [[nodiscard]] std::vector<fs::path> files_named_by(std::span<const std::string> flags,
                                                    const fs::path& working_directory);
 
+[[nodiscard]] bool optimises(std::span<const std::string> flags);
+
 }  // namespace fatwood

@@ -86,9 +86,6 @@ UnitPlan plan_hip(const Request& request, std::size_t position, const Prober& pr
                       : UnitPlan{.obstacle = "the HIP compiler would not list its steps"};
   if (!summary.obstacle.empty()) plan.obstacle = summary.obstacle;
   if (summary.hides_preprocessing) plan.views.clear();
-  plan.plain = request.hipcc;
-  plan.plain.insert(plan.plain.end(), source.flags.begin(), source.flags.end());
-  plan.plain.insert(plan.plain.end(), {"-x", "hip"});
   plan.environment = request.environment;
   plan.writes_beside_object = summary.writes_beside_object;
   plan.remarks = listing.remarks;

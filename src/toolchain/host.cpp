@@ -37,7 +37,7 @@ HostCompiler probe_host_compiler(const Command& compiler, const Prober& prober) 
 Arguments with_leading_flags(const Arguments& command, const Arguments& flags) {
   Arguments all(std::ranges::find_if(command, [](const std::string& word) { return word.starts_with('-'); }),
                 command.end());
-  all.insert(all.end(), flags.begin(), flags.end());
+  append(all, flags);
   return all;
 }
 
@@ -48,8 +48,6 @@ UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& pr
 
   UnitPlan plan;
   plan.environment = request.environment;
-  plan.plain = request.cxx;
-  plan.plain.insert(plan.plain.end(), source.flags.begin(), source.flags.end());
   plan.writes_beside_object = summary.writes_beside_object;
   plan.host_is_clang = host.family == Family::clang;
   plan.host_fingerprint = digest_of(host.tools);
@@ -71,7 +69,7 @@ UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& pr
 
   Step compile{.role = Role::compile_host, .name = "compile", .arguments = request.cxx};
   const Arguments compiling = classify_host_flags(source.flags).compiling;
-  compile.arguments.insert(compile.arguments.end(), compiling.begin(), compiling.end());
+  append(compile.arguments, compiling);
   compile.arguments.insert(compile.arguments.end(), {"-c", in_scratch("unit.ii"), "-o", in_scratch("unit.o")});
   compile.inputs = {"unit.ii"};
   compile.outputs = plan.objects = {"unit.o"};

@@ -72,11 +72,11 @@ std::string faster_linker(const Request& request) {
 Arguments link_command(const Request& request, const Arguments& objects, const std::string& output) {
   if (is_msvc(request.cxx)) return msvc_link_command(request, objects, output);
   Arguments command = request.linker.empty() ? request.cxx : request.linker;
-  command.insert(command.end(), objects.begin(), objects.end());
+  append(command, objects);
   if (request.product == Product::shared_library) command.emplace_back("-shared");
   if (request.product == Product::object) command.insert(command.end(), {"-r", "-nostdlib"});
   if (needs_device_link(request)) command.emplace_back("-lcudadevrt");
-  command.insert(command.end(), request.link_flags.begin(), request.link_flags.end());
+  append(command, request.link_flags);
   command.insert(command.end(), {"-o", output});
   return command;
 }

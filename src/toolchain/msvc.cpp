@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "base/files.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "toolchain/device_link.h"
+#include "toolchain/search_folders.h"
 
 namespace fatwood {
 namespace {
@@ -34,43 +34,18 @@ std::string msvc_linker(const Request& request) {
   return can_execute(beside) ? beside.native() : "lld-link";
 }
 
-// The folders that an option such as /I names, in either spelling, and then those of a variable.
-std::vector<fs::path> searched_folders(const Arguments& flags, std::string_view option, bool ignore_case,
-                                       const std::string& variable_name, const Request& request) {
-  std::vector<fs::path> folders;
-  for (std::size_t index = 0; index < flags.size(); ++index) {
-    const std::string& flag = flags[index];
-    if (!flag.starts_with('/') && !flag.starts_with('-')) continue;
-    const std::string name = flag.substr(1, option.size());
-    if ((ignore_case ? lower_case(name) : name) != option) continue;
-    const bool is_apart = flag.size() == option.size() + 1 && index + 1 < flags.size();
-    folders.push_back(request.working_directory / (is_apart ? flags[++index] : flag.substr(option.size() + 1)));
-  }
-  const std::string listed = variable(request.environment, variable_name);
-  for (const std::string_view folder : split(listed, ';')) {
-    if (!folder.empty()) folders.push_back(request.working_directory / folder);
-  }
-  return folders;
-}
-
-// cl reports paths in lower case.
-std::string comparable(const fs::path& path) { return lower_case(path.lexically_normal().native()); }
-
 }  // namespace
 
 bool is_msvc(const Arguments& compiler) { return std::ranges::any_of(compiler, names_msvc); }
 
 UnitPlan plan_for_msvc(const Request& request, const Source& source) {
-  UnitPlan plan{.environment = request.environment,
-                .plain = source.language == Language::cuda ? request.nvcc : request.cxx,
-                .obstacle = "slicing is off on Windows and with MSVC"};
+  UnitPlan plan{.environment = request.environment, .obstacle = "slicing is off on Windows and with MSVC"};
   for (const char* part : {"c1xx.dll", "c2.dll"}) plan.tools.push_back(msvc_folder(request) / part);
-  for (const std::string& word : {request.cxx.back(), plan.plain.back()}) {
+  for (const std::string& word : {request.cxx.back(), compiler_of(request, source).back()}) {
     if (const auto program = find_program(word, request.environment, request.working_directory)) {
       plan.tools.push_back(*program);
     }
   }
-  plan.plain.insert(plan.plain.end(), source.flags.begin(), source.flags.end());
   return plan;
 }
 
@@ -97,49 +72,16 @@ std::vector<fs::path> parse_source_dependencies(std::string_view json) {
   return files;
 }
 
-std::vector<fs::path> places_that_would_hide(const std::vector<fs::path>& headers, const Request& request,
-                                             const Source& source) {
-  std::vector<fs::path> folders = searched_folders(source.flags, "I", false, "INCLUDE", request);
-  folders.insert(folders.begin(), source.path.parent_path());
-  std::vector<std::string> prefixes;
-  prefixes.reserve(folders.size());
-  for (const fs::path& folder : folders) prefixes.push_back(comparable(folder / ""));
-
-  std::set<fs::path> places;
-  std::map<fs::path, bool> is_there;
-  const auto look_for = [&](fs::path place, const fs::path& name) {
-    for (const fs::path& part : name.parent_path()) {
-      const auto [known, is_new] = is_there.try_emplace(place /= part);
-      if (is_new) known->second = identify(place).has_value();
-      if (known->second) continue;
-      places.insert(place / "");
-      return;
-    }
-    const auto identity = identify(place /= name.filename());
-    if (!identity || identity->type == FileType::regular) places.insert(place);
-  };
-  for (const fs::path& header : headers) {
-    const std::string path = header.lexically_normal();
-    const std::string lower = lower_case(path);
-    for (std::size_t found = 0; found < folders.size(); ++found) {
-      if (!lower.starts_with(prefixes[found])) continue;
-      const fs::path name = path.substr(prefixes[found].size());
-      for (std::size_t earlier = 0; earlier < found; ++earlier) look_for(folders[earlier], name);
-    }
-  }
-  return {places.begin(), places.end()};
-}
-
 Arguments msvc_link_command(const Request& request, const Arguments& objects, const std::string& output) {
   if (request.product == Product::object) {
     throw Error(ErrorKind::bad_value, "MSVC cannot join several sources into one object. Build each by itself.");
   }
   Arguments command = request.linker.empty() ? Arguments{msvc_linker(request)} : request.linker;
-  command.insert(command.end(), objects.begin(), objects.end());
+  append(command, objects);
   command.emplace_back("/nologo");
   if (request.product == Product::shared_library) command.emplace_back("/DLL");
   if (needs_device_link(request)) command.emplace_back("cudadevrt.lib");
-  command.insert(command.end(), request.link_flags.begin(), request.link_flags.end());
+  append(command, request.link_flags);
   command.push_back("/out:" + output);
   return command;
 }

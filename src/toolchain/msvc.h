@@ -24,11 +24,6 @@ namespace fatwood {
 // The source and the headers in what cl writes for /sourceDependencies. Empty for any other text.
 [[nodiscard]] std::vector<fs::path> parse_source_dependencies(std::string_view json);
 
-// Where a new file would be found before one of the headers that a source has read. A folder that is absent,
-// with a slash at its end, stands for all within it.
-[[nodiscard]] std::vector<fs::path> places_that_would_hide(const std::vector<fs::path>& headers, const Request& request,
-                                                           const Source& source);
-
 [[nodiscard]] Arguments msvc_link_command(const Request& request, const Arguments& objects, const std::string& output);
 
 // The linker, and each path at which it may look for a library that the flags name, up to the first that is there.

@@ -67,8 +67,6 @@ UnitPlan plan_cuda(const Request& request, std::size_t position, const Prober& p
                                      : UnitPlan{.obstacle = "nvcc would not list its steps"};
   if (!summary.obstacle.empty()) plan.obstacle = summary.obstacle;
   if (source.path.extension() != ".cu") plan.obstacle = "only sources named .cu are split into steps";
-  plan.plain = request.nvcc;
-  plan.plain.insert(plan.plain.end(), source.flags.begin(), source.flags.end());
   plan.environment = environment_of(listing, request.environment);
   plan.remarks = answer.status == 0 ? listing.remarks : "";
   plan.repeatable = !asks_gpus;

@@ -75,4 +75,18 @@ Arguments with_nvcc_variables(const Request& request, const Source& source) {
   return flags;
 }
 
+Arguments nvcc_defaults(const Arguments& defaults, const Arguments& flags) {
+  const auto short_name = [](const NvccOption& option) -> std::string {
+    if (option.is({"--optimize"})) return "-O";
+    if (option.is({"--relocatable-device-code"})) return "-rdc";
+    return option.name.substr(option.name.starts_with("--") ? 1 : 0);
+  };
+  const std::vector<NvccOption> given = nvcc_options(flags);
+  Arguments needed = defaults;
+  std::erase_if(needed, [&](const std::string& flag) {
+    return std::ranges::count(given, short_name(nvcc_options({&flag, 1}).at(0)), short_name) > 0;
+  });
+  return needed;
+}
+
 }  // namespace fatwood

@@ -25,4 +25,7 @@ struct NvccOption {
 // A source's flags with those of nvcc's command and those that nvcc takes from the environment, in nvcc's order.
 [[nodiscard]] Arguments with_nvcc_variables(const Request& request, const Source& source);
 
+// Those of the defaults, such as -O3 or -std=c++17, whose option the flags lack. nvcc warns of one that it gets twice.
+[[nodiscard]] Arguments nvcc_defaults(const Arguments& defaults, const Arguments& flags);
+
 }  // namespace fatwood

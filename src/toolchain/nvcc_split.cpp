@@ -263,7 +263,7 @@ static const __fatBinC_Wrapper_t __fatDeviceText __attribute__((aligned(8), sect
 )",
                                     symbol, fatbin_));
     Arguments command = {compiler};
-    command.insert(command.end(), flags.begin(), flags.end());
+    append(command, flags);
     command.insert(command.end(), {"-g0", "-w", "-fno-sanitize=all", "-Xassembler", fmt::format("-I{}", scratch_mark),
                                    "-c", in_scratch("fatbin.ii"), "-o", in_scratch("fatbin.o")});
     add({.role = Role::embed_device, .name = "embed", .arguments = command, .inputs = {fatbin_}}, {"fatbin.o"});

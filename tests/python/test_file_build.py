@@ -24,9 +24,10 @@ def test_the_ending_chooses_an_object_a_library_or_a_program(modes):
 
 def test_saved_temporaries_appear_beside_the_output_every_time():
     write("include/value.h", "")
+    write("forced.h", "")
     write("main.cpp", "#include <value.h>\nint main() {}\n")
     for _ in range(2):
-        fatwood.build("main.cpp", "out/program", save_temps=True, extra_cflags="-Iinclude")
+        fatwood.build("main.cpp", "out/program", save_temps=True, extra_cflags="-Iinclude -include forced.h")
         (saved,) = Path("out").glob("*.ii")
         saved.unlink()
 

@@ -23,6 +23,15 @@ def test_a_command_that_is_no_compile_runs_as_it_is():
     assert "neither a command nor a compiler" in run("fatwood", "explian").stderr
 
 
+def test_no_compile_refuses_a_compile_and_nothing_else(monkeypatch):
+    write("a.cpp", "int a;")
+    monkeypatch.setenv("FATWOOD_NO_COMPILE", "1")
+    for flag in "-O1", "-flto":
+        assert "FATWOOD_NO_COMPILE" in run("fatwood", "c++", flag, "-c", "a.cpp").stderr
+    assert not Path("a.o").exists()
+    assert run("fatwood", "c++", "--version").returncode == 0
+
+
 def test_a_signal_ends_the_compiler_too():
     write("a.cpp", "int a;")
     compiler = wrap_tool("c++", 'case " $* " in *" -c "*) echo $$ > new; mv new pid; exec sleep 60; esac')

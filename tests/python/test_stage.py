@@ -125,3 +125,8 @@ def test_a_link_in_the_variants_place_is_replaced_and_not_followed():
         fatwood.stage_kernel(repo)
     assert not folder.is_symlink()
     assert Path("elsewhere/precious").exists()
+
+
+def test_a_malformed_architecture_is_named(nvcc):
+    with pytest.raises(ValueError, match=r"Unknown CUDA arch \(sm_xx\)"):
+        fatwood.stage_kernel(write_repo("repo", backend="cuda"), architectures=["sm_xx"])

@@ -3,10 +3,11 @@
 #include <optional>
 #include <string>
 
+#include "build/journal.h"
 #include "build/lookup.h"
-#include "build/session.h"
 #include "build/sharing/portable.h"
 #include "build/sharing/remotes.h"
+#include "store/store.h"
 
 namespace fatwood {
 

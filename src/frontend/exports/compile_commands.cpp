@@ -6,8 +6,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "frontend/exports/compiler.h"
-#include "frontend/flags.h"
 #include "toolchain/nvcc_options.h"
 
 namespace fatwood::frontend {
@@ -47,7 +45,7 @@ std::string compile_commands(const Request& request) {
   nlohmann::json entries = nlohmann::json::array();
   for (const Source& source : request.sources) {
     const bool cuda = source.language == Language::cuda;
-    Arguments command = cuda ? as_clang_command(request, source) : command_for(request, source.language);
+    Arguments command = cuda ? as_clang_command(request, source) : compiler_of(request, source);
     if (!cuda) append(command, source.flags);
     const std::string object = fmt::format("{}-{}{}", entries.size(), source.path.stem().native(), object_mark);
     append(command, {"-c", source.path, "-o", object});

@@ -7,14 +7,13 @@
 #include "base/error.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "build/keys.h"
-#include "frontend/exports/compiler.h"
-#include "frontend/flags.h"
+#include "frontend/input/flags.h"
 #include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/flags.h"
 #include "toolchain/linker.h"
 #include "toolchain/msvc.h"
+#include "toolchain/plain.h"
 
 namespace fatwood::frontend {
 namespace {
@@ -46,9 +45,6 @@ std::string ninja_path(std::string_view path) {
   return replace_all(replace_all(ninja_value(path), " ", "$ "), ":", "$:");
 }
 
-// nvcc hands the paths of its inputs and outputs to a shell, between double quotes.
-std::string for_nvcc(const std::string& path) { return replace_all(replace_all(path, "$", "\\$"), "`", "\\`"); }
-
 class NinjaWriter {
  public:
   NinjaWriter(const Request& request, fs::path objects_folder)
@@ -67,8 +63,8 @@ class NinjaWriter {
     if (needs_device_link(request_)) {
       const std::string joined = objects_folder_ / "device.o";
       Arguments spelled;
-      std::ranges::transform(objects, std::back_inserter(spelled), for_nvcc);
-      add_link(joined, objects, device_link_command(request_, spelled, for_nvcc(joined)));
+      std::ranges::transform(objects, std::back_inserter(spelled), path_for_nvcc);
+      add_link(joined, objects, device_link_command(request_, spelled, path_for_nvcc(joined)));
       objects.push_back(joined);
     }
     if (links) add_link(output, objects, link_command(request_, objects, output));
@@ -87,21 +83,18 @@ class NinjaWriter {
     return fmt::format("cd {} && {}", quote_shell_word(request_.working_directory.native()), join_shell_words(words));
   }
 
-  void add_compile(const Source& source, const fs::path& folder, const std::string& object) {
+  void add_compile(Source source, const fs::path& folder, const std::string& object) {
     const bool cuda = source.language == Language::cuda;
-    Arguments command = command_for(request_, source.language);
     // Ninja would look for the headers that they lead to in its own folder.
-    Arguments flags = source.flags;
-    anchor_paths(flags, request_.working_directory);
-    append(command, flags);
+    anchor_paths(source.flags, request_.working_directory);
     std::string path = source.path;
     if (const std::string* text = generated_text(request_, source)) {
       // Its own path may hold other text by now.
       path = result_.sources.emplace_back(folder / source.path.filename(), *text).path;
-      command.push_back((cuda ? "-I" : "-iquote") + source.path.parent_path().native());
+      source.flags.push_back((cuda ? "-I" : "-iquote") + source.path.parent_path().native());
     }
     const std::string rule = object + ".d";
-    append(command, {"-MD", "-MF", rule, "-c", cuda ? for_nvcc(path) : path, "-o", cuda ? for_nvcc(object) : object});
+    const Arguments command = plain_command(request_, source, {path, object, rule});
     std::string line = shell_line(command);
     // nvcc writes these two as they are, and ninja would then find the file changed at every run.
     if (cuda && line.find_first_of("$#") != std::string::npos) {

@@ -8,7 +8,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "frontend/cuda_toolkit.h"
+#include "frontend/toolkits/cuda_toolkit.h"
 
 namespace fatwood::frontend::ninja {
 namespace {

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <map>
 
-#include "frontend/batch.h"
-#include "store/store.h"
+#include "base/files.h"
+#include "build/batch.h"
+#include "frontend/building.h"
 
 namespace fatwood::frontend::ninja {
 namespace {
@@ -42,15 +43,27 @@ bool is_list_of_modules(const std::vector<ManifestFile>& files) {
 }
 
 void build_and_place(const Library& library, const BuildOptions& options) {
-  make_folders(library.output.parent_path());
-  const BuildResult result = build(library.request, options);
-  if (Store(result.store).has_content(library.output, result.digest)) return;
+  const auto before = identify(library.output);
+  build_into(library.output, library.request, options);
+  if (identify(library.output) == before) return;
   // Otherwise a later run of ninja could take our library for the one that it made there from these objects.
   std::error_code absent;
   for (const fs::path& object : library.objects) fs::remove(object, absent);
-  if (!place(result, library.output)) {
-    throw Error(ErrorKind::system, fmt::format("{} cannot be written", library.output.native()));
+}
+
+// Under one scheduler. The first failure stops the others.
+void build_libraries(const std::vector<Library>& libraries, const BuildOptions& options) {
+  if (libraries.size() == 1) return build_and_place(libraries[0], options);
+  std::vector<BatchJob> jobs;
+  jobs.reserve(libraries.size());
+  for (const Library& library : libraries) {
+    jobs.push_back({.work = [&library](const BuildOptions& own) { build_and_place(library, own); }, .verbose = true});
   }
+  BuildOptions quiet = options;
+  quiet.progress = nullptr;
+  run_batch(jobs, quiet, {.ended = [](std::size_t, const std::exception_ptr& failure) {
+              if (failure) std::rethrow_exception(failure);
+            }});
 }
 
 }  // namespace
@@ -75,18 +88,20 @@ Division divide_work(const fs::path& file, const fs::path& working_directory, co
   }
 }
 
-void build_libraries(const std::vector<Library>& libraries, const BuildOptions& options) {
-  if (libraries.size() == 1) return build_and_place(libraries[0], options);
-  std::vector<BatchJob> jobs;
-  jobs.reserve(libraries.size());
-  for (const Library& library : libraries) {
-    jobs.push_back({.work = [&library](const BuildOptions& own) { build_and_place(library, own); }, .verbose = true});
+std::vector<fs::path> run(const fs::path& file, const fs::path& working_directory, const Environment& environment,
+                          const BuildOptions& options) {
+  const Division division = divide_work(file, working_directory, environment);
+  std::vector<fs::path> left;
+  for (const auto& [path, reason] : division.for_ninja) {
+    if (options.no_compile) {
+      throw Error(ErrorKind::missing_tool, "FATWOOD_NO_COMPILE is 1, and only ninja can build this, as " + reason);
+    }
+    report(path.parent_path().filename().native(), options,
+           {.units = {{.source = path, .mode = Mode::plain, .reason = "it is left to ninja, as " + reason}}});
+    left.push_back(path);
   }
-  BuildOptions quiet = options;
-  quiet.progress = nullptr;
-  run_batch(jobs, quiet, {.ended = [](std::size_t, const std::exception_ptr& failure) {
-              if (failure) std::rethrow_exception(failure);
-            }});
+  build_libraries(division.libraries, options);
+  return left;
 }
 
 }  // namespace fatwood::frontend::ninja

@@ -24,8 +24,9 @@ struct Division {
 [[nodiscard]] Division divide_work(const fs::path& file, const fs::path& working_directory,
                                    const Environment& environment);
 
-// Builds the libraries under one scheduler, and puts each where its file says. The first failure stops the others, and
-// is thrown as build throws it.
-void build_libraries(const std::vector<Library>& libraries, const BuildOptions& options);
+// Builds the file's libraries, puts each where the file says, and returns the files that are left for ninja itself.
+// Throws what build throws.
+[[nodiscard]] std::vector<fs::path> run(const fs::path& file, const fs::path& working_directory,
+                                        const Environment& environment, const BuildOptions& options);
 
 }  // namespace fatwood::frontend::ninja

@@ -5,7 +5,6 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "frontend/flags.h"
 #include "frontend/windows/visual_studio.h"
 
 namespace fatwood::frontend {
@@ -19,6 +18,7 @@ struct Respelling {
 // The first that matches counts.
 constexpr auto compiler_respellings = std::to_array<Respelling>({
     {"-O0", "/Od"},
+    {"-Od", "/Od"},
     {"-Os", "/O1"},
     {"-O*", "/O2"},
     {"-g0", ""},

@@ -38,11 +38,11 @@ fs::path toolset_in(const fs::path& installation) {
 }
 
 fs::path find_toolset(const Environment& environment, const BuildOptions& options) {
-  const fs::path usual = program_files(environment) / "Microsoft Visual Studio/Installer/vswhere.exe";
+  const fs::path usual = with_program_suffix(program_files(environment) / "Microsoft Visual Studio/Installer/vswhere");
   const auto vswhere = can_execute(usual) ? usual : find_program("vswhere", environment);
   if (!vswhere) ask_for_build_tools(fmt::format("Visual Studio was not found: there is no {}.", usual.native()));
   const Store store(options.store);
-  const Cancellation never;
+  const Cancellation cancellation(options.interrupted);
   const Arguments question = {"-latest",   "-prerelease",      "-products",
                               "*",         "-requires",        "Microsoft.VisualStudio.Component.VC.Tools.x86.x64",
                               "-property", "installationPath", "-utf8"};
@@ -50,7 +50,7 @@ fs::path find_toolset(const Environment& environment, const BuildOptions& option
   const auto evidence = [](const std::string& text) { return std::vector{fs::path(trim(text)) / toolset_file}; };
   // A kept answer that leads nowhere may be from before the installation.
   for (const bool remember : {store.is_writable(), false}) {
-    const Answer answer = Prober(store, never).ask({{*vswhere}, {}, environment}, question, evidence, remember);
+    const Answer answer = Prober(store, cancellation).ask({{*vswhere}, {}, environment}, question, evidence, remember);
     if (fs::path toolset = toolset_in(trim(answer.text)); !toolset.empty()) return toolset;
   }
   ask_for_build_tools(

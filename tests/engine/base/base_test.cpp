@@ -155,5 +155,13 @@ TEST(Machine, HeedsTheTightestControlGroup) {
   EXPECT_EQ(Machine(root.path()).cores(), 1);
 }
 
+TEST(Process, AToolThatGivesNoAnswerIsStoppedAndNamed) {
+  const Command hanging{{"sleep", "600"}, {}, current_environment()};
+  EXPECT_TRUE(throws(ErrorKind::missing_tool, "`sleep 600` gave no answer in 0.1 s",
+                     [&] { return run_briefly(hanging, {}, std::chrono::milliseconds(100)); }));
+  EXPECT_TRUE(
+      throws(ErrorKind::interrupted, "", [&] { return run_briefly(hanging, Cancellation([] { return true; })); }));
+}
+
 }  // namespace
 }  // namespace fatwood

@@ -221,5 +221,14 @@ TEST_F(Build, TheHistoryKeepsNoSecretsOfTheEnvironment) {
   EXPECT_EQ(run_process({{"grep", "-r", "not-for-the-disk", options.store}, {}, current_environment()}).status, 1);
 }
 
+TEST_F(Build, WhatAnAssemblySourceIncludesIsNeverStale) {
+  add_source("a.cpp", "extern \"C\" const char letter;\nint main() { return letter; }\n");
+  add_source("blob.S", ".section .rodata\n.globl letter\nletter: .incbin \"letter.bin\"\n");
+  for (const char* letter : {"A", "B"}) {
+    write("letter.bin", letter);
+    EXPECT_EQ(answer(), letter[0]);
+  }
+}
+
 }  // namespace
 }  // namespace fatwood

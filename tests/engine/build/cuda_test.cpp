@@ -12,8 +12,7 @@ class Cuda : public Project {
  protected:
   void SetUp() override {
     const auto nvcc = find_program("nvcc", request.environment);
-    if (!nvcc && variable(request.environment, "CI").empty()) GTEST_SKIP() << "nvcc is not on PATH";
-    ASSERT_TRUE(nvcc) << "CI must have nvcc on PATH";
+    if (!nvcc) return lacks("nvcc is not on PATH");
     request.nvcc = {*nvcc};
     const fs::path home = fs::canonical(*nvcc).parent_path().parent_path();
     request.library_roots = {home};
@@ -117,10 +116,36 @@ TEST_F(Cuda, AFlagFromTheEnvironmentCanSelectPlainNvcc) {
   write("beside.h", "");
   add_source("k.cu", "", flags);
   request.generated = {{path("k.cu"), "#include \"beside.h\"\n" + source_with("*x = 1;")}};
+#include "base/lacks.h"
   request.environment["NVCC_APPEND_FLAGS"] = "--source-in-ptx";
   EXPECT_EQ(answer(), 9);
   EXPECT_THAT(result.units[0].reason, HasSubstr("--source-in-ptx"));
   EXPECT_TRUE(find_fresh(request, options));
+}
+
+TEST_F(Cuda, PathsStayTextWhenNvccHandsThemToItsShell) {
+  write("h$a`b/value.h", "#define VALUE 4\n");
+  Arguments own = flags;
+  own.push_back("-I" + path("h$a`b").native());
+  add_source("$x/k`touch ran`.cu", "#include <value.h>\nint main() { return VALUE; }\n", own);
+  for (const bool slice : {true, false}) {
+    options.slice = slice;
+    EXPECT_EQ(answer(), 4);
+    EXPECT_EQ(mode(), slice ? "sliced" : "plain") << result.units[0].reason;
+  }
+  EXPECT_FALSE(identify(path("ran")));
+}
+
+TEST_F(Cuda, AFileOfOptionsForAStepIsFollowedAndAForcedHeaderIsSliced) {
+  write("forced.h", "");
+  add_source("k.cu", source_with("*x = 1;"), {"-arch=sm_80", "-include", "forced.h"});
+  EXPECT_EQ(answer(), 9);
+  EXPECT_EQ(mode(), "sliced") << result.units[0].reason;
+  request.sources[0].flags.emplace_back("-Xptxas=--options-file=" + path("options").native());
+  write("options", "-O1");
+  EXPECT_EQ(answer(), 9);
+  write("options", "--no-such-option");
+  EXPECT_TRUE(fails_with("no-such-option"));
 }
 
 }  // namespace

@@ -112,11 +112,6 @@ class Traps : public Project, public testing::WithParamInterface<const char*> {
     request.cxx = {GetParam()};
   }
 
-  void lacks(const std::string& reason) {
-    if (!variable(request.environment, "CI").empty()) FAIL() << reason;
-    GTEST_SKIP() << reason;
-  }
-
   // Each is a program of its own, since their names clash.
   std::string probe(std::string_view library, const std::string& use) {
     write("lib/lib.h", library);
@@ -177,6 +172,7 @@ TEST_F(Widening, ABodyThatTheCompilerInsistsOnIsPutBack) {
         "struct Hidden { template <class F> int operator%(F f) { return f(); } };\nstruct Holder { Hidden inner; };\n"
         "template <class T> int rest(T t) { return t.inner % [] { return 7; }; }\n");
   add_source("a.cpp", "#include <lib.h>\nint main() { return rest(Holder()); }\n");
+#include "base/lacks.h"
   EXPECT_EQ(answer(), 7);
   EXPECT_EQ(mode(), "widened");
 }

@@ -1,6 +1,6 @@
-#include "frontend/architectures.h"
-#include "frontend/cuda_toolkit.h"
 #include "frontend/skeleton.h"
+#include "frontend/toolkits/cuda_architectures.h"
+#include "frontend/toolkits/cuda_toolkit.h"
 
 namespace fatwood::frontend {
 namespace {

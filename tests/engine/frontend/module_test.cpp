@@ -1,8 +1,8 @@
-#include "frontend/module.h"
+#include "frontend/modules/module.h"
 
 #include "base/shell.h"
-#include "frontend/mismatches.h"
 #include "frontend/skeleton.h"
+#include "frontend/toolkits/mismatches.h"
 #include "toolchain/device_link.h"
 #include "toolchain/hints.h"
 

@@ -1,4 +1,4 @@
-#include "frontend/registrations.h"
+#include "frontend/torch/registrations.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "frontend/torch_request.h"
+#include "frontend/torch/request.h"
 
 namespace fatwood::frontend {
 

@@ -1,4 +1,4 @@
-#include "frontend/torch_request.h"
+#include "frontend/torch/request.h"
 
 #include "base/shell.h"
 #include "base/text.h"

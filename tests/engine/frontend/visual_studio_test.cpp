@@ -2,8 +2,8 @@
 
 #include "base/pretend.h"
 #include "base/shell.h"
-#include "frontend/extension.h"
 #include "frontend/skeleton.h"
+#include "frontend/torch/extension.h"
 #include "frontend/windows/msvc_flags.h"
 
 namespace fatwood::frontend {

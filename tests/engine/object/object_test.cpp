@@ -3,6 +3,7 @@
 #include <random>
 
 #include "base/files.h"
+#include "base/lacks.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "base/throws.h"
@@ -58,10 +59,7 @@ std::string compile(Arguments command, std::string_view source) {
 class HostCode : public testing::TestWithParam<Arguments> {
  protected:
   void SetUp() override {
-    const Environment environment = current_environment();
-    if (!find_program(GetParam()[0], environment) && variable(environment, "CI").empty()) {
-      GTEST_SKIP() << GetParam()[0] << " is not on PATH";
-    }
+    if (!find_program(GetParam()[0], current_environment())) return lacks(GetParam()[0] + " is not on PATH");
     whole = graph_of_elf(compile(GetParam(), std::string(unused).append(program)));
   }
 

@@ -6,6 +6,7 @@
 #include "toolchain/dependencies.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/linker.h"
+#include "toolchain/nvcc_options.h"
 
 namespace fatwood {
 namespace {
@@ -46,6 +47,17 @@ TEST(Flags, FilesThatFlagsNameAreFound) {
   for (const char* name : {"a", "b", "c", "d"}) write_file(folder.path() / name, "");
   EXPECT_THAT(files_named_by(split_shell_words("@a -Wl,--version-script=b c -DX=d -fplugin=absent -I."), folder.path()),
               ElementsAre(folder.path() / "a", folder.path() / "b", folder.path() / "c"));
+  write_file(folder.path() / "Voxel-Map", "");
+  EXPECT_THAT(
+      files_named_by(split_shell_words("-Wl,-Map,a -Wl,-Map=b @Voxel-Map -Xptxas=--options-file=d"), folder.path()),
+      ElementsAre(folder.path() / "Voxel-Map", folder.path() / "d"));
+}
+
+TEST(Flags, NvccGetsADefaultOnlyForAnOptionThatItLacks) {
+  const auto needed = [](const char* flags) { return nvcc_defaults({"-O3", "-std=c++17"}, split_shell_words(flags)); };
+  EXPECT_THAT(needed("-Xptxas -O2 -Xcompiler -std=c++20"), ElementsAre("-O3", "-std=c++17"));
+  EXPECT_THAT(needed("-O1"), ElementsAre("-std=c++17"));
+  EXPECT_THAT(needed("--optimize 1 --std c++20"), ElementsAre());
 }
 
 TEST(Dependencies, EscapedAndUnescapedNamesAreRead) {

@@ -1,0 +1,67 @@
+#include "bindings/cluster.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "bindings/arguments.h"
+#include "bindings/in_engine.h"
+#include "build/sharing/exchange.h"
+#include "frontend/torch/cluster.h"
+#include "toolchain/fingerprint.h"
+
+namespace fatwood::bindings {
+namespace {
+
+using namespace frontend;  // NOLINT(google-build-using-namespace)
+
+// For the engine's functions of a call, a caller and options.
+template <typename Function>
+auto apply_to_call(nb::handle python_call, nb::handle install, nb::handle host_methods, bool again, Function function) {
+  const TorchCall call = read_call(python_call);
+  Host host(host_methods);
+  return in_engine(call.name, install, host, [&](const Caller& caller, BuildOptions& options) {
+    options.rebuild &= !again;
+    return function(call, caller, options);
+  });
+}
+
+template <typename Action>
+void with_options(const Action& action) {
+  Host nobody{nb::none()};
+  in_engine("", nb::none(), nobody, [&](const Caller&, BuildOptions& options) {
+    options.notice = nullptr;
+    action(options);
+    return true;
+  });
+}
+
+}  // namespace
+
+void define_cluster_functions(nb::module_& module) {
+  module.def("find", [](nb::handle call, nb::handle install, nb::handle host, bool again) {
+    return apply_to_call(call, install, host, again, find_extension);
+  });
+  module.def("describe_compilers", [](nb::handle call, nb::handle install, nb::handle host) {
+    return apply_to_call(call, install, host, true, frontend::describe_compilers);
+  });
+  module.def("export_extension", [](nb::handle call, nb::handle install, nb::handle host) {
+    const std::string bundle = apply_to_call(call, install, host, true, export_extension);
+    return nb::bytes(bundle.data(), bundle.size());
+  });
+  module.def("import_extension", [](const nb::bytes& bundle) {
+    const std::string_view bytes(bundle.c_str(), bundle.size());
+    with_options([&](const BuildOptions& options) { import_bundle(bytes, options); });
+  });
+  module.def("report_failure", [](const nb::bytes& name, const nb::bytes& error) {
+    const std::string_view name_text(name.c_str(), name.size());
+    const std::string_view error_text(error.c_str(), error.size());
+    with_options([&](const BuildOptions& options) { report_failure(name_text, options, error_text, 0); });
+  });
+  module.def("tool_variables", [] {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : tool_variables(current_environment())) names.push_back(name);
+    return names;
+  });
+}
+
+}  // namespace fatwood::bindings

@@ -1,0 +1,27 @@
+// fatwood._engine: private to the Python package, and described by python/fatwood/_engine.pyi.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/string.h>
+
+#include "bindings/cluster.h"
+#include "bindings/extension.h"
+#include "bindings/file_build.h"
+#include "bindings/kernel_repo.h"
+#include "bindings/module_build.h"
+#include "bindings/ninja.h"
+#include "toolchain/hints.h"
+
+namespace nb = nanobind;
+
+NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
+  // The package holds these objects until the interpreter ends, and they own nothing but memory.
+  nb::set_leak_warnings(false);
+  module.attr("version") = FATWOOD_VERSION;
+  fatwood::bindings::define_extensions(module);
+  fatwood::bindings::define_cluster_functions(module);
+  fatwood::bindings::define_file_build(module);
+  fatwood::bindings::define_kernel_repos(module);
+  fatwood::bindings::define_ninja_functions(module);
+  fatwood::bindings::define_module_build(module);
+  module.def("hint_for", [](const nb::bytes& output) { return fatwood::hint_for({output.c_str(), output.size()}); });
+}

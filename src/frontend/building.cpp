@@ -1,0 +1,49 @@
+#include "frontend/building.h"
+
+#include <fmt/format.h>
+
+#include "base/files.h"
+#include "frontend/toolkits/amd_architectures.h"
+#include "frontend/toolkits/cuda_architectures.h"
+#include "frontend/toolkits/mismatches.h"
+
+namespace fatwood::frontend {
+
+BuildResult build_or_advise(const Request& request, const BuildOptions& options, const TorchInstall* torch) {
+  try {
+    return build(request, options);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::build_failed) throw;
+    throw_if_architecture_refused(error.what(), request);
+    throw_if_amd_architecture_refused(error.what(), request);
+    if (torch != nullptr) throw_if_cuda_majors_differ(error, request, *torch);
+    throw;
+  }
+}
+
+std::optional<BuildResult> build_if_still(std::string_view digest, const Request& request, const BuildOptions& options,
+                                          const TorchInstall* torch) {
+  BuildOptions only_looking = options;
+  only_looking.rebuild = false;
+  auto result = find_fresh(request, only_looking);
+  if (!result || result->digest.hex() != digest) return std::nullopt;
+  if (options.rebuild) {
+    result = build_or_advise(request, options, torch);
+  } else {
+    report(request.name, options, *result);
+  }
+  return result->digest.hex() == digest ? result : std::nullopt;
+}
+
+BuildResult build_into(const fs::path& output, const Request& request, const BuildOptions& options,
+                       const TorchInstall* torch) {
+  reporting_failure(request.name, options, [&] { make_folders(output.parent_path()); });
+  BuildResult result = build_or_advise(request, options, torch);
+  if (!place(result, output)) {
+    throw Error(ErrorKind::system,
+                fmt::format("The folder {} cannot be written. Name another output.", output.parent_path().native()));
+  }
+  return result;
+}
+
+}  // namespace fatwood::frontend

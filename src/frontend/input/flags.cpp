@@ -1,0 +1,116 @@
+#include "frontend/input/flags.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/shell.h"
+#include "base/text.h"
+
+namespace fatwood::frontend {
+
+Arguments flag_words(std::span<const std::string> flags) {
+  // Joined first, because a quote may open in one element and close in another.
+  const std::string text = fmt::to_string(fmt::join(flags, " "));
+  if (text.find('\0') != std::string::npos) throw Error(ErrorKind::bad_value, "a flag contains a NUL character");
+  Arguments words = split_shell_words(replace_all(text, "$$", "$"));
+  for (const std::string& word : words) {
+    if (word.starts_with('`') || word.starts_with("$(")) {
+      throw Error(ErrorKind::bad_value,
+                  fmt::format("fatwood runs no command that stands in flags: {}\n"
+                              "Run it first, for example with subprocess.check_output, and pass what it prints.",
+                              text));
+    }
+  }
+  return words;
+}
+
+Arguments tool_words(const Environment& environment, const std::string& name) {
+  const std::string value = variable(environment, name);
+  if (contains(fs::path(value).native(), "/") && can_execute(value)) return {value};
+  return flag_words({&value, 1});
+}
+
+Arguments cxx_command(const Environment& environment) {
+  const Arguments named = tool_words(environment, "CXX");
+  return named.empty() ? Arguments{"c++"} : named;
+}
+
+Arguments nvcc_host_flags(const Environment& environment) {
+  Arguments flags = tool_words(environment, "CC");
+  if (!flags.empty()) flags.insert(flags.begin(), "-ccbin");
+  return flags;
+}
+
+Arguments nvcc_host_command(const Environment& environment) {
+  Arguments host = tool_words(environment, "CC");
+  if (host.empty()) host = {variable(environment, "NVCC_CCBIN")};
+  if (host[0].empty()) return {"gcc"};
+  std::error_code absent;
+  if (fs::is_directory(host[0], absent)) host[0] += "/gcc";
+  return host;
+}
+
+Arguments system_includes(const std::vector<fs::path>& folders) {
+  Arguments flags;
+  for (const fs::path& folder : folders) {
+    // -isystem /usr/include breaks the #include_next of the C++ library.
+    if (!folder.empty() && folder != "/usr/include") append(flags, {"-isystem", folder});
+  }
+  return flags;
+}
+
+Arguments listed_items(const Arguments& lists) {
+  std::string text = fmt::to_string(fmt::join(lists, " "));
+  for (const char separator : std::string_view(",;\t\r\n")) std::ranges::replace(text, separator, ' ');
+  Arguments items;
+  for (const std::string_view item : split(text, ' ')) {
+    if (!item.empty()) items.emplace_back(item);
+  }
+  return items;
+}
+
+bool raise_cxx17_to_cxx20(Arguments& words) {
+  bool changed = false;
+  std::string_view previous;
+  for (std::string& word : words) {
+    const bool passed_to_host = word.starts_with("-Xcompiler=") || word.starts_with("--compiler-options=") ||
+                                previous == "-Xcompiler" || previous == "--compiler-options";
+    const bool names_standard = word.starts_with("-std=") || word.starts_with("--std=") || word.starts_with("/std:") ||
+                                previous == "-std" || previous == "--std" ||
+                                (passed_to_host && contains(word, "-std="));
+    if (names_standard) {
+      const std::string raised = replace_all(replace_all(word, "++17", "++20"), "++1z", "++20");
+      changed = changed || raised != word;
+      word = raised;
+    }
+    previous = word;
+  }
+  return changed;
+}
+
+void anchor_paths(Arguments& flags, const fs::path& directory) {
+  for (std::size_t index = 0; index < flags.size(); ++index) {
+    const std::string mark = flags[index].starts_with('@') ? "@" : "";
+    const fs::path file = directory / flags[index].substr(mark.size());
+    // A word without a suffix, such as the value of -l or -x, may have a program's name by chance.
+    const auto identity = file.has_extension() ? identify(file) : std::nullopt;
+    if (identity && identity->type == FileType::regular) flags[index] = mark + file.native();
+    for (const std::string option : {"-I", "-L", "-isystem", "-iquote", "-idirafter"}) {
+      if (!flags[index].starts_with(option)) continue;
+      if (flags[index] != option) {
+        flags[index] = option + (directory / flags[index].substr(option.size())).native();
+      } else if (++index < flags.size()) {
+        flags[index] = directory / flags[index];
+      }
+      break;
+    }
+  }
+}
+
+}  // namespace fatwood::frontend

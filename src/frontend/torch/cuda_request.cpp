@@ -1,0 +1,65 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "frontend/input/flags.h"
+#include "frontend/torch/common_flags.h"
+#include "frontend/torch/platforms.h"
+
+namespace fatwood::frontend {
+namespace {
+
+Arguments device_flags(const TorchCall& call, const Arguments& common, const TorchLayout& layout,
+                       const Caller& caller) {
+  const std::vector<std::string> defaults = common_nvcc_flags(caller.torch);
+  const Arguments own = flag_words(call.cuda_cflags);
+
+  Arguments flags = nvcc_host_flags(caller.environment);
+  append(flags, common);
+  append(flags, flag_words(defaults));
+  append(flags, architecture_flags(own, caller.environment, caller.visible_gpus));
+  append(flags, {"--compiler-options", "-fPIC"});
+  append(flags, own);
+  // torch looks at whole elements, so its standard overrides a "--std=c++14" that its headers would refuse.
+  const auto names_standard = [](const std::string& flag) { return trim(flag).starts_with("-std="); };
+  if (std::ranges::none_of(call.cuda_cflags, names_standard) && std::ranges::none_of(defaults, names_standard)) {
+    flags.push_back(layout.standard_flag);
+  }
+  return flags;
+}
+
+Arguments link_flags(const TorchCall& call, const TorchLayout& layout, const std::optional<Cuda>& cuda) {
+  Arguments flags = torch_link_flags(call, layout, cuda ? "cuda" : "");
+  if (cuda) {
+    const std::string& libraries = cuda->toolkit.libraries.native();
+    append(flags, {"-L" + libraries, "-lcudart"});
+    if (cuda->cudnn_home) flags.push_back("-L" + (*cuda->cudnn_home / "lib64").native());
+    // The loader does not know the wheels' folder either.
+    if (use_versioned_libraries(flags, cuda->toolkit.libraries, call.build_directory))
+      flags.push_back("-Wl,-rpath," + libraries);
+  }
+  return flags;
+}
+
+}  // namespace
+
+void add_for_cuda_torch(Request& request, const TorchCall& call, const TorchLayout& layout, const Caller& caller) {
+  const bool with_cuda = is_for_gpu(call, caller.torch);
+  const bool runs_nvcc = with_cuda && has_device_source(call, caller.torch);
+  std::optional<Cuda> cuda;
+  if (runs_nvcc) request.nvcc = tool_words(caller.environment, "PYTORCH_NVCC");
+  if (with_cuda) cuda = find_cuda(caller, runs_nvcc && request.nvcc.empty());
+  if (runs_nvcc && request.nvcc.empty()) request.nvcc = {cuda->toolkit.nvcc()};
+
+  const Arguments common = common_flags(call, library_headers(layout, cuda, caller));
+  const Arguments for_host = host_flags(call, common, layout);
+  const Arguments for_device = runs_nvcc ? device_flags(call, common, layout, caller) : Arguments{};
+  for (Source& source : request.sources) {
+    if (runs_nvcc && is_device_source(source.path, caller.torch)) source.language = Language::cuda;
+    source.flags = source.language == Language::cuda ? for_device : for_host;
+  }
+  request.link_flags = link_flags(call, layout, cuda);
+  if (cuda)
+    request.library_roots.insert(request.library_roots.end(), {cuda->toolkit.headers, cuda->toolkit.target_headers()});
+}
+
+}  // namespace fatwood::frontend

@@ -1,0 +1,51 @@
+#include "frontend/torch/registrations.h"
+
+#include "base/text.h"
+
+namespace fatwood::frontend {
+namespace {
+
+bool remove_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// The identifier that starts at `start`, if it is part of a mangled name of internal linkage: L, its length, itself.
+std::string_view mangled_identifier(std::string_view bytes, std::size_t start) {
+  const std::string_view before = bytes.substr(0, start);
+  const std::size_t marker = before.find_last_not_of("0123456789");
+  if (marker == std::string_view::npos || (before[marker] != 'L' && before[marker] != '_')) return {};
+  std::string_view digits = before.substr(marker + 1);
+  // Clang omits the L inside an unnamed namespace, whose own name ends in a digit.
+  if (before[marker] == '_' && !remove_prefix(digits, "1")) return {};
+  return bytes.substr(start, parse_number(digits).value_or(0));
+}
+
+}  // namespace
+
+Registrations find_registrations(std::string_view library_bytes) {
+  constexpr std::string_view stem = "TORCH_LIBRARY_";
+  constexpr std::string_view stable = "STABLE_";
+  Registrations found;
+  for (std::size_t at = library_bytes.find(stem); at != std::string_view::npos; at = library_bytes.find(stem, at + 1)) {
+    const std::size_t start = library_bytes.substr(0, at).ends_with(stable) ? at - stable.size() : at;
+    std::string_view name = mangled_identifier(library_bytes, start);
+    remove_prefix(name, stable);
+    if (!remove_prefix(name, stem)) continue;
+    found.any = true;
+    if (remove_prefix(name, "static_init_")) {
+      found.libraries.emplace(name);
+    } else if (remove_prefix(name, "FRAGMENT_static_init_")) {
+      found.fragments.emplace(name.substr(0, name.rfind('_')));  // less the number that makes it unique
+    }
+  }
+  if (!found.any) {
+    found.any = found.opaque = contains(library_bytes, "_ZN5torch7LibraryC") ||
+                               contains(library_bytes, "??0Library@torch@@") ||
+                               contains(library_bytes, "aoti_torch_library_init_");
+  }
+  return found;
+}
+
+}  // namespace fatwood::frontend

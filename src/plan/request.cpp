@@ -1,0 +1,34 @@
+#include "plan/request.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/files.h"
+
+namespace fatwood {
+
+const Arguments& compiler_of(const Request& request, const Source& source) {
+  if (source.language == Language::hip) return request.hipcc;
+  return source.language == Language::cuda ? request.nvcc : request.cxx;
+}
+
+const std::string* generated_text(const Request& request, const Source& source) {
+  const auto found = std::ranges::find(request.generated, source.path, &GeneratedFile::path);
+  return found == request.generated.end() ? nullptr : &found->text;
+}
+
+void require_source(const fs::path& source) {
+  const auto identity = identify(source);
+  if (!identity) {
+    throw Error(
+        ErrorKind::missing_file,
+        fmt::format("The source {} does not exist. Relative paths start at the current directory.", source.native()));
+  }
+  if (identity->type != FileType::regular) {
+    throw Error(ErrorKind::bad_value, fmt::format("The source {} is not a file. List each file.", source.native()));
+  }
+}
+
+}  // namespace fatwood

@@ -1,0 +1,40 @@
+#include "toolchain/plain.h"
+
+#include "base/text.h"
+#include "toolchain/msvc.h"
+
+namespace fatwood {
+namespace {
+
+// In the paths of headers nvcc escapes a dollar sign itself, but not a backquote.
+Arguments with_escaped_headers(Arguments flags) {
+  bool follows_option = false;
+  for (std::string& flag : flags) {
+    const bool names_headers = flag.starts_with("-I") || flag.starts_with("-isystem") || flag.starts_with("-include");
+    if (names_headers || follows_option) flag = replace_all(flag, "`", "\\`");
+    follows_option = flag == "-I" || flag == "-isystem" || flag == "-include";
+  }
+  return flags;
+}
+
+}  // namespace
+
+Arguments plain_command(const Request& request, const Source& source, const PlainFiles& files) {
+  const bool meets_shell = source.language == Language::cuda && !on_windows;
+  Arguments command = compiler_of(request, source);
+  append(command, meets_shell ? with_escaped_headers(source.flags) : source.flags);
+  if (source.language == Language::cxx && is_msvc(request.cxx)) {
+    append(command, msvc_compile_arguments(request.cxx, files.source, files.object, files.dependencies));
+    return command;
+  }
+  if (source.language == Language::hip) append(command, {"-x", "hip"});
+  const auto spelled = [&](const fs::path& path) { return meets_shell ? path_for_nvcc(path) : path.native(); };
+  append(command, {"-MD", "-MF", files.dependencies, "-c", spelled(files.source), "-o", spelled(files.object)});
+  return command;
+}
+
+std::string path_for_nvcc(const std::string& path) {
+  return on_windows ? path : replace_all(replace_all(path, "$", "\\$"), "`", "\\`");
+}
+
+}  // namespace fatwood
