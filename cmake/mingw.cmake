@@ -9,7 +9,10 @@ foreach(kind INCLUDE LIBRARY PACKAGE)
   set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
 endforeach()
 
-# GNU ld takes two minutes for each program, and lld a second. Debian's MinGW g++ ignores -fuse-ld, so Clang links.
+# GNU's ar and ld take a minute or two for each library and program, and LLVM's a second. Debian's MinGW g++ ignores
+# -fuse-ld, so Clang links.
+find_program(CMAKE_AR llvm-ar REQUIRED)
+find_program(CMAKE_RANLIB llvm-ranlib REQUIRED)
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-libgcc-file-name OUTPUT_VARIABLE mingw_libgcc)
 cmake_path(GET mingw_libgcc PARENT_PATH mingw_libraries)
 set(fatwood_link_rule "clang++ --target=x86_64-w64-mingw32 -fuse-ld=lld -pthread -L${mingw_libraries} \

@@ -28,6 +28,10 @@ install_build_packages() {
   compgen -G '/usr/include/*/curl/curl.h' > /dev/null || install_system_packages libcurl4-openssl-dev
 }
 
+install_windows_packages() {
+  install_system_packages clang g++-mingw-w64-x86-64-posix googletest lld llvm wine wine64
+}
+
 # prepare_venv FOLDER TORCH_RELEASE
 prepare_venv() {
   local python=$1/bin/python cuda

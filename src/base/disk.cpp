@@ -15,9 +15,10 @@ void remove_abandoned_areas(const fs::path& parent) {
     if (!folder.filename().native().starts_with("fatwood-") || !is_own_folder(folder)) continue;
     // A lock is signed once it is held, so an unsigned one belongs to an area that is just being made.
     if (FileLock::holder(folder / lock_name).empty()) continue;
-    if (const auto lock = FileLock::try_acquire(folder / lock_name); lock && lock->excludes_others()) {
-      fs::remove_all(folder, ignored);
-    }
+    auto lock = FileLock::try_acquire(folder / lock_name);
+    if (!lock || !lock->excludes_others()) continue;
+    if (on_windows) lock.reset();  // an open file cannot be removed there
+    fs::remove_all(folder, ignored);
   }
 }
 

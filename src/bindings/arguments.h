@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include "frontend/input/torch_install.h"
 #include "frontend/torch/call.h"
 
 namespace fatwood::bindings {

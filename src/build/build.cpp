@@ -8,6 +8,7 @@
 #include "build/report.h"
 #include "build/sharing/sharing.h"
 #include "build/stages.h"
+#include "preprocess/inputs.h"
 #include "toolchain/hints.h"
 
 namespace fatwood {

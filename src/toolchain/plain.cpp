@@ -1,5 +1,8 @@
 #include "toolchain/plain.h"
 
+#include <fmt/format.h>
+
+#include "base/error.h"
 #include "base/text.h"
 #include "toolchain/msvc.h"
 
@@ -21,6 +24,11 @@ Arguments with_escaped_headers(Arguments flags) {
 
 Arguments plain_command(const Request& request, const Source& source, const PlainFiles& files) {
   const bool meets_shell = source.language == Language::cuda && !on_windows;
+  // nvcc names its temporary files after the source, and opens those both with the shell and without.
+  if (meets_shell && files.source.filename().native().find_first_of("$`") != std::string::npos) {
+    throw Error(ErrorKind::bad_value,
+                fmt::format("nvcc cannot compile {}, as its name has a $ or a `. Rename it.", source.path.native()));
+  }
   Arguments command = compiler_of(request, source);
   append(command, meets_shell ? with_escaped_headers(source.flags) : source.flags);
   if (source.language == Language::cxx && is_msvc(request.cxx)) {

@@ -13,6 +13,7 @@ struct PlainFiles {
 };
 
 // The one call with which the source's compiler makes its object, and lists the files that it read.
+// Throws Error(bad_value).
 [[nodiscard]] Arguments plain_command(const Request& request, const Source& source, const PlainFiles& files);
 
 // nvcc hands the paths of its inputs and outputs to a shell, between double quotes.

@@ -99,7 +99,7 @@ void anchor_paths(Arguments& flags, const fs::path& directory) {
     const std::string mark = flags[index].starts_with('@') ? "@" : "";
     const fs::path file = directory / flags[index].substr(mark.size());
     // A word without a suffix, such as the value of -l or -x, may have a program's name by chance.
-    const auto identity = file.has_extension() ? identify(file) : std::nullopt;
+    const auto identity = file.extension().empty() ? std::nullopt : identify(file);
     if (identity && identity->type == FileType::regular) flags[index] = mark + file.native();
     for (const std::string option : {"-I", "-L", "-isystem", "-iquote", "-idirafter"}) {
       if (!flags[index].starts_with(option)) continue;

@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "frontend/input/torch_install.h"
+#include "frontend/toolkits/search.h"
 #include "plan/request.h"
 
 namespace fatwood::frontend {
@@ -17,7 +18,6 @@ struct RocmToolkit {
   Arguments clang;
 
   // Nothing for /usr/include, which breaks the #include_next of the C++ library if a flag names it.
-#include "frontend/toolkits/search.h"
   [[nodiscard]] std::optional<fs::path> headers() const;
   [[nodiscard]] fs::path libraries() const { return home / "lib"; }
 };

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include "base/text.h"
 
 namespace fatwood::frontend {
 namespace {
@@ -49,7 +50,6 @@ std::string host_text(const InlineSources& sources) {
 std::string device_text(const InlineSources& sources) {
   Lines lines;
   if (sources.implicit_headers) lines = {"#include <torch/types.h>", "#include <cuda.h>", "#include <cuda_runtime.h>"};
-#include "base/text.h"
   append_pieces(lines, sources.cuda);
   return fmt::to_string(fmt::join(lines, "\n"));
 }

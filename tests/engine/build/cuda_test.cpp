@@ -1,3 +1,4 @@
+#include "base/lacks.h"
 #include "build/project.h"
 
 namespace fatwood {
@@ -116,7 +117,6 @@ TEST_F(Cuda, AFlagFromTheEnvironmentCanSelectPlainNvcc) {
   write("beside.h", "");
   add_source("k.cu", "", flags);
   request.generated = {{path("k.cu"), "#include \"beside.h\"\n" + source_with("*x = 1;")}};
-#include "base/lacks.h"
   request.environment["NVCC_APPEND_FLAGS"] = "--source-in-ptx";
   EXPECT_EQ(answer(), 9);
   EXPECT_THAT(result.units[0].reason, HasSubstr("--source-in-ptx"));
@@ -127,12 +127,11 @@ TEST_F(Cuda, PathsStayTextWhenNvccHandsThemToItsShell) {
   write("h$a`b/value.h", "#define VALUE 4\n");
   Arguments own = flags;
   own.push_back("-I" + path("h$a`b").native());
-  add_source("$x/k`touch ran`.cu", "#include <value.h>\nint main() { return VALUE; }\n", own);
-  for (const bool slice : {true, false}) {
-    options.slice = slice;
-    EXPECT_EQ(answer(), 4);
-    EXPECT_EQ(mode(), slice ? "sliced" : "plain") << result.units[0].reason;
-  }
+  add_source("$x`touch ran`/k.cu", "#include <value.h>\nint main() { return VALUE; }\n", own);
+  options.slice = false;
+  EXPECT_EQ(answer(), 4);
+  add_source("`touch ran`.cu", "", own);
+  EXPECT_TRUE(throws(ErrorKind::bad_value, "Rename it", [&] { return answer(); }));
   EXPECT_FALSE(identify(path("ran")));
 }
 

@@ -1,6 +1,7 @@
 // Programs on which a plausible slicer compiles without a word, and gives another answer.
 #include <array>
 
+#include "base/lacks.h"
 #include "base/text.h"
 #include "build/project.h"
 
@@ -172,7 +173,6 @@ TEST_F(Widening, ABodyThatTheCompilerInsistsOnIsPutBack) {
         "struct Hidden { template <class F> int operator%(F f) { return f(); } };\nstruct Holder { Hidden inner; };\n"
         "template <class T> int rest(T t) { return t.inner % [] { return 7; }; }\n");
   add_source("a.cpp", "#include <lib.h>\nint main() { return rest(Holder()); }\n");
-#include "base/lacks.h"
   EXPECT_EQ(answer(), 7);
   EXPECT_EQ(mode(), "widened");
 }

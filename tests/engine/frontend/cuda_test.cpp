@@ -57,7 +57,7 @@ TEST_F(FindingCuda, WheelsAreLinkedByTheirVersionedNames) {
   }
   write("mine/libcufft.so");
   Arguments flags = {"-lcublas", "-L", "mine", "-lcufft", "-lm", "-lcudart"};
-  EXPECT_TRUE(use_versioned_libraries(flags, CudaToolkit::at(at("wheel")), at("")));
+  EXPECT_TRUE(use_versioned_libraries(flags, CudaToolkit::at(at("wheel")).libraries, at("")));
   EXPECT_THAT(flags, ElementsAre("-l:libcublas.so.13", "-L", "mine", "-lcufft", "-lm", "-l:libcudart.so.13"));
 }
 
