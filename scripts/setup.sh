@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export PIP_DISABLE_PIP_VERSION_CHECK=1
+# torch is installed without bytecode, and every process of the tests would take seconds to compile it again.
+unset PYTHONDONTWRITEBYTECODE
 
 # The virtual environment to use. An existing one keeps its torch, and gains fatwood and the build tools.
 VENV=$(realpath -ms "${VENV:-.venv}")

@@ -1,18 +1,33 @@
 """Builds and loads PyTorch extensions as torch.utils.cpp_extension does, in a fraction of the time."""
 
 import importlib as _importlib
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 from fatwood._api import _jit_compile as _jit_compile
 from fatwood._api import load, load_inline
-from fatwood._batch import BuiltExtension, build_many
 from fatwood._engine import version as __version__
-from fatwood._files import build
-from fatwood._install import install
-from fatwood._kernel_repo import load_kernel, stage_kernel
-from fatwood._module import build_module
 from fatwood._torch import CPP_EXTENSION as _CPP_EXTENSION
 from fatwood._torch import get_build_directory as _get_build_directory  # noqa: F401
+
+if _TYPE_CHECKING:
+    from fatwood._batch import BuiltExtension, build_many
+    from fatwood._files import build
+    from fatwood._install import install
+    from fatwood._kernel_repo import load_kernel, stage_kernel
+    from fatwood._module import build_module
+
+# Importing these modules would take as long as an unchanged load, and that of BuildExtension much longer.
+_MODULE_OF = {
+    "BuildExtension": "_setuptools",
+    "BuiltExtension": "_batch",
+    "build": "_files",
+    "build_many": "_batch",
+    "build_module": "_module",
+    "install": "_install",
+    "load_kernel": "_kernel_repo",
+    "stage_kernel": "_kernel_repo",
+}
 
 __all__ = [
     "BuiltExtension",
@@ -30,8 +45,12 @@ __all__ = [
 
 def __getattr__(name: str) -> _Any:
     """Every other name is torch's, so `import fatwood as cpp_extension` works."""
-    if name == "BuildExtension":  # imports setuptools, which takes longer than a load
-        return _importlib.import_module("fatwood._setuptools").BuildExtension
+    if name in _MODULE_OF:
+        return getattr(_importlib.import_module(f"fatwood.{_MODULE_OF[name]}"), name)
     if not name.startswith("__") and hasattr(module := _importlib.import_module(_CPP_EXTENSION), name):
         return getattr(module, name)
     raise AttributeError(f"module 'fatwood' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

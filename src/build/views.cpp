@@ -1,5 +1,7 @@
 #include "build/views.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "build/needed_bodies.h"
@@ -24,6 +26,10 @@ Preprocessed preprocess_view(Session& session, const Unit& unit, const View& vie
   if (const std::string* text = generated_text(session.request, unit.source)) job.text = *text;
   const double start = session.journal.seconds();
   Preprocessed result = session.preprocessor.run(job);
+  if (job.use_prefix && !result.whole_reason.empty()) {
+    session.journal.log(fmt::format("The {} view of {} was preprocessed whole, as {}", view.name,
+                                    unit.source.path.native(), result.whole_reason));
+  }
   session.journal.add_step(unit.report.steps,
                            {"preprocess " + view.name, start, session.journal.seconds() - start, result.peak_memory});
   return result;

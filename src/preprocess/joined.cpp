@@ -12,7 +12,7 @@
 namespace fatwood::preprocess {
 namespace {
 
-constexpr std::uint64_t layer_version = 1;  // of the rules that make a layer, and of its text
+constexpr std::uint64_t layer_version = 2;  // of the rules that make a layer, and of its text
 
 Digest base_digest(const Unit& unit) {
   Hasher hasher;
@@ -26,7 +26,10 @@ Digest base_digest(const Unit& unit) {
 class Joiner {
  public:
   Joiner(const Unit& unit, const SourceText& source)
-      : unit_(unit), source_(source), opening_(source.opening()), prefix_(base_digest(unit), unit.files) {}
+      : unit_(unit),
+        source_(source),
+        opening_(source.opening()),
+        prefix_(base_digest(unit), unit.view.is_clang, unit.files) {}
 
   Preprocessed run() {
     while (done_ < opening_.size() && take_next_header()) ++done_;

@@ -6,6 +6,8 @@
 namespace fatwood::preprocess {
 namespace {
 
+std::int64_t second_of(const FileIdentity& identity) { return identity.modified_ns / 1'000'000'000; }
+
 bool is_stack_pragma(const Layer::MacroLine& line) { return line.text.starts_with("#pragma"); }
 
 std::string_view macro_of(const Layer::MacroLine& line) {
@@ -34,9 +36,13 @@ std::optional<Prefix::Acquaintance> Prefix::knows(const Header& header) const {
   for (auto [entry, end] = by_content_.equal_range(header.content.low); entry != end; ++entry) {
     const Layer::File& file = *entry->second;
     if (file.content != header.content) continue;
-    if (files_.identity(file.path) == header.identity) return Acquaintance{.same_file = true, .repeat = file.repeat};
-    // GCC takes a copy for the same file if it has the same time too, and Clang never does.
-    if (file.repeat == Repeat::once || file.repeat == Repeat::maybe_once) known = {.repeat = Repeat::maybe_once};
+    const auto identity = files_.identity(file.path);
+    if (identity == header.identity) return Acquaintance{.same_file = true, .repeat = file.repeat};
+    // GCC takes a copy for the same file if it was written in the same second, as pip may write two that torch has.
+    // Clang never does.
+    if (is_clang_ || (file.repeat != Repeat::once && file.repeat != Repeat::maybe_once)) continue;
+    if (identity && second_of(*identity) != second_of(header.identity)) continue;
+    if (!known || known->repeat != Repeat::once) known = {.repeat = identity ? file.repeat : Repeat::maybe_once};
   }
   return known;
 }

@@ -23,7 +23,7 @@ class Prefix {
   };
 
   // `base` stands for the compiler and its flags.
-  Prefix(const Digest& base, FileCache& files) : digest_(base), files_(files) {}
+  Prefix(const Digest& base, bool is_clang, FileCache& files) : digest_(base), is_clang_(is_clang), files_(files) {}
 
   void add(const Digest& key, Layer layer);
 
@@ -42,6 +42,7 @@ class Prefix {
 
  private:
   Digest digest_;
+  bool is_clang_;
   FileCache& files_;
   std::deque<Layer> layers_;
   std::unordered_multimap<std::uint64_t, const Layer::File*> by_content_;

@@ -92,7 +92,7 @@ class Judge {
       const HeaderPointer& header = pass_.visited[inner].header;
       if (!header) continue;  // a stand-in
       const auto known = prefix_.knows(*header);
-      if (!known || !known->same_file || !header->facts.pushed_macros.empty()) return false;
+      if (!known || (inner != visit && !known->same_file) || !header->facts.pushed_macros.empty()) return false;
       if (known->repeat == Repeat::maybe_once && !is_silent(inner)) return false;
     }
     return restores_macros(visit);

@@ -34,7 +34,7 @@ std::optional<CompilerView> Compiler::ask(const Arguments& flags) {
   std::ranges::sort(macros);
   Hasher hasher;
   for (const std::string_view macro : macros) hasher.add(macro);
-  return CompilerView{std::move(*search_path), hasher.finish()};
+  return CompilerView{std::move(*search_path), hasher.finish(), contains(result.standard_output, "#define __clang__ ")};
 }
 
 fs::path Compiler::make_folder() {

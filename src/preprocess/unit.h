@@ -16,6 +16,7 @@ namespace fatwood::preprocess {
 struct CompilerView {
   SearchPath search_path;
   Digest predefined_macros;
+  bool is_clang = false;
 };
 
 // The compiler as one job calls it, with a folder for the files that it is given.

@@ -9,6 +9,7 @@ import fatwood
 pytestmark = pytest.mark.every_torch
 
 SCALE = """
+#include <torch/extension.h>
 #include <ATen/cuda/CUDAContext.h>
 
 template <typename T>
@@ -35,9 +36,9 @@ static int64_t plus(int64_t x) { return x + %d; }
 """
 
 
-def load_scale():
+def load_scale(**options):
     return fatwood.load_inline(
-        "scale", "torch::Tensor scale(torch::Tensor x, double factor);", SCALE, functions="scale"
+        "scale", "torch::Tensor scale(torch::Tensor x, double factor);", SCALE, functions="scale", **options
     )
 
 
@@ -62,8 +63,9 @@ def test_a_cxx_extension_is_sliced_and_right(name, modes):
         module.sum_and_product(torch.eye(2), torch.eye(2))
 
 
-def test_a_cuda_extension_is_sliced_and_its_host_code_runs(nvcc, modes):
-    module = load_scale()
+def test_a_cuda_extension_is_sliced_and_its_host_code_runs(nvcc, modes, capsys):
+    module = load_scale(verbose=True)
+    assert "preprocessed whole" not in capsys.readouterr().out
     assert modes() == ["sliced", "sliced"]
     with pytest.raises(RuntimeError, match="not the cpu"):
         module.scale(torch.ones(3), 2)

@@ -129,6 +129,19 @@ TEST_P(Prefix, CutsAFinishedHeaderThatIsEnteredFromItsOwnFolder) {
               used_prefix());
 }
 
+TEST_P(Prefix, TakesACopyOfAFinishedHeaderAsTheCompilerDoes) {
+  for (const int seconds_apart : {0, 5}) {
+    const std::string name = "copy" + std::to_string(seconds_apart);
+    for (const char* folder : {"lib/one/", "lib/two/"}) write(folder + name, "#pragma once\nint " + name + ";\n");
+    fs::last_write_time(path("lib/two/" + name),
+                        fs::last_write_time(path("lib/one/" + name)) - std::chrono::seconds(seconds_apart));
+    write("lib/outer_" + name, "#include <two/" + name + ">\n");
+    const std::string first = "#include <one/" + name + ">\n";
+    EXPECT_THAT(run_and_compare(first + "#include <outer_" + name + ">\n"), used_prefix());
+    EXPECT_THAT(run_and_compare(first + "int x;\n#include <two/" + name + ">\n"), used_prefix());
+  }
+}
+
 TEST_P(Prefix, IsGivenUpIfAFinishedHeaderWouldActAgain) {
   write("src/once.h", "#pragma once\n#define A 1\n");
   EXPECT_THAT(run_and_compare("#include \"once.h\"\n#undef A\nint x;\n#include \"once.h\"\nA\n"),
