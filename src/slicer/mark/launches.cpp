@@ -92,6 +92,25 @@ std::vector<DeclarationId> users_launchers(const Index& index, bool hip) {
   return launchers;
 }
 
+std::vector<DeclarationId> library_kernel_makers(const Index& index) {
+  PerWord<std::uint8_t> is_kernel(index.text.words());
+  bool has_any = false;
+  for (const Declaration& declaration : index.declarations) {
+    if (!declaration.traits.is_kernel || !declaration.traits.templated || declaration.traits.user) continue;
+    is_kernel[declaration.name] = 1;
+    has_any = true;
+  }
+  std::vector<DeclarationId> makers;
+  for (DeclarationId id = 0; has_any && id < index.declarations.size(); ++id) {
+    const Declaration& function = index.declarations[id];
+    if (!function.has_body() || function.traits.templated || function.traits.user) continue;
+    Position at = function.tail;
+    while (at < function.text.end && !(is_identifier(index.text[at]) && is_kernel[index.text[at]] != 0)) ++at;
+    if (at < function.text.end) makers.push_back(id);
+  }
+  return makers;
+}
+
 bool library_may_launch(const Index& index, const Marker& marks, bool hip) {
   Trace trace(index, hip);
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {

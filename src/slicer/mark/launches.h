@@ -12,6 +12,10 @@ namespace fatwood::slicer {
 // The user's host code that has a say in which of those exist, or holds device code of its own.
 [[nodiscard]] std::vector<DeclarationId> users_launchers(const Index& index, bool hip);
 
+// The library functions that are no templates and name a kernel that is one. Even if nothing calls them they
+// instantiate it, as CUB's PtxVersionUncached does.
+[[nodiscard]] std::vector<DeclarationId> library_kernel_makers(const Index& index);
+
 // Whether the bodies of library functions may have a say too. If not, users_launchers is all that a device's view needs
 // of the host's code.
 [[nodiscard]] bool library_may_launch(const Index& index, const Marker& marks, bool hip);

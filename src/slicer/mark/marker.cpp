@@ -62,6 +62,9 @@ Marker::Marker(const Index& index, const Purpose& purpose)
   for (const DeclarationId id : instantiating_effects(index, lookup_)) {
     offer_root(id, "it may instantiate a variable whose initialiser runs code");
   }
+  for (const DeclarationId id : purpose.cuda ? library_kernel_makers(index) : std::vector<DeclarationId>()) {
+    offer_root(id, "it instantiates a kernel");
+  }
   for (const DeclarationId id : purpose.device ? users_launchers(index, purpose.hip) : std::vector<DeclarationId>()) {
     add_root(id, "it is the user's text, and may instantiate device code");
   }

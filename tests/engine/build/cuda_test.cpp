@@ -123,6 +123,18 @@ TEST_F(Cuda, AFlagFromTheEnvironmentCanSelectPlainNvcc) {
   EXPECT_TRUE(find_fresh(request, options));
 }
 
+TEST_F(Cuda, AKernelThatAnUnusedFunctionInstantiatesStays) {
+  write("lib/probe.h", R"(template <class T> __global__ void empty() {}
+    inline __host__ __device__ void* address() { return reinterpret_cast<void*>(empty<void>); }
+    inline void launch() { empty<int><<<1, 1>>>(); }
+    struct Unused { void launch() { empty<char><<<1, 1>>>(); } };)");
+  add_source("k.cu", "#include <probe.h>\n" + source_with("*x = 1;"), flags);
+  options.verify = true;
+  EXPECT_EQ(answer(), 9);
+  EXPECT_EQ(mode(), "sliced") << result.units[0].reason;
+  EXPECT_EQ(result.units[0].verdict, "same");
+}
+
 TEST_F(Cuda, PathsStayTextWhenNvccHandsThemToItsShell) {
   write("h$a`b/value.h", "#define VALUE 4\n");
   Arguments own = flags;
