@@ -11,14 +11,14 @@ struct nanobind::detail::type_caster<fatwood::fs::path> {
   NB_TYPE_CASTER(fatwood::fs::path, const_name("os.PathLike"))
 
   bool from_python(handle source, std::uint8_t flags, cleanup_list* cleanup) noexcept {
-    make_caster<fs::path> standard;
+    make_caster<std::filesystem::path> standard;
     if (!standard.from_python(source, flags, cleanup)) return false;
     value = standard.value;
     return true;
   }
 
   static handle from_cpp(const fatwood::fs::path& path, rv_policy policy, cleanup_list* cleanup) noexcept {
-    return make_caster<fs::path>::from_cpp(path, policy, cleanup);
+    return make_caster<std::filesystem::path>::from_cpp(path, policy, cleanup);
   }
 };
 #endif

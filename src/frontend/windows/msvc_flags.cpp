@@ -120,8 +120,9 @@ Arguments common_msvc_flags_for_nvcc() {
                                     "field_without_dll_interface", "base_class_has_different_dll_interface"}) {
     append(flags, {"-Xcudafe", "--diag_suppress=" + warning});
   }
-  const Arguments for_host = common_msvc_flags();
-  for (auto flag = for_host.rbegin(); flag != for_host.rend(); ++flag) append(flags, {"-Xcompiler", *flag});
+  Arguments for_host = common_msvc_flags();
+  std::ranges::reverse(for_host);  // torch's order
+  for (const std::string& flag : for_host) append(flags, {"-Xcompiler", flag});
   return flags;
 }
 

@@ -20,8 +20,8 @@ std::vector<Range> host_device_regions(const Text& text) {
     if (directive.line.find("force_cuda_host_device") == std::string_view::npos) continue;
     if (directive.line.find("begin") != std::string_view::npos) {
       if (depth++ == 0) regions.push_back({directive.next_token, nowhere});
-    } else if (depth > 0 && --depth == 0) {
-      regions.back().end = directive.next_token;
+    } else if (depth > 0) {
+      if (--depth == 0) regions.back().end = directive.next_token;
     }
   }
   return regions;

@@ -105,7 +105,7 @@ std::vector<DeclarationId> library_kernel_makers(const Index& index) {
     const Declaration& function = index.declarations[id];
     if (!function.has_body() || function.traits.templated || function.traits.user) continue;
     Position at = function.tail;
-    while (at < function.text.end && !(is_identifier(index.text[at]) && is_kernel[index.text[at]] != 0)) ++at;
+    while (at < function.text.end && (!is_identifier(index.text[at]) || is_kernel[index.text[at]] == 0)) ++at;
     if (at < function.text.end) makers.push_back(id);
   }
   return makers;

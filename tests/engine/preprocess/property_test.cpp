@@ -68,8 +68,8 @@ class Generator {
         "auto raw = R\"(\n#define @ raw\n)\";" + std::string(10, '\n'),
         "/*\n#pragma once\n\n\n\n\n\n\n\n\n*/\n",
         "#pragma pack(1)\n",
-        "#ifdef M1\n#pragma push_macro(\"P\")\n#undef P\n#define P @\nP\n#pragma pop_macro(\"P\")\n#else\n#undef "
-        "P\n#define P 7\n#endif\nP\n",
+        ("#ifdef M1\n#pragma push_macro(\"P\")\n#undef P\n#define P @\nP\n#pragma pop_macro(\"P\")\n"
+         "#else\n#undef P\n#define P 7\n#endif\nP\n"),
     });
     return replace_all(form, "@", macro);
   }
