@@ -47,10 +47,13 @@ void tidy_stub(Workspace& workspace, const Step& step) {
   workspace.add(stub, [text = without_empty_objects(workspace.content(stub))] { return text; });
 }
 
+enum class Exceptions : std::uint8_t { handled, ignored };
+
 class Verifier {
  public:
-  Verifier(Session& session, const Unit& unit, const Workspace& product, const Cancellation& cancellation)
-      : session_(session), unit_(unit), product_(product), cancellation_(cancellation) {}
+  Verifier(Session& session, const Unit& unit, const Workspace& product, const Cancellation& cancellation,
+           Exceptions exceptions)
+      : session_(session), unit_(unit), product_(product), cancellation_(cancellation), exceptions_(exceptions) {}
 
   // Empty if the code is the same.
   std::string find_differences() {
@@ -64,12 +67,28 @@ class Verifier {
     } catch (const DoesNotCompile& failure) {
       return fmt::format("The slice compiles, and the whole text does not:\n{}", failure.what());
     }
-    std::string details;
-    for (const Step& step : unit_.plan.steps) details += makes_code(step) ? compare_outputs(step) : "";
+    std::string details = compare(object::Tolerance::none);
+    if (details.empty() || !unit_.plan.host_is_clang || exceptions_ == Exceptions::ignored) return details;
+    // Clang leaves out the clean-up around a call if it has already compiled the callee and found that it cannot throw.
+    // Unused code changes that order, and no flag turns the inference off.
+    details = compare(object::Tolerance::added_code);
+    may_be_clean_up_ = details.empty();
     return details;
   }
 
+  // Whether a difference was let pass, which holds only if the code is equal with exceptions ignored.
+  [[nodiscard]] bool may_be_clean_up() const { return may_be_clean_up_; }
+
  private:
+  [[nodiscard]] std::string compare(object::Tolerance tolerance) const {
+    std::string details;
+    for (const Step& step : unit_.plan.steps) {
+      if (!makes_code(step)) continue;
+      details += compare_outputs(step, step.role == Role::compile_host ? tolerance : object::Tolerance::none);
+    }
+    return details;
+  }
+
   void compile_slice() {
     const auto text = [this](std::size_t view) { return std::string(product_.content(unit_.plan.views[view].file)); };
     try {
@@ -96,9 +115,12 @@ class Verifier {
     std::erase_if(unit.plan.steps,
                   [](const Step& step) { return !makes_code(step) && step.role != Role::separate_host; });
     for (Step& step : unit.plan.steps) {
-      step.name.insert(0, label);
+      step.name.insert(
+          0, exceptions_ == Exceptions::ignored ? fmt::format("{}without clean-up ", label) : std::string(label));
       if (step.role != Role::compile_host && step.role != Role::compile_amd_device) continue;
-      const Arguments flags = comparable_flags(step);
+      Arguments flags = comparable_flags(step);
+      if (exceptions_ == Exceptions::ignored && step.role == Role::compile_host)
+        flags.emplace_back("-fignore-exceptions");
       append(step.arguments, flags);
       step.meaning = Hasher().add(step.meaning).add(flags).finish();
     }
@@ -116,7 +138,7 @@ class Verifier {
     static_cast<void>(run_steps(session_, unit, workspace, hooks, cancellation_));
   }
 
-  [[nodiscard]] std::vector<std::string> compare_objects(const std::string& file) const {
+  [[nodiscard]] std::vector<std::string> compare_objects(const std::string& file, object::Tolerance tolerance) const {
     object::CodeGraph whole = object::graph_of_elf(whole_.content(file));
     const object::CodeGraph sliced = object::graph_of_elf(sliced_.content(file));
     // The optimiser may have removed every call of a function whose body was stripped. Then it is not missed.
@@ -127,17 +149,18 @@ class Verifier {
       if (!piece.is_named || piece.is_root || !std::ranges::binary_search(unneeded, piece.name)) continue;
       piece = *std::ranges::find(sliced.pieces, piece.name, &object::CodeGraph::Piece::name);
     }
-    return object::differences(whole, sliced);
+    return object::differences(whole, sliced, tolerance);
   }
 
-  [[nodiscard]] std::string compare_outputs(const Step& step) const {
+  [[nodiscard]] std::string compare_outputs(const Step& step, object::Tolerance tolerance) const {
     constexpr std::size_t most_listed = 8;
     const std::string& file = step.outputs[0];
     const bool is_elf = step.role != Role::compile_device;
     const std::string_view whole = whole_.content(file);
     const std::string_view sliced = (is_elf ? sliced_ : product_).content(file);
     const std::vector<std::string> found =
-        is_elf ? compare_objects(file) : object::differences(object::graph_of_ptx(whole), object::graph_of_ptx(sliced));
+        is_elf ? compare_objects(file, tolerance)
+               : object::differences(object::graph_of_ptx(whole), object::graph_of_ptx(sliced));
     if (found.empty()) return {};
     const std::span listed(found.data(), std::min(found.size(), most_listed));
     return fmt::format("After the step '{}':\n  {}\n{}  The whole build is {}\n  The sliced build is {}\n", step.name,
@@ -151,16 +174,22 @@ class Verifier {
   const Unit& unit_;
   const Workspace& product_;
   const Cancellation& cancellation_;
+  Exceptions exceptions_;
   Workspace sliced_{session_.scratch()};
   Workspace whole_{session_.scratch()};
   bool fold_constants_ = false;
+  bool may_be_clean_up_ = false;
 };
 
 }  // namespace
 
 void verify_against_whole(Session& session, const Unit& unit, const Workspace& sliced, Compiled& result,
                           const Cancellation& cancellation) {
-  const std::string details = Verifier(session, unit, sliced, cancellation).find_differences();
+  Verifier verifier(session, unit, sliced, cancellation, Exceptions::handled);
+  std::string details = verifier.find_differences();
+  if (verifier.may_be_clean_up()) {
+    details = Verifier(session, unit, sliced, cancellation, Exceptions::ignored).find_differences();
+  }
   unit.report.verdict = details.empty() ? "same" : "different";
   if (!details.empty()) unit.report.sliced_output = details;
   result.trusted &= details.empty();

@@ -12,9 +12,10 @@ struct CodeGraph {
   // A function, a variable, a constant or a table.
   struct Piece {
     std::string name;
-    bool is_named = false;    // whether the name identifies it, and is no mere label
-    bool is_root = false;     // whether it counts even if nothing here refers to it
-    bool is_mutable = false;  // two of these are not the same as one, however equal
+    bool is_named = false;       // whether the name identifies it, and is no mere label
+    bool is_root = false;        // whether it counts even if nothing here refers to it
+    bool is_mutable = false;     // two of these are not the same as one, however equal
+    std::size_t code_bytes = 0;  // of a function in machine code
     std::string content;
     std::vector<std::size_t> links;  // the pieces that it refers to, in order
   };

@@ -51,7 +51,8 @@ std::string own_link(const CodeGraph& graph, const Piece& piece, const CodeGraph
 
 class Comparison {
  public:
-  Comparison(const CodeGraph& whole, const CodeGraph& sliced) : whole_(whole), sliced_(sliced) {}
+  Comparison(const CodeGraph& whole, const CodeGraph& sliced, Tolerance tolerance)
+      : whole_(whole), sliced_(sliced), tolerance_(tolerance) {}
 
   std::vector<std::string> run() {
     const Names in_whole = names_of(whole_);
@@ -68,6 +69,7 @@ class Comparison {
     for (const auto& [name, index] : in_sliced) {
       const Piece& piece = sliced_.pieces[index];
       if (in_whole.contains(name) || (!piece.is_root && !piece.links.empty())) continue;
+      if (tolerance_ == Tolerance::added_code && !piece.is_root) continue;
       found_.push_back(fmt::format("{} is only in the sliced build", readable(piece.name)));
     }
     return std::move(found_);
@@ -84,7 +86,7 @@ class Comparison {
     for (std::vector<Pair> waiting = {root}; !waiting.empty();) {
       const Pair pair = waiting.back();
       waiting.pop_back();
-      if (!seen_.emplace(pair.whole, pair.sliced).second) continue;
+      if (!seen_.emplace(pair.whole, pair.sliced).second || is_tolerated(pair)) continue;
       if (const std::string how = difference(pair); !how.empty()) {
         report(pair, how);
         continue;
@@ -95,6 +97,14 @@ class Comparison {
         waiting.push_back({links[link], sliced_.pieces[pair.sliced].links[link], pair.owner});
       }
     }
+  }
+
+  [[nodiscard]] bool is_tolerated(const Pair& pair) const {
+    const Piece& whole = whole_.pieces[pair.whole];
+    const Piece& sliced = sliced_.pieces[pair.sliced];
+    if (tolerance_ == Tolerance::none || whole.code_bytes == sliced.code_bytes) return false;
+    return whole.code_bytes < sliced.code_bytes ? own_link(whole_, whole, sliced_, sliced).empty()
+                                                : own_link(sliced_, sliced, whole_, whole).empty();
   }
 
   std::string difference(const Pair& pair) {
@@ -144,6 +154,7 @@ class Comparison {
 
   const CodeGraph& whole_;
   const CodeGraph& sliced_;
+  Tolerance tolerance_;
   std::set<std::pair<std::size_t, std::size_t>> seen_;
   std::set<std::size_t> paired_in_whole_;
   std::set<std::size_t> paired_in_sliced_;
@@ -152,8 +163,8 @@ class Comparison {
 
 }  // namespace
 
-std::vector<std::string> differences(const CodeGraph& whole, const CodeGraph& sliced) {
-  return Comparison(whole, sliced).run();
+std::vector<std::string> differences(const CodeGraph& whole, const CodeGraph& sliced, Tolerance tolerance) {
+  return Comparison(whole, sliced, tolerance).run();
 }
 
 }  // namespace fatwood::object

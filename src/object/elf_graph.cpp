@@ -86,6 +86,7 @@ class ElfGraph {
                              .is_named = !is_passive(section) && !section.is_in_group() && start->first == 0,
                              .is_mutable = section.is_writable() && !section.name.starts_with(".data.rel.ro")};
       piece.is_root = piece.is_named;
+      piece.code_bytes = section.is_code() ? section.size : 0;
       piece.content = section.bytes.substr(std::min(start->first, section.bytes.size()), end - start->first);
       // A frame begins with its padded length and the distance to its common part.
       if (section.name == frames_section) piece.content.erase(0, 8);

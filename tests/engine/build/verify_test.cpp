@@ -1,3 +1,5 @@
+#include "base/lacks.h"
+#include "base/text.h"
 #include "build/project.h"
 
 namespace fatwood {
@@ -61,6 +63,42 @@ TEST_F(Verify, ComparesOptimisedCodeAndCodeThatNeedsTheOptimiser) {
 TEST_F(Verify, FiresWhenOnlyTheSliceCompiles) {
   write("lib/pick.h", "inline int pick(int) { return 2; }\nstruct Unused { no_such_type member; };\n");
   EXPECT_TRUE(fails_with("the whole text does not"));
+}
+
+// The unused function makes Clang instantiate and compile `leaf` before `guard`, which then needs no clean-up.
+class VerifyWithClang : public Verify {
+ protected:
+  void SetUp() override {
+    if (!find_program("clang++", request.environment)) return lacks("clang++ is not on PATH");
+    write_file_atomically(path("c++"), replace_all(read_file(path("c++")), "exec c++", "exec clang++"), true);
+    write("lib/pick.h", R"(
+      inline int pick(long) { return 1; }
+      inline int pick(int) { return 2; }
+      template <typename T> T leaf(T x) { return x; }
+      template <typename T> T guard(T x) noexcept { return leaf(x) + 0; }
+      struct Unused { int sooner() { return leaf(1); } };
+      inline int fail() { throw 1; })");
+    write("main.cpp",
+          "#include <pick.h>\nint main() { try { fail(); } catch (int) { return guard(pick(0)) + leaf(0); }"
+          " return guard(0) + leaf(0); }\n");
+  }
+};
+
+TEST_F(VerifyWithClang, LetsCleanUpPassThatOnlyTheOrderOfFunctionsCauses) {
+  EXPECT_EQ(answer(), 2);
+  EXPECT_EQ(mode(), "sliced");
+  EXPECT_EQ(result.units[0].verdict, "same");
+  EXPECT_THAT(steps_run(), testing::Contains("verify without clean-up compile"));
+}
+
+TEST_F(VerifyWithClang, FiresOnAChangeInAHandler) {
+  tamper_with_slices("/pick(int)/d");
+  EXPECT_TRUE(fails_with("only the whole refers to pick(int); only the sliced refers to pick(long)"));
+}
+
+TEST_F(VerifyWithClang, FiresOnAddedCodeThatIsNoCleanUp) {
+  tamper_with_slices("s/leaf(x) + 0/leaf(x) + leaf(x)/");
+  EXPECT_TRUE(fails_with("guard<int>(int)"));
 }
 
 }  // namespace
