@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "build/compile.h"
 #include "build/stages.h"
+#include "preprocess/inputs.h"
 #include "toolchain/flags.h"
 #include "toolchain/host.h"
 
