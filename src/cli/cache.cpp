@@ -8,6 +8,7 @@
 #include <memory>
 #include <set>
 
+#include "build/build.h"
 #include "build/housekeeping.h"
 #include "build/sharing/bundle.h"
 #include "build/sharing/remotes.h"

@@ -6,6 +6,7 @@
 #include <string>
 #include <system_error>
 
+#include "base/disk.h"
 #include "base/files.h"
 
 namespace fatwood::frontend {
