@@ -5,6 +5,7 @@
 #include <future>
 #include <set>
 
+#include "slicer/agreement.h"
 #include "slicer/emit/tags.h"
 #include "slicer/emit/writer.h"
 #include "slicer/explain.h"
@@ -56,7 +57,8 @@ struct Slice::State {
       std::atomic<bool> launches = false;
       in_parallel(views.size(), [&](std::size_t i) {
         views[i]->marker.run();
-        if (views.size() > 1 && library_may_launch(views[i]->index, views[i]->marker, hip)) launches = true;
+        if (views.size() > 1 && library_may_launch(views[i]->index, views[i]->marker, views[i]->purpose))
+          launches = true;
       });
       if (!launches) return;
       prepare_union();
@@ -110,11 +112,10 @@ struct Slice::State {
 
   std::vector<std::unique_ptr<View>> views;
   std::vector<Identities> identities;  // empty until the views are marked as one
-  bool hip = false;
+  bool kernels_read_alike = false;
 };
 
 Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
-  state_->hip = options.hip;
   state_->views.resize(views.size());
   in_parallel(views.size(), [&](std::size_t i) {
     const Purpose purpose{.cuda = options.cuda,
@@ -124,6 +125,11 @@ Slice::Slice(std::span<const std::string_view> views, const Options& options) : 
     state_->views[i] = std::make_unique<View>(views[i], options.library_roots, purpose);
     state_->views[i]->marker.keep_bodies(options.needed_bodies);
   });
+  for (std::size_t i = 1; i < views.size(); ++i) {
+    const Agreement agreement = agreement_between(state_->views[0]->index, state_->views[i]->index);
+    if (!agreement.on_host_code) state_->views[i]->marker.keep_users_host_code();
+    state_->kernels_read_alike |= agreement.on_kernels;
+  }
   state_->mark_and_cut();
 }
 
@@ -141,6 +147,8 @@ std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const
   add_missing_bodies(*state_->views.at(view), undefined_symbols, keys);
   return {keys.begin(), keys.end()};
 }
+
+bool Slice::kernels_read_alike() const { return state_->kernels_read_alike; }
 
 void Slice::widen(std::span<const std::string> bodies) {
   for (const auto& view : state_->views) view->marker.restore_bodies(bodies);

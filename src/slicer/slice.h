@@ -49,6 +49,9 @@ class Slice {
   [[nodiscard]] std::vector<std::string> missing_bodies(std::size_t view,
                                                         std::span<const std::string> undefined_symbols) const;
 
+  // Whether compiling a device's view finds every error that the bodies of the user's kernels have in the host's.
+  [[nodiscard]] bool kernels_read_alike() const;
+
   // Puts those bodies back, with all that they are likely to call.
   void widen(std::span<const std::string> bodies);
 

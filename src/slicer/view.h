@@ -14,8 +14,9 @@ namespace fatwood::slicer {
 // One preprocessor's output, through all stages. Each stage refers to the one before, so a view never moves.
 struct View {
   View(std::string_view bytes, std::span<const std::string> library_roots, const Purpose& purpose)
-      : text(bytes, library_roots), index(make_index(text)), marker(index, purpose) {}
+      : purpose(purpose), text(bytes, library_roots), index(make_index(text)), marker(index, purpose) {}
 
+  Purpose purpose;
   Text text;
   Index index;
   Marker marker;

@@ -44,17 +44,18 @@ class Cutter {
   }
 
   // It takes a class that is declared nowhere else. If any overload is a template, so is this, for `name<...>` to
-  // parse.
+  // parse. Only then can a live class convert to anything, so that template's parameter is one that cannot be formed.
   void put_stand_in(const Declaration& function) {
     const std::vector<DeclarationId>& overloads = index_.symbols[function.symbol].declarations;
     const bool is_template = std::any_of(overloads.begin(), overloads.end(),
                                          [&](DeclarationId id) { return index_.declarations[id].traits.templated; });
     const std::string name(text_.words().spelling(function.name));
-    const std::string parameter = "struct __fatwood_cut_" + std::to_string(++stand_ins_) + '&';
+    const std::string type = "__fatwood_cut_" + std::to_string(++stand_ins_);
+    const std::string head = is_template ? " template <class...> struct " + type + "; template <class... __T>" : "";
+    const std::string parameter = is_template ? "typename " + type + "<__T...>::type" : "struct " + type + '&';
     const bool is_binary =
         is_operator_name(function.name) && function.most_arguments == 2 && name != "operator++" && name != "operator--";
-    cut(function.text, std::string(is_template ? " template <class...>" : "") + " void " +
-                           (name == "operatorco_await" ? "operator co_await" : name) + '(' + parameter +
+    cut(function.text, head + " void " + (name == "operatorco_await" ? "operator co_await" : name) + '(' + parameter +
                            (is_binary ? ", int);" : ");"));
   }
 

@@ -31,14 +31,17 @@ void read_list(const Text& text, Range list, std::vector<Attribute>& found) {
       }
     }
     attribute.text.end = at;
-    if (attribute.name.size() > 4 && attribute.name.starts_with("__") && attribute.name.ends_with("__")) {
-      attribute.name = attribute.name.substr(2, attribute.name.size() - 4);
-    }
+    attribute.name = without_underscores(attribute.name);
     if (!attribute.text.empty()) found.push_back(attribute);
   }
 }
 
 }  // namespace
+
+std::string_view without_underscores(std::string_view name) {
+  const bool has_them = name.size() > 4 && name.starts_with("__") && name.ends_with("__");
+  return has_them ? name.substr(2, name.size() - 4) : name;
+}
 
 std::vector<Attribute> attributes_in(const Text& text, Range run) {
   std::vector<Attribute> found;

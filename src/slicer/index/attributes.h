@@ -13,6 +13,9 @@ struct Attribute {
   Range arguments;
 };
 
+// `used` for `__used__`.
+[[nodiscard]] std::string_view without_underscores(std::string_view name);
+
 // The attributes in a run of `__attribute__((...))`, `[[...]]` and `alignas(...)`.
 [[nodiscard]] std::vector<Attribute> attributes_in(const Text& text, Range run);
 

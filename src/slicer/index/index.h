@@ -104,6 +104,8 @@ struct Declaration {
 
   [[nodiscard]] bool has_body() const { return kind == Kind::function && tail != nowhere; }
   [[nodiscard]] bool is_qualified() const { return !qualifier.empty(); }
+  // Without its members.
+  [[nodiscard]] Range own_text() const { return inner == none ? text : Range{text.begin, brace}; }
   [[nodiscard]] bool is_block() const { return kind == Kind::namespace_block || kind == Kind::linkage_block; }
 };
 
@@ -137,6 +139,7 @@ struct WordFacts {
   bool is_computed = false;  // names an alias template, a variable template or a concept
   bool is_class = false;
   bool is_virtual = false;
+  bool may_be_value = false;  // names a variable
   std::vector<SymbolId> in_namespaces;
 };
 
@@ -149,6 +152,11 @@ struct Index {
 
   [[nodiscard]] bool is_member(const Declaration& declaration) const {
     return declaration.parent != none && declarations[declaration.parent].kind == Kind::class_definition;
+  }
+  // The declaration itself, or the outermost class that it stands in.
+  [[nodiscard]] DeclarationId outermost(DeclarationId id) const {
+    while (is_member(declarations[id])) id = declarations[id].parent;
+    return id;
   }
   [[nodiscard]] std::span<const TemplateParameter> parameters_of(const Declaration& declaration) const {
     const Range range = declaration.template_parameters;

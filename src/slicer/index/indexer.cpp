@@ -119,6 +119,7 @@ class Indexer {
     facts.is_computed |= is_template && !is_class && made.kind != Kind::function &&
                          made.kind != Kind::deduction_guide && made.kind != Kind::friend_class;
     facts.is_class |= is_class;
+    facts.may_be_value |= made.kind == Kind::variable;
     facts.is_virtual |= made.traits.is_virtual;
     if (made.kind == Kind::using_declaration && index_.is_member(made)) {
       made.traits.may_inherit_constructors =

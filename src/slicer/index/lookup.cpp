@@ -27,6 +27,11 @@ class Descent {
   bool too_far_;
 };
 
+// A class may share its name with a function or a variable, and be declared later than that.
+bool hides_for(const Symbol& symbol, bool types_only) {
+  return !types_only || (symbol.is_type && !symbol.is_function && !symbol.is_value);
+}
+
 void add_once(std::vector<std::uint32_t>& list, std::uint32_t item) {
   if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
 }
@@ -86,7 +91,7 @@ bool Lookup::search_class(Word name, ScopeId scope, const Site& site, bool types
     if (id == none) return false;
     add_once(found.symbols, id);
     const Symbol& symbol = index_.symbols[id];
-    return (complete || symbol.visible_from <= site.at) && (symbol.is_type || !types_only);
+    return (complete || symbol.visible_from <= site.at) && hides_for(symbol, types_only);
   };
   if (search(scope, site.sees_whole_class) && !site.in_doubt) return true;
   const Ancestry& bases = ancestry(scope);
@@ -114,7 +119,7 @@ Found Lookup::unqualified(Word name, const Site& site, bool types_only) {
     // What a directive makes visible may count as a member of an outer namespace, so only a namespace's own hides.
     const bool hides = std::any_of(found.symbols.begin(), found.symbols.end(), [&](SymbolId id) {
       const Symbol& symbol = index_.symbols[id];
-      return symbol.scope == scope && symbol.visible_from <= site.at && (symbol.is_type || !types_only);
+      return symbol.scope == scope && symbol.visible_from <= site.at && hides_for(symbol, types_only);
     });
     if (hides) break;
   }

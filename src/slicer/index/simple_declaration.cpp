@@ -320,12 +320,15 @@ class SimpleDeclarationParser {
     bool certainly_parameters = made_.parameters.empty();
     for (const Parameter& parameter : syntax_.parameters(made_.parameters)) {
       least += parameter.has_default || parameter.is_pack ? 0 : 1;
-      most += parameter.is_pack ? any_number : 1;
+      most += parameter.is_pack || parameter.in_doubt ? any_number : 1;
+      // Deeper down it belongs to a lambda, which may be the argument of an object.
+      for (Position at = parameter.text.begin; at < parameter.text.end; at = text_.step(at)) {
+        made_.traits.templated |= text_[at] == Word::auto_ && text_[at + 1] != Word::open_brace;
+      }
       certainly_parameters |= is_certainly_parameter(parameter);
     }
     made_.least_arguments = static_cast<std::uint8_t>(std::min<std::size_t>(least, any_number));
     made_.most_arguments = static_cast<std::uint8_t>(std::min<std::size_t>(most, any_number));
-    made_.traits.templated |= text_.has(made_.parameters, Word::auto_);
     made_.traits.may_be_object = !certainly_parameters && most > 0;
   }
 
@@ -364,6 +367,15 @@ class SimpleDeclarationParser {
     }
   }
 
+  // For the declarator that has just been read.
+  [[nodiscard]] bool may_define_object(const Declarator& declarator) const {
+    const Traits& traits = made_.traits;
+    if (traits.is_typedef) return false;
+    if (index_.is_member(made_)) return traits.is_static && traits.is_inline && !traits.is_constexpr;
+    return !traits.is_extern || word() == Word::assign || word() == Word::open_brace ||
+           text_[at_ - 1] == Word::close_paren || declarator.parameters != nowhere;
+  }
+
   bool read_init_declarator() {
     Declarator declarator;
     bool settled = false;
@@ -377,8 +389,7 @@ class SimpleDeclarationParser {
       if (!declarator.name.qualifier().empty()) return false;
       result_.further_names.push_back(declarator.name.word);
       // Only the first declarator is examined for effects.
-      made_.traits.acts_unnamed |= !made_.traits.is_typedef && !index_.is_member(made_) &&
-                                   (!made_.traits.is_extern || word() == Word::assign || word() == Word::open_brace);
+      made_.traits.acts_unnamed |= may_define_object(declarator);
     }
     if (first && made_.kind == Kind::function) {
       const bool returns_void = text_[made_.type.begin] == Word::void_ && !declarator.indirect;

@@ -66,6 +66,8 @@ Position Syntax::after_arguments(Position less) const {
     const Word word = text_[at];
     if (word == Word::end || word == Word::semicolon || is_closer(word)) break;
     if (word == Word::open_brace && !is_value_in_arguments(at)) break;
+    // As in `int a = b < c, d = e > f`. Only a template's header has defaults.
+    if (word == Word::assign && text_[less - 1] != Word::template_) break;
     if (word == Word::less && opens_arguments(at)) ++depth;
     if (word == Word::greater && --depth == 0) return at + 1;
     at = word == Word::operator_ ? operator_name(at).second : text_.step(at);
@@ -231,7 +233,16 @@ Parameter Syntax::parameter(Range item, bool of_template) const {
 std::vector<Parameter> Syntax::parameters(Range list) const {
   std::vector<Parameter> result;
   if (list.end == list.begin + 1 && text_[list.begin] == Word::void_) return result;
-  for (const Range item : split_list(list)) result.push_back(parameter(item, false));
+  bool after_less = false;
+  for (const Range item : split_list(list)) {
+    Parameter next = parameter(item, false);
+    // A default may use a template that its class declares later, so that `<` is not known to open arguments.
+    if (after_less && !next.has_default) next = {.text = item, .has_default = true, .in_doubt = true};
+    for (Position at = next.text.end; at < item.end; at = step(at)) {
+      after_less |= text_[at] == Word::less && step(at) == at + 1;
+    }
+    result.push_back(next);
+  }
   return result;
 }
 

@@ -33,6 +33,7 @@ struct Parameter {
   Position name = nowhere;
   bool has_default = false;
   bool is_pack = false;
+  bool in_doubt = false;  // it may be only the rest of the default before it
 };
 
 // Reads the small shapes of C++ inside one declaration. A position of `nowhere` means "not of that shape".

@@ -1,11 +1,15 @@
 #include "slicer/mark/launches.h"
 
-#include <utility>
+#include <algorithm>
+
+#include "slicer/mark/dependents.h"
 
 namespace fatwood::slicer {
 namespace {
 
-bool is_emitted_on_demand(const Index& index, const Declaration& declaration, bool hip) {
+// CCCL's function objects are constants on the device only in a device's view, so that no host code can need them
+// there.
+bool is_emitted_on_demand(const Index& index, const Declaration& declaration, bool hip, bool with_constants) {
   const Traits& traits = declaration.traits;
   // Nothing is emitted for a static member that is never defined, such as the `value` of Clang's own traits.
   if (declaration.kind == Kind::variable && index.is_member(declaration) && !traits.is_inline && !traits.is_constexpr &&
@@ -14,59 +18,25 @@ bool is_emitted_on_demand(const Index& index, const Declaration& declaration, bo
   }
   if (hip && declaration.kind == Kind::variable && traits.on_device && (traits.user || !traits.is_constexpr))
     return true;
-  const bool is_variable = declaration.kind == Kind::variable && traits.on_device && !traits.is_constexpr;
-  return (traits.is_kernel || is_variable) && (traits.templated || traits.is_static || traits.is_inline ||
-                                               traits.is_const || index.scopes[declaration.context].is_unnamed);
+  const bool is_variable =
+      declaration.kind == Kind::variable && traits.on_device && (!traits.is_constexpr || (with_constants && !hip));
+  return (traits.is_kernel || is_variable) &&
+         (traits.templated || traits.is_static || traits.is_inline || traits.is_const || traits.is_constexpr ||
+          index.scopes[declaration.context].is_unnamed);
 }
 
-// Follows the names of such kernels and variables back to the host code that spells them, and on through its templates.
-class Trace {
- public:
-  Trace(const Index& index, bool hip)
-      : index_(index), hip_(hip), seen_(index.text.words()), spelled_by_(index.text.words()) {}
-
-  void add_target(const Declaration& declaration) {
-    if (is_emitted_on_demand(index_, declaration, hip_)) follow(declaration.name);
+// Device code is in every view anyway, and the declaration of a kernel or a variable is no use of it.
+Range host_text(const Declaration& declaration, bool has_body) {
+  const Traits& traits = declaration.traits;
+  const bool is_for_device = traits.is_kernel || (traits.on_device && !traits.on_host);
+  if (is_for_device && declaration.kind == Kind::variable) return declaration.parameters;
+  if (is_for_device && declaration.kind == Kind::function) {
+    // The host's code fills in a kernel's default arguments.
+    return traits.is_kernel && declaration.least_arguments != declaration.most_arguments ? declaration.parameters
+                                                                                         : Range{};
   }
-
-  void add_code(DeclarationId id, bool has_body) {
-    const Declaration& declaration = index_.declarations[id];
-    const Traits& traits = declaration.traits;
-    // Device code is in every view anyway.
-    if (declaration.kind == Kind::function && (traits.is_kernel || (traits.on_device && !traits.on_host))) return;
-    Position end = declaration.inner == none ? declaration.text.end : declaration.brace;
-    if (declaration.has_body() && !has_body) end = declaration.tail;
-    for (Position at = declaration.text.begin; at < end; ++at) {
-      if (!is_identifier(index_.text[at]) || at == declaration.name_at) continue;
-      std::vector<DeclarationId>& list = spelled_by_[index_.text[at]];
-      if (list.empty() || list.back() != id) list.push_back(id);
-    }
-  }
-
-  std::vector<DeclarationId> run() {
-    std::vector<DeclarationId> found;
-    while (!pending_.empty()) {
-      const Word name = pending_.back();
-      pending_.pop_back();
-      for (const DeclarationId id : spelled_by_[name]) {
-        found.push_back(id);
-        if (index_.declarations[id].traits.templated) follow(index_.declarations[id].name);
-      }
-    }
-    return found;
-  }
-
- private:
-  void follow(Word name) {
-    if (is_identifier(name) && std::exchange(seen_[name], 1) == 0) pending_.push_back(name);
-  }
-
-  const Index& index_;
-  bool hip_;
-  PerWord<std::uint8_t> seen_;
-  PerWord<std::vector<DeclarationId>> spelled_by_;
-  std::vector<Word> pending_;
-};
+  return declaration.has_body() && !has_body ? Range{declaration.text.begin, declaration.tail} : declaration.own_text();
+}
 
 // A `__device__` lambda, or a local class with device functions.
 bool holds_device_code(const Text& text, Range range) {
@@ -79,17 +49,22 @@ bool holds_device_code(const Text& text, Range range) {
 }  // namespace
 
 std::vector<DeclarationId> users_launchers(const Index& index, bool hip) {
-  Trace trace(index, hip);
-  std::vector<DeclarationId> launchers;
+  std::vector<Word> names;
+  std::vector<DeclarationId> holders;
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
-    trace.add_target(declaration);
+    if (is_emitted_on_demand(index, declaration, hip, true)) names.push_back(declaration.name);
     if (!declaration.traits.user || declaration.is_block()) continue;
-    trace.add_code(id, true);
-    if (holds_device_code(index.text, declaration.text)) launchers.push_back(id);
+    Range code = host_text(declaration, true);
+    if (declaration.kind == Kind::function) code.begin = std::max(code.begin, declaration.parameters.begin);
+    if (holds_device_code(index.text, code)) holders.push_back(id);
   }
-  for (const DeclarationId id : trace.run()) launchers.push_back(id);
-  return launchers;
+  return dependents_of(index, holders, names,
+                       [&](DeclarationId id) {
+                         const Declaration& declaration = index.declarations[id];
+                         return declaration.traits.user ? host_text(declaration, true) : Range{};
+                       })
+      .list;
 }
 
 std::vector<DeclarationId> library_kernel_makers(const Index& index) {
@@ -111,27 +86,28 @@ std::vector<DeclarationId> library_kernel_makers(const Index& index) {
   return makers;
 }
 
-bool library_may_launch(const Index& index, const Marker& marks, bool hip) {
-  Trace trace(index, hip);
+bool library_may_launch(const Index& index, const Marker& marks, const Purpose& purpose) {
+  std::vector<Word> names;
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
     if (marks[id].need < Need::named || declaration.is_block()) continue;
     // It may declare a kernel, unless it is a mere `asm("...");`.
     if (declaration.kind == Kind::unparsed && index.text.has_identifier(declaration.text)) return true;
-    trace.add_target(declaration);
-    trace.add_code(id, marks[id].has_body);
+    if (is_emitted_on_demand(index, declaration, purpose.hip, !purpose.device)) names.push_back(declaration.name);
   }
-  for (const DeclarationId id : trace.run()) {
+  const Dependents found = dependents_of(index, {}, names, [&](DeclarationId id) {
+    return marks[id].need < Need::named ? Range{} : host_text(index.declarations[id], marks[id].has_body);
+  });
+  const auto is_librarys = [&](DeclarationId id) { return !index.declarations[id].traits.user; };
+  // A library can use a class, an operator or a lambda without spelling its name.
+  const auto is_used_unnamed = [&](DeclarationId id) {
     const Declaration& declaration = index.declarations[id];
-    // A library can call a member, an operator or a lambda without spelling its name.
-    const bool has_plain_name = declaration.kind == Kind::function && !index.scopes[declaration.context].is_class &&
-                                is_identifier(declaration.name) && !is_operator_name(declaration.name);
-    if (!declaration.traits.user || (declaration.traits.templated && !has_plain_name) ||
-        has_generic_lambda(index.text, declaration.text)) {
-      return true;
-    }
-  }
-  return false;
+    return declaration.kind != Kind::function || index.scopes[declaration.context].is_class ||
+           !is_identifier(declaration.name) || is_operator_name(declaration.name) ||
+           has_generic_lambda(index.text, declaration.text);
+  };
+  return found.is_open || std::ranges::any_of(found.list, is_librarys) ||
+         std::ranges::any_of(found.passing_on, is_used_unnamed);
 }
 
 }  // namespace fatwood::slicer

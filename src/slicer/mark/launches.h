@@ -18,6 +18,6 @@ namespace fatwood::slicer {
 
 // Whether the bodies of library functions may have a say too. If not, users_launchers is all that a device's view needs
 // of the host's code.
-[[nodiscard]] bool library_may_launch(const Index& index, const Marker& marks, bool hip);
+[[nodiscard]] bool library_may_launch(const Index& index, const Marker& marks, const Purpose& purpose);
 
 }  // namespace fatwood::slicer

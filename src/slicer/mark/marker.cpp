@@ -44,33 +44,37 @@ Marker::Marker(const Index& index, const Purpose& purpose)
       live_friends_(index.text.words()) {
   guess_.skip_host_code(purpose.device);
   if (purpose.optimised) guess_.expect_devirtualising();
-  const auto offer_root = [&](DeclarationId id, std::string_view why) {
-    if (purpose.device && is_host_code(index.declarations[id])) {
-      host_roots_.emplace_back(id, why);
+  const auto offer_root = [&](const Root& root) {
+    if (purpose.device && is_host_code(index.declarations[root.id])) {
+      host_roots_.push_back(root);
     } else {
-      add_root(id, why);
+      add_root(root);
     }
   };
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     if (const std::string_view why = why_root(index, lookup_, index.declarations[id]); !why.empty()) {
-      offer_root(id, why);
+      offer_root({id, why});
     } else if (index.declarations[id].kind == Kind::assertion && !index.is_member(index.declarations[id])) {
       const bool is_hosts = purpose.device && is_about_declarations(index, index.declarations[id]);
       (is_hosts ? host_assertions_ : gated_assertions_).push_back(id);
     }
   }
   for (const DeclarationId id : instantiating_effects(index, lookup_)) {
-    offer_root(id, "it may instantiate a variable whose initialiser runs code");
+    offer_root({id, "it may instantiate something that acts without being used", Need::called});
+    // Any template may be given such a class, and a body that only unused code calls would not be missed.
+    keeps_template_bodies_ |= !purpose.device && !index.declarations[id].traits.templated;
   }
+  for (const DeclarationId id : instantiating_operators(index)) offer_root({id, "it may define an operator"});
   for (const DeclarationId id : purpose.cuda ? library_kernel_makers(index) : std::vector<DeclarationId>()) {
-    offer_root(id, "it instantiates a kernel");
+    offer_root({id, "it instantiates a kernel", Need::called});
   }
+  if (!purpose.device) keep_what_may_clash();
   for (const DeclarationId id : purpose.device ? users_launchers(index, purpose.hip) : std::vector<DeclarationId>()) {
-    add_root(id, "it is the user's text, and may instantiate device code");
+    add_root({id, "it is the user's text, and may instantiate device code"});
   }
   for (const SymbolId symbol : symbols_known_to_compilers(index, lookup_, purpose.cuda, purpose.hip)) {
     demand_.want_symbol(symbol, {Need::named});
-    keep_whole_class(symbol, none);
+    keep_whole_class(symbol, none, Need::named);
     guess_.assume_used(symbol);
   }
   for (const Directive& directive : index.text.directives({0, nowhere})) {
@@ -79,15 +83,54 @@ Marker::Marker(const Index& index, const Purpose& purpose)
   }
 }
 
-void Marker::add_root(DeclarationId id, std::string_view why) {
-  raise(id, Need::named, {none, why});
-  guess_.assume_runs(id);
+void Marker::add_root(const Root& root) {
+  const bool has_body = index_.declarations[root.id].has_body();
+  raise(root.id, has_body ? root.need : Need::named, {none, root.why});
+  guess_.assume_runs(root.id);
+}
+
+// The user's declarations can be invalid for what a library has declared or instantiated, used or not.
+void Marker::keep_what_may_clash() {
+  const auto is_users = [&](DeclarationId id) { return index_.declarations[id].traits.user; };
+  for (SymbolId id = 0; id < index_.symbols.size(); ++id) {
+    const std::vector<DeclarationId>& list = index_.symbols[id].declarations;
+    if (const auto own = std::ranges::find_if(list, is_users); own != list.end()) {
+      demand_.want_symbol(id, {Need::named, *own});
+    }
+  }
+  // Friends have no symbol, so their definitions are paired with others by name.
+  constexpr std::uint8_t by_user = 1;
+  constexpr std::uint8_t as_friend = 2;
+  PerWord<std::uint8_t> defined(index_.text.words());
+  std::vector<DeclarationId> definitions;
+  for (DeclarationId id = 0; id < index_.declarations.size(); ++id) {
+    const Declaration& function = index_.declarations[id];
+    const Traits& traits = function.traits;
+    if (!function.has_body() || traits.templated || is_operator_name(function.name)) continue;
+    if (!traits.is_friend && index_.scopes[function.context].is_class) continue;
+    defined[function.name] |= (traits.user ? by_user : 0) | (traits.is_friend ? as_friend : 0);
+    definitions.push_back(id);
+  }
+  for (const DeclarationId id : definitions) {
+    if (defined[index_.declarations[id].name] == (by_user | as_friend)) {
+      add_root({id, "the user may define it again", Need::called});
+    }
+  }
+  for (const DeclarationId id : instantiating_too_early(index_)) {
+    add_root({id, "it may instantiate what the user specialises", Need::called});
+  }
 }
 
 void Marker::keep_host_code() {
   guess_.skip_host_code(false);
   for (const DeclarationId id : std::exchange(host_assertions_, {})) gated_assertions_.push_back(id);
-  for (const auto& [id, why] : std::exchange(host_roots_, {})) add_root(id, why);
+  for (const Root& root : std::exchange(host_roots_, {})) add_root(root);
+}
+
+void Marker::keep_users_host_code() {
+  for (const Root& root : host_roots_) {
+    if (index_.declarations[root.id].traits.user) add_root(root);
+  }
 }
 
 void Marker::raise(DeclarationId id, Need need, Cause cause) {
@@ -225,12 +268,15 @@ void Marker::process(DeclarationId id) {
     named_types_[declaration.symbol] = true;
   }
   if (declaration.traits.instantiation && !declaration.traits.is_extern && declaration.symbol != none) {
-    keep_whole_class(declaration.symbol, id);
+    keep_whole_class(declaration.symbol, id, Need::called);
   }
   if (declaration.kind == Kind::function) return process_function(id);
   if (declaration.kind == Kind::class_definition) return process_class(id);
   if (need == Need::mentioned && (declaration.kind == Kind::alias || declaration.kind == Kind::using_declaration)) {
     return scan(id, declaration.text, mentions_in(index_, lookup_, declaration, true));
+  }
+  if (declaration.kind == Kind::unparsed && converts_to_anything(index_, declaration)) {
+    conversion_ = Conversion::to_anything;
   }
   if (declaration.kind == Kind::friend_class) return scan(id, declaration.text, std::vector{declaration.name_at});
   scan(id, declaration.text);
@@ -262,8 +308,9 @@ void Marker::process_function(DeclarationId id) {
   // The table of a class calls a virtual function without its name.
   if (function.has_body() && mark.need < Need::called && (mark.need == Need::named || mark.is_virtual)) {
     // The user's host code is no root in a device's view, but what is named of it may be called by device code.
-    const bool is_wanted =
-        traits.user || (keeps_device_bodies_ && traits.on_device) || (is_asked_for(function) && !guess_.skips(id));
+    const bool is_wanted = traits.user || (keeps_device_bodies_ && traits.on_device) ||
+                           (keeps_template_bodies_ && traits.templated) ||
+                           (is_asked_for(function) && !guess_.skips(id));
     if (is_wanted || bodies_.is_called_unnamed(function)) guess_.assume_runs(id);
     if (keeps_all_bodies_ || guess_.runs(id)) return raise(id, Need::called, mark.kept);
   }
@@ -289,7 +336,7 @@ void Marker::process_class(DeclarationId id) {
   for (const SymbolId symbol : index_.scopes[definition.inner].symbols) {
     if (is_new) live_members_[index_.symbols[symbol].name].push_back(symbol);
     if (whole) demand_.want_symbol(symbol, {Need::named, id});
-    if (whole_classes_.contains(id)) keep_whole_class(symbol, id);
+    if (whole_classes_.contains(id)) keep_whole_member(symbol, id);
     demand_.queue(symbol);
   }
   index_.for_each_member(id, [&](DeclarationId member_id) {
@@ -304,14 +351,25 @@ void Marker::process_class(DeclarationId id) {
   });
 }
 
-// For a class whose members the compiler reaches without a name in the text.
-void Marker::keep_whole_class(SymbolId symbol, DeclarationId by) {
+// For a class whose members the compiler reaches without a name in the text. With Need::called it emits them all.
+void Marker::keep_whole_class(SymbolId symbol, DeclarationId by, Need need) {
   for (const DeclarationId id : index_.symbols[symbol].declarations) {
-    if (index_.declarations[id].kind != Kind::class_definition || !whole_classes_.insert(id).second) continue;
+    if (index_.declarations[id].kind != Kind::class_definition || whole_classes_[id] >= need) continue;
+    whole_classes_[id] = need;
     demand_.want_symbol(symbol, {Need::named, by});
     if (processed_[id] < Need::named) continue;
     processed_[id] = Need::nothing;
     pending_.push_back(id);
+  }
+}
+
+void Marker::keep_whole_member(SymbolId symbol, DeclarationId owner) {
+  const Need need = whole_classes_[owner];
+  keep_whole_class(symbol, owner, need);
+  if (need != Need::called) return;
+  // Even one that no call could select.
+  for (const DeclarationId id : index_.symbols[symbol].declarations) {
+    if (index_.declarations[id].has_body()) add_root({id, "an explicit instantiation emits it", Need::called});
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -54,6 +55,7 @@ class Marker {
   void restore_bodies(std::span<const std::string> keys);
   void keep_all_bodies();
   void keep_host_code();
+  void keep_users_host_code();
 
   void run();
 
@@ -73,8 +75,15 @@ class Marker {
     void add(const Want& want, Position declared, std::string_view how);
   };
 
+  struct Root {
+    DeclarationId id = none;
+    std::string_view why;
+    Need need = Need::named;  // Need::called keeps a function's body, whatever the guess says
+  };
+
   [[nodiscard]] CallShape shape_for(const Declaration& declaration) const;
-  void add_root(DeclarationId id, std::string_view why);
+  void add_root(const Root& root);
+  void keep_what_may_clash();
   void drain();
   void follow_guess();
   void reconsider_word(Word name);
@@ -94,7 +103,8 @@ class Marker {
   void stop_guessing_for_device();
   [[nodiscard]] bool is_asked_for(const Declaration& function) const;
   void process_class(DeclarationId id);
-  void keep_whole_class(SymbolId symbol, DeclarationId by);
+  void keep_whole_class(SymbolId symbol, DeclarationId by, Need need);
+  void keep_whole_member(SymbolId symbol, DeclarationId owner);
   void reach(ScopeId first);
 
   const Index& index_;
@@ -116,14 +126,15 @@ class Marker {
   std::unordered_set<SymbolId> gated_symbols_;
   std::unordered_set<Word> gated_friends_;
   std::vector<DeclarationId> gated_assertions_;
-  std::vector<std::pair<DeclarationId, std::string_view>> host_roots_;  // held back in a device's view
-  std::vector<DeclarationId> host_assertions_;                          // likewise
+  std::vector<Root> host_roots_;                // held back in a device's view
+  std::vector<DeclarationId> host_assertions_;  // likewise
   std::unordered_set<DeclarationId> open_classes_;
-  std::unordered_set<DeclarationId> whole_classes_;
+  std::unordered_map<DeclarationId, Need> whole_classes_;
   std::unordered_set<std::string> kept_bodies_;
   Conversion conversion_ = Conversion::by_constructor;
   bool keeps_all_bodies_ = false;
   bool keeps_device_bodies_ = false;
+  bool keeps_template_bodies_ = false;
   bool ignores_gates_ = false;
 };
 

@@ -127,7 +127,10 @@ CallShape Marker::shape_for(const Declaration& declaration) const {
 }
 
 bool Marker::may_have_address_taken(const Declaration& function) const {
-  return shape_for(function).uncalled || (function.symbol != none && demand_.is_exposed(function.symbol));
+  const CallShape shape = shape_for(function);
+  if (shape.uncalled || (function.symbol != none && demand_.is_exposed(function.symbol))) return true;
+  // A definition outside the class does not repeat `static`.
+  return shape.selected && (function.traits.is_static || function.is_qualified());
 }
 
 bool Marker::can_be_chosen(DeclarationId id) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "slicer/refusal.h"
+
 namespace fatwood::slicer {
 namespace {
 
@@ -29,6 +31,12 @@ constexpr std::string_view known_for_hip =
 
 bool is_plain(const Index& index, Lookup& lookup, const Declaration& declaration, int depth);
 
+bool is_reference(const Text& text, const Declaration& declaration) {
+  const Range declarator{declaration.type.end, declaration.name_at};
+  return declaration.traits.indirect &&
+         (text.has(declarator, Word::ampersand) || text.has(declarator, Word::logical_and));
+}
+
 // A C structure: nothing but data members, of plain types.
 bool is_plain_class(const Index& index, Lookup& lookup, const Declaration& definition, int depth) {
   bool plain = definition.parameters.empty() && !definition.traits.templated && !definition.traits.specialization;
@@ -54,7 +62,10 @@ bool is_plain(const Index& index, Lookup& lookup, const Declaration& declaration
   if (depth > deepest_type) return false;
   if (declaration.kind == Kind::class_definition) return is_plain_class(index, lookup, declaration, depth);
   if (declaration.traits.compound && declaration.kind != Kind::enumeration) return false;
-  if (declaration.traits.indirect || declaration.kind == Kind::enumeration) return true;
+  // A reference may be bound to a temporary.
+  if ((declaration.traits.indirect && !is_reference(text, declaration)) || declaration.kind == Kind::enumeration) {
+    return true;
+  }
   if (declaration.kind > Kind::using_declaration || declaration.kind < Kind::variable) {
     return false;
   }
@@ -146,30 +157,64 @@ bool has_vague_or_internal_linkage(const Index& index, const Declaration& declar
          index.scopes[declaration.context].is_unnamed || index.is_member(declaration);
 }
 
+bool is_declared_extern(const Index& index, const Declaration& variable) {
+  // One with C linkage may be declared in another namespace.
+  return std::ranges::any_of(index.words[variable.name].in_namespaces, [&](SymbolId symbol) {
+    return std::ranges::any_of(index.symbols[symbol].declarations, [&](DeclarationId id) {
+      const Traits& traits = index.declarations[id].traits;
+      return traits.is_extern && (symbol == variable.symbol || traits.c_linkage);
+    });
+  });
+}
+
+// Whether the definition of a variable that is no template makes a symbol that other files may rely on.
+bool is_exported(const Index& index, const Declaration& variable) {
+  const Traits& traits = variable.traits;
+  if (traits.is_extern) return true;
+  if (traits.is_inline || traits.is_static || index.scopes[variable.context].is_unnamed || index.is_member(variable)) {
+    return false;
+  }
+  if ((!traits.is_const && !traits.is_constexpr) || variable.is_qualified() || traits.specialization) return true;
+  // A constant is internal, unless it is volatile, a reference, or was declared otherwise.
+  for (Position at = variable.specifiers; at < variable.name_at; ++at) {
+    if (index.text[at] == Word::qualifier && index.text.spelling(at).find("volatile") != std::string_view::npos) {
+      return true;
+    }
+  }
+  return is_reference(index.text, variable) || is_declared_extern(index, variable);
+}
+
+bool is_only_declared(const Index& index, const Declaration& variable) {
+  const Traits& traits = variable.traits;
+  if (index.is_member(variable) && !traits.specialization) return !traits.is_static || !traits.is_inline;
+  if (traits.initialized || !variable.parameters.empty()) return false;
+  // `template <> T A<int>::member;` declares, and `template <> T variable<int>;` defines.
+  return traits.is_extern || (traits.specialization && variable.arguments.empty() && !traits.is_inline);
+}
+
 std::string_view why_variable_stays(const Index& index, Lookup& lookup, const Declaration& variable) {
   const Traits& traits = variable.traits;
-  if (traits.templated) return {};
-  const bool only_declared = index.is_member(variable)
-                                 ? !traits.is_static || !traits.is_inline
-                                 : (traits.is_extern || traits.specialization) && !traits.initialized;
-  if (only_declared) return {};
+  if (traits.templated || is_only_declared(index, variable)) return {};
   if (traits.on_device && !traits.is_constexpr) return "it is a variable on the device";
-  const bool is_internal_constant = traits.is_const && !traits.is_extern && !variable.is_qualified();
-  if (traits.is_extern || (!is_internal_constant && !has_vague_or_internal_linkage(index, variable))) {
-    return "other files can link to it";
-  }
+  if (is_exported(index, variable)) return "other files can link to it";
   if (may_run_code(index, lookup, variable)) return "its initialiser may run code";
   return {};
 }
 
-// Whether every earlier declaration that a member's definition could belong to says `inline`.
+// Whether every earlier declaration that a member's definition could belong to says `inline`. A specialisation must
+// say so itself.
 bool is_declared_inline(const Index& index, const Declaration& definition) {
-  if (!definition.is_qualified() || definition.symbol == none || definition.traits.owner_in_doubt) return false;
-  const std::vector<DeclarationId>& overloads = index.symbols[definition.symbol].declarations;
-  return std::all_of(overloads.begin(), overloads.end(), [&](DeclarationId id) {
+  const Traits& own = definition.traits;
+  if (!definition.is_qualified() || definition.symbol == none || own.owner_in_doubt || own.specialization) return false;
+  bool is_declared = false;
+  for (const DeclarationId id : index.symbols[definition.symbol].declarations) {
     const Declaration& other = index.declarations[id];
-    return other.has_body() || other.most_arguments != definition.most_arguments || other.traits.is_inline;
-  });
+    const bool may_match = other.most_arguments == definition.most_arguments || other.most_arguments == any_number;
+    if (other.has_body() || &other == &definition || !may_match) continue;
+    if (!other.traits.is_inline) return false;
+    is_declared = true;
+  }
+  return is_declared;
 }
 
 std::string_view why_function_stays(const Index& index, Lookup& lookup, const Declaration& function) {
@@ -197,6 +242,9 @@ bool may_run_code(const Index& index, Lookup& lookup, const Declaration& variabl
 std::string_view why_root(const Index& index, Lookup& lookup, const Declaration& declaration) {
   const Traits& traits = declaration.traits;
   const bool is_member = index.is_member(declaration);
+  if (traits.instantiation && !traits.is_extern && declaration.symbol == none) {
+    throw Refusal("an explicit instantiation names no known template");
+  }
   if (traits.user) return "it is the user's text";
   if (traits.acts_unnamed && !(is_member && traits.templated)) {
     return "an attribute, a label or a pragma gives it an effect, or its owner is unknown";

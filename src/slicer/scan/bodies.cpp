@@ -17,6 +17,8 @@ Bodies::OverloadFacts Bodies::facts_of(const Declaration& function) {
     facts.has_virtual |= traits.is_virtual;
     // An explicit instantiation emits the template's body, though nothing calls it.
     facts.has_unnamed_effect |= traits.acts_unnamed || (traits.instantiation && !traits.is_extern);
+    // The user's definition may be a second one, which is an error only beside the first.
+    facts.needs_bodies |= traits.user && (overload.has_body() || traits.initialized);
     // cudafe++ crashes on a template that is declared inline, made a friend, and then declared again without a body.
     facts.needs_bodies |= traits.on_device && traits.is_inline && !is_member && !overload.has_body();
     // AMD's back end takes an undefined `pow(float, float)` for OpenCL's, and may replace the call with its own code.

@@ -7,6 +7,7 @@ namespace fatwood::slicer {
 void CallShape::add(const CallShape& other) {
   uncalled |= other.uncalled;
   braced |= other.braced;
+  selected |= other.selected;
   template_arguments = std::max(template_arguments, other.template_arguments);
 }
 
@@ -23,6 +24,7 @@ Call read_call(const Text& text, const Syntax& syntax, Position after_name) {
   }
   if (text[paren] != Word::open_paren) {
     call.shape.uncalled = true;
+    call.may_be_call = paren == nowhere || (text[paren + 1] == Word::less && text.spelling(paren) == "<<");
     return call;
   }
   // A comma after a `<` may separate template arguments, so it only raises the upper bound.

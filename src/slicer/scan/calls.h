@@ -18,6 +18,7 @@ inline constexpr ArgumentCounts any_count = ~ArgumentCounts{0};
 struct CallShape {
   bool uncalled = false;  // its address may be taken, which exposes every overload's parameters
   bool braced = false;    // an argument is a braced list
+  bool selected = false;  // `x.f` without a call, which is the address of a static function
   std::uint8_t template_arguments = 0;
 
   void add(const CallShape& other);
@@ -27,6 +28,7 @@ struct CallShape {
 struct Call {
   ArgumentCounts counts = any_count;
   CallShape shape;
+  bool may_be_call = false;  // although it reads as uncalled: a launch, or template arguments that cannot be followed
 
   bool operator==(const Call&) const = default;
 };

@@ -23,6 +23,7 @@ bool is_limited_to_numbers(const Index& index, const Declaration& function, Word
 }  // namespace
 
 bool converts_to_anything(const Index& index, const Declaration& function) {
+  if (function.kind == Kind::unparsed) return index.text.has(function.text, Word::operator_);
   // An out-of-line definition repeats its declaration, and its header may be that of the class.
   if (function.name != Word::conversion || function.own_template_parameters == 0 || function.traits.is_explicit ||
       function.is_qualified()) {

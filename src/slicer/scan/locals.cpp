@@ -17,6 +17,15 @@ Locals::Sort Locals::sort_at(Position at) const {
   return entry.reach.contains(at) || entry.declared_at == at ? entry.sort : Sort::not_local;
 }
 
+// A name is not yet in scope in the bounds of its array, nor in the range that it goes through.
+Position Locals::scope_begin(Position name, Position until) const {
+  Position at = name + 1;
+  while (text_[at] == Word::open_square || text_[at] == Word::open_paren) at = text_.step(at);
+  if (text_[at] != Word::colon) return at;
+  while (at < until && !is_closer(text_[at])) at = text_.step(at);
+  return at;
+}
+
 void Locals::add_parameters(const Declaration& declaration) {
   for (const Declaration* at = &declaration; at != nullptr && !at->is_block();
        at = at->parent == none ? nullptr : &index_.declarations[at->parent]) {
@@ -32,7 +41,7 @@ void Locals::add_parameters(const Declaration& declaration) {
 
 void Locals::add_parameters(const Syntax& syntax, Range list, Position until) {
   for (const Parameter& parameter : syntax.parameters(list)) {
-    if (parameter.name != nowhere) add(parameter.name, {parameter.name, until}, Sort::value);
+    if (parameter.name != nowhere) add(parameter.name, {scope_begin(parameter.name, until), until}, Sort::value);
   }
 }
 
@@ -51,6 +60,7 @@ void Locals::add_statement(const Syntax& syntax, Position at, Position until) {
     certain |= text_[at] != Word::typename_;
     is_typedef |= text_[at] == Word::typedef_;
   }
+  bool is_type = true;
   if (is_type_keyword(text_[at])) {
     certain = true;
     while (is_type_keyword(text_[at])) ++at;
@@ -58,6 +68,8 @@ void Locals::add_statement(const Syntax& syntax, Position at, Position until) {
     const std::optional<Name> type = syntax.name(at, true);
     if (!type) return;
     at = type->text.end;
+    is_type = !index_.words[type->word].may_be_value && sort_at(type->last) != Sort::value &&
+              sort_at(type->last) != Sort::value_or_function && type->word != Word::decltype_;
   }
   bool indirect = false;
   for (; is_cv(text_[at]) || is_pointer_operator(text_[at]); ++at) {
@@ -65,16 +77,17 @@ void Locals::add_statement(const Syntax& syntax, Position at, Position until) {
     indirect |= !is_cv(text_[at]);
   }
   const Word after = text_[at + 1];
-  // `a * b` and `a < b > c` are expressions as well, but nobody assigns to them.
-  certain |= after == Word::assign || (!indirect && text_[at - 1] != Word::greater);
+  // `a * b = c` and `a < b > c = d` are expressions as well, if the first name is no type.
+  certain |= (after == Word::assign && is_type) || (!indirect && text_[at - 1] != Word::greater);
   const bool ends_declarator = after == Word::assign || after == Word::semicolon || after == Word::open_brace ||
                                after == Word::colon || after == Word::comma || after == Word::close_paren ||
                                after == Word::open_square;
   if (!certain || !is_identifier(text_[at])) return;
   if (ends_declarator) {
-    add(at, {at, until}, is_typedef ? Sort::type : Sort::value);
+    add(at, {scope_begin(at, until), until}, is_typedef ? Sort::type : Sort::value);
   } else if (after == Word::open_paren && !is_typedef) {
-    add(at, {at, until}, Sort::value_or_function);
+    // Arguments see the name, and parameters do not.
+    add(at, {text_.step(at + 1), until}, Sort::value_or_function);
   }
 }
 

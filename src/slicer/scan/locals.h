@@ -31,6 +31,7 @@ class Locals {
     Sort sort = Sort::not_local;
   };
 
+  [[nodiscard]] Position scope_begin(Position name, Position until) const;
   void add(Position name, Range reach, Sort sort);
   void add(Word name, const Entry& entry);
 

@@ -49,7 +49,7 @@ class Scanner::Pass {
   // A template is instantiated later, when all is declared. Other text sees what precedes its outermost class's end.
   [[nodiscard]] Position horizon() const {
     if (declaration_.traits.templated || declaration_.traits.specialization || declaration_.traits.user ||
-        declaration_.kind == Kind::unparsed || has_generic_lambda(text_, own_text())) {
+        declaration_.kind == Kind::unparsed || has_generic_lambda(text_, declaration_.own_text())) {
       return nowhere;
     }
     const Declaration* outermost = &declaration_;
@@ -61,10 +61,6 @@ class Scanner::Pass {
     for (const Range item : syntax_.split_list({declaration_.brace + 1, text_.partner(declaration_.brace)})) {
       enumerators_.insert(item.begin);
     }
-  }
-
-  [[nodiscard]] Range own_text() const {
-    return declaration_.inner == none ? declaration_.text : Range{declaration_.text.begin, declaration_.brace};
   }
 
   Position visit(Position at) {
@@ -106,6 +102,9 @@ class Scanner::Pass {
         break;
       case Word::using_:
         has_local_using_ |= !blocks_.empty() && text_[at + 2] != Word::assign;
+        break;
+      case Word::extern_:
+        visit_local_extern(at);
         break;
       case Word::namespace_:
         visit_local_namespace(at);
@@ -233,7 +232,10 @@ class Scanner::Pass {
       call.shape.uncalled = false;
       if (qualifies) call.counts = 0;
     } else if (is_member && call.shape.uncalled && text_[end] != Word::less) {
-      call = {.counts = 0};  // `x.f` is no call, and no address either
+      Position paren = end;  // as in `(x.f)(y)`
+      while (text_[paren] == Word::close_paren) ++paren;
+      call = text_[paren] == Word::open_paren ? read_call(text_, syntax_, paren) : Call{.counts = 0};
+      call.shape.selected = true;
     }
 
     Found found;
@@ -302,7 +304,10 @@ class Scanner::Pass {
     }
     const bool hidden = local == Locals::Sort::value || (local == Locals::Sort::value_or_function &&
                                                          (call.shape.uncalled || scanner_.locals_.is_declared_at(at)));
-    if (hidden && !types_only && !has_local_class_ && !is_in_member_initializers(at)) return {};
+    if (hidden && !types_only && !has_local_class_ && !is_in_member_initializers(at)) {
+      if (declaration_.traits.user && scanner_.locals_.is_declared_at(at)) want_shadowed(at, name);
+      return {};
+    }
 
     Found found = look_up(at, name, types_only);
     if (text_[at + 1] == Word::scope) drop_functions(found);
@@ -310,9 +315,23 @@ class Scanner::Pass {
     want(found, name, call);
     // A local using-declaration brings functions back into view, and with them argument-dependent lookup.
     const bool by_arguments = has_local_using_ || (!found.is_member && !is_type_name(found, at));
-    if (!call.shape.uncalled && !types_only && by_arguments) add(Role::by_arguments, name, call);
+    if ((!call.shape.uncalled || call.may_be_call) && !types_only && by_arguments) add(Role::by_arguments, name, call);
     if (found.symbols.empty()) want_library_twin(name);
     return found;
+  }
+
+  // -Wshadow tells of these.
+  void want_shadowed(Position at, Word name) {
+    for (const SymbolId id : look_up(at, name, false).symbols) {
+      if (!index_.symbols[id].is_function) add(Role::symbol, name, {.counts = 0}, id);
+    }
+  }
+
+  // A local `extern` declaration names a variable of the namespace, even one that is hidden or defined later.
+  void visit_local_extern(Position at) {
+    for (; !blocks_.empty() && at < blocks_.back() && text_[at] != Word::semicolon; ++at) {
+      if (is_identifier(text_[at]) && index_.words[text_[at]].may_be_value) add(Role::anywhere, text_[at]);
+    }
   }
 
   // The lookup of a name before `::` passes functions by.
@@ -350,6 +369,10 @@ class Scanner::Pass {
     return found;
   }
 
+  [[nodiscard]] bool has_function(const Found& found) const {
+    return std::ranges::any_of(found.symbols, [&](SymbolId id) { return index_.symbols[id].is_function; });
+  }
+
   static void join(Found& found, const Found& more) {
     found.symbols.insert(found.symbols.end(), more.symbols.begin(), more.symbols.end());
     found.maybe_member |= more.maybe_member;
@@ -359,7 +382,8 @@ class Scanner::Pass {
     if (lost_) add(Role::anywhere, name, call);
     if (found.maybe_member) add(Role::member, name, call);
     CallShape shape = call.shape;
-    shape.uncalled &= has_local_using_;
+    // What argument-dependent lookup finds for a call that cannot be read may be given anything.
+    shape.uncalled &= has_local_using_ || (call.may_be_call && (found.symbols.empty() || has_function(found)));
     for (const SymbolId id : found.symbols) {
       const Symbol& symbol = index_.symbols[id];
       shape.uncalled |= call.shape.uncalled && symbol.is_borrowed;
