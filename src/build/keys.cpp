@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/machine.h"
+#include "flags/parser.h"
 #include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/nvcc.h"
@@ -29,13 +30,7 @@ Arguments nvcc_and_hosts(const Request& request) {
   };
   add(variable(request.environment, "NVCC_CCBIN"));
   for (const Source& source : request.sources) {
-    for (std::size_t index = 0; index < source.flags.size(); ++index) {
-      const std::string& flag = source.flags[index];
-      if (!flag.starts_with("-ccbin") && !flag.starts_with("--compiler-bindir")) continue;
-      const std::size_t equals = flag.find('=');
-      if (equals != std::string::npos) add(flag.substr(equals + 1));
-      if (equals == std::string::npos && index + 1 < source.flags.size()) add(source.flags[index + 1]);
-    }
+    std::ranges::for_each(values_of(source.flags, {"-ccbin"}, dialect_of(source.language)), add);
   }
   return words;
 }

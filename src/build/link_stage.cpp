@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "build/stages.h"
+#include "flags/summary.h"
 #include "toolchain/dependencies.h"
 #include "toolchain/device_link.h"
-#include "toolchain/flags.h"
 #include "toolchain/linker.h"
 #include "toolchain/msvc.h"
 

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "build/compile.h"
 #include "build/stages.h"
+#include "flags/summary.h"
 #include "preprocess/inputs.h"
-#include "toolchain/flags.h"
 #include "toolchain/host.h"
 
 namespace fatwood {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "build/needed_bodies.h"
+#include "flags/summary.h"
 #include "schedule/tasks.h"
-#include "toolchain/flags.h"
 #include "toolchain/planner.h"
 
 namespace fatwood {
@@ -67,11 +67,7 @@ std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& p
   std::vector<fs::path> roots;
   std::ranges::transform(request.library_roots, std::back_inserter(roots), resolved);
   std::erase(roots, fs::path());
-  const Arguments& flags = plan.views.at(0).flags;
-  for (std::size_t index = 0; index < flags.size(); ++index) {
-    if (!flags[index].starts_with("-I")) continue;
-    const std::string folder =
-        flags[index] == "-I" && index + 1 < flags.size() ? flags[++index] : flags[index].substr(2);
+  for (const std::string& folder : values_of(plan.views.at(0).flags, {"-I"})) {
     const fs::path real = resolved(request.working_directory / folder);
     if (std::ranges::any_of(roots, [&](const fs::path& root) { return is_within(real, root); })) {
       spellings.push_back(folder);

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "flags/suffixes.h"
 #include "frontend/building.h"
 #include "frontend/hipify/hipify.h"
 #include "frontend/torch/build_folder.h"
@@ -21,14 +22,13 @@ namespace {
 
 // The listed files, and the headers beside them that a repo may have forgotten to list.
 std::set<fs::path> naming_files(const KernelRequest& planned) {
-  const std::set<fs::path> header_suffixes = {".h", ".hh", ".hpp", ".cuh", ".inc", ".inl"};
   std::set<fs::path> files(planned.listed_files.begin(), planned.listed_files.end());
   std::set<fs::path> folders(planned.include_paths.begin(), planned.include_paths.end());
   for (const fs::path& file : files) folders.insert(file.parent_path());
   for (const fs::path& folder : folders) {
     std::error_code absent;
     for (const auto& entry : fs::directory_iterator(folder, absent)) {
-      if (header_suffixes.contains(entry.path().extension())) files.insert(entry.path());
+      if (kind_of_file(entry.path()) == FileKind::header) files.insert(entry.path());
     }
   }
   return files;

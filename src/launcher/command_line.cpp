@@ -3,91 +3,44 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <initializer_list>
 #include <span>
-#include <utility>
 
 #include "base/shell.h"
+#include "flags/parser.h"
+#include "flags/suffixes.h"
 #include "launcher/dependency_rule.h"
 
 namespace fatwood::launcher {
 namespace {
 
-using Spellings = std::initializer_list<std::string_view>;
-
-bool is_one_of(std::string_view word, Spellings spellings) { return std::ranges::count(spellings, word) > 0; }
-
-// The words of a command, taken from the front.
-class Words {
- public:
-  Words(std::span<const std::string> words, bool for_nvcc) : rest_(words), for_nvcc_(for_nvcc) {}
-
-  [[nodiscard]] bool empty() const { return rest_.empty(); }
-
-  std::string take() {
-    if (rest_.empty()) throw NotForUs("its last option lacks a value");
-    return std::exchange(rest_, rest_.subspan(1)).front();
-  }
-
-  bool take_switch(Spellings spellings) {
-    if (!is_one_of(rest_.front(), spellings)) return false;
-    take();
-    return true;
-  }
-
-  // The value is the next word, or is joined to the option: directly for GCC and Clang, and with `=` for nvcc.
-  std::optional<std::string> take_option(Spellings spellings) {
-    if (take_switch(spellings)) return take();
-    for (const std::string_view spelling : spellings) {
-      const std::string start = std::string(spelling) + (for_nvcc_ ? "=" : "");
-      if (rest_.front().starts_with(start)) return take().substr(start.size());
-    }
-    return std::nullopt;
-  }
-
- private:
-  std::span<const std::string> rest_;
-  bool for_nvcc_;
-};
-
 // CMake puts nvcc's include folders in such a file.
-Arguments with_response_files(const Command& command, bool for_nvcc) {
+Arguments with_response_files(const Command& command, Dialect dialect) {
   Arguments all;
-  for (Words words(std::span(command.arguments).subspan(1), for_nvcc); !words.empty();) {
-    const auto file = for_nvcc ? words.take_option({"--options-file", "-optf"}) : words.take_option({"@"});
-    if (!file) {
-      all.push_back(words.take());
+  for (const Flag& flag : parse_flags(std::span(command.arguments).subspan(1), dialect)) {
+    if (dialect == Dialect::nvcc ? !flag.is({"-optf"}) : !flag.name.starts_with('@')) {
+      append(all, flag.words);
       continue;
     }
+    const std::string file = dialect == Dialect::nvcc ? flag.value : flag.name.substr(1);
     // Each compiler has rules of its own for these characters.
-    const auto text = try_read_file(command.working_directory / *file);
+    const auto text = try_read_file(command.working_directory / file);
     if (!text || text->find_first_of("\\'") != std::string::npos || std::ranges::count(*text, '"') % 2 != 0) {
-      throw NotForUs(fmt::format("the response file {} is missing or has escapes", *file));
+      throw NotForUs(fmt::format("the response file {} is missing or has escapes", file));
     }
     std::ranges::move(split_shell_words(*text), std::back_inserter(all));
   }
   return all;
 }
 
-bool is_source(const std::string& word, Language language) {
-  const std::string suffix = fs::path(word).extension();
-  if (word.starts_with('-')) return false;
-  return language == Language::cuda ? suffix == ".cu" : is_one_of(suffix, {".cpp", ".cc", ".cxx", ".c++", ".C"});
-}
-
-// Options whose value could be taken for a source, or for another option.
-bool hands_on_next_word(const std::string& word) {
-  return (word.starts_with("-X") && word.find('=') == std::string::npos) ||
-         is_one_of(word, {"-include", "-imacros", "-isystem", "-iquote", "-idirafter", "-I", "-D", "-U", "-mllvm",
-                          "--pre-include", "--compiler-options", "--ptxas-options", "--linker-options"});
+bool is_source(const Flag& flag, Language language) {
+  return !flag.name.starts_with('-') &&
+         kind_of_file(flag.name) == (language == Language::cuda ? FileKind::cuda : FileKind::cxx);
 }
 
 // Options that make the compiler do something else than compile, or tell what it does.
-bool changes_the_task(const std::string& word) {
-  return word.starts_with("-M") || word.starts_with("--generate-dep") || word.starts_with("--generate-nonsystem") ||
-         word.starts_with("-odir") || word.starts_with("--output-directory") || word.starts_with('@') ||
-         is_one_of(word,
-                   {"-", "-E", "-S", "-v", "--verbose", "-V", "--version", "-h", "--help", "-dryrun", "--dryrun"});
+bool changes_the_task(const Flag& flag) {
+  return flag.name.starts_with("-M") || flag.name.starts_with('@') ||
+         flag.is({"-", "-E", "-S", "-odir", "-v", "--verbose", "-V", "--version", "-h", "--help", "-dryrun"});
 }
 
 class Parser {
@@ -96,9 +49,10 @@ class Parser {
     parsed_ = {.compiler = command.arguments[0], .language = cuda_ ? Language::cuda : Language::cxx};
     // It would pass for Clang, but takes a .cpp file for HIP.
     if (fs::path(parsed_.compiler).filename().native().starts_with("hipcc")) throw NotForUs("it runs hipcc");
-    const Arguments all = with_response_files(command, cuda_);
-    for (Words words(all, cuda_); !words.empty();) {
-      if (!take_rule_option(words)) take_other(words);
+    const Dialect dialect = dialect_of(parsed_.language);
+    for (const Flag& flag : parse_flags(with_response_files(command, dialect), dialect)) {
+      if (flag.lacks_value) throw NotForUs("its last option lacks a value");
+      if (!take_rule_option(flag)) take_other(flag);
     }
   }
 
@@ -116,38 +70,34 @@ class Parser {
   }
 
  private:
-  bool take_rule_option(Words& words) {
-    if (words.take_switch({"-MD", "-MMD", "--generate-dependencies-with-compile",
-                           "--generate-nonsystem-dependencies-with-compile"})) {
+  bool take_rule_option(const Flag& flag) {
+    if (flag.is({"-MD", "-MMD"})) {
       writes_rule_ = true;
-    } else if (words.take_switch({"-MP", "--generate-dependency-targets"})) {
+    } else if (flag.is({"-MP"})) {
       rule_.phony_headers = true;
-    } else if (const auto file = words.take_option({"-MF", "--dependency-output"})) {
-      rule_.file = *file;
-    } else if (const auto target = words.take_option({"-MT", "--dependency-target-name"})) {
-      rule_.targets.push_back(*target);
-    } else if (const auto raw_target = words.take_option({"-MQ"})) {
-      rule_.targets.push_back(quote_for_make(*raw_target));
+    } else if (flag.is({"-MF"})) {
+      rule_.file = flag.value;
+    } else if (flag.is({"-MT", "-MQ"})) {
+      rule_.targets.push_back(flag.is({"-MQ"}) ? quote_for_make(flag.value) : flag.value);
     } else {
       return false;
     }
     return true;
   }
 
-  void take_other(Words& words) {
-    if (words.take_switch({"-c", "--compile"})) {
+  void take_other(const Flag& flag) {
+    if (flag.is({"-c"})) {
       compiles_ = true;
-    } else if (const auto object = words.take_option({"-o", "--output-file"})) {
-      set_once(parsed_.object, *object, "outputs");
-    } else if (const auto language = words.take_option({"-x"})) {
-      if (*language != (cuda_ ? "cu" : "c++")) throw NotForUs("it names the language " + *language);
-    } else if (const std::string word = words.take(); is_source(word, parsed_.language)) {
-      set_once(parsed_.source, word, "sources");
-    } else if (changes_the_task(word)) {
-      throw NotForUs("it has " + word);
+    } else if (flag.is({"-o"})) {
+      set_once(parsed_.object, flag.value, "outputs");
+    } else if (flag.is({"-x"})) {
+      if (flag.value != (cuda_ ? "cu" : "c++")) throw NotForUs("it names the language " + flag.value);
+    } else if (is_source(flag, parsed_.language)) {
+      set_once(parsed_.source, flag.name, "sources");
+    } else if (changes_the_task(flag)) {
+      throw NotForUs("it has " + flag.words[0]);
     } else {
-      parsed_.flags.push_back(word);
-      if (hands_on_next_word(word)) parsed_.flags.push_back(words.take());
+      append(parsed_.flags, flag.words);
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
+#include "flags/parser.h"
 #include "toolchain/planner.h"
 
 namespace fatwood::launcher {
@@ -19,11 +20,8 @@ bool is_library_folder(const fs::path& folder) {
 
 std::vector<fs::path> library_roots(const Arguments& flags, const fs::path& working_directory) {
   std::vector<fs::path> roots;
-  for (std::size_t index = 0; index < flags.size(); ++index) {
-    if (!flags[index].starts_with("-I")) continue;
-    const bool apart = flags[index] == "-I" && index + 1 < flags.size();
-    const fs::path folder = working_directory / (apart ? flags[++index] : flags[index].substr(2));
-    if (is_library_folder(folder)) roots.push_back(folder);
+  for (const std::string& folder : values_of(flags, {"-I"})) {
+    if (is_library_folder(working_directory / folder)) roots.push_back(working_directory / folder);
   }
   return roots;
 }

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "toolchain/flags.h"
+#include "flags/nvcc.h"
+#include "flags/summary.h"
 #include "toolchain/linker.h"
 #include "toolchain/msvc.h"
-#include "toolchain/nvcc_options.h"
 #include "toolchain/plain.h"
 
 namespace fatwood {
@@ -15,18 +15,16 @@ namespace {
 bool is_relocatable(const Request& request, const Source& source) {
   if (source.language != Language::cuda) return false;
   bool relocatable = false;
-  for (const NvccOption& option : nvcc_options(with_nvcc_variables(request, source))) {
-    if (option.is({"-rdc", "--relocatable-device-code"})) relocatable = option.value == "true";
-    relocatable |= option.is({"-dc", "--device-c"});
+  for (const Flag& flag : parse_flags(with_nvcc_variables(request, source), Dialect::nvcc)) {
+    if (flag.is({"-rdc"})) relocatable = flag.value == "true";
+    relocatable |= flag.is({"-dc"});
   }
   return relocatable;
 }
 
-bool bears_on_device_link(const NvccOption& option) {
-  return option.is({"-gencode", "--generate-code", "-arch", "--gpu-architecture", "-code", "--gpu-code", "-ccbin",
-                    "--compiler-bindir", "-allow-unsupported-compiler", "--allow-unsupported-compiler", "-G",
-                    "--device-debug", "-dlto", "--dlink-time-opt", "-Xnvlink", "--nvlink-options", "-Xfatbin",
-                    "-Wno-deprecated-gpu-targets"});
+bool bears_on_device_link(const Flag& flag) {
+  return flag.is({"-gencode", "-arch", "-code", "-ccbin", "-allow-unsupported-compiler", "-G", "-dlto", "-Xnvlink",
+                  "-Xfatbin", "-Wno-deprecated-gpu-targets"});
 }
 
 }  // namespace
@@ -43,12 +41,13 @@ Arguments device_link_flags(const Request& request) {
   };
   for (const Source& source : request.sources) {
     if (!is_relocatable(request, source)) continue;
-    for (const NvccOption& option : nvcc_options(source.flags)) {
-      if (!bears_on_device_link(option)) continue;
+    for (const Flag& flag : parse_flags(source.flags, Dialect::nvcc)) {
+      if (!bears_on_device_link(flag)) continue;
       // Code that was kept for link-time optimisation becomes machine code here.
-      const bool optimises = option.is({"-gencode", "--generate-code", "-arch"}) && contains(option.value, "lto_");
+      const bool optimises = flag.is({"-gencode", "-arch"}) && contains(flag.value, "lto_");
       if (optimises) add("-dlto");
-      add(optimises ? replace_all(option.word(), "lto_", "sm_") : option.word());
+      const std::string word = flag.words.size() == 1 ? flag.words[0] : flag.words[0] + '=' + flag.value;
+      add(optimises ? replace_all(word, "lto_", "sm_") : word);
     }
   }
   return flags;

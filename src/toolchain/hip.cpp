@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "toolchain/flags.h"
+#include "flags/summary.h"
 #include "toolchain/host.h"
 #include "toolchain/nvcc.h"
 

@@ -6,7 +6,8 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "toolchain/flags.h"
+#include "flags/suffixes.h"
+#include "flags/summary.h"
 
 namespace fatwood {
 namespace {
@@ -34,13 +35,6 @@ HostCompiler probe_host_compiler(const Command& compiler, const Prober& prober) 
   return host;
 }
 
-Arguments with_leading_flags(const Arguments& command, const Arguments& flags) {
-  Arguments all(std::ranges::find_if(command, [](const std::string& word) { return word.starts_with('-'); }),
-                command.end());
-  append(all, flags);
-  return all;
-}
-
 UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& prober) {
   const HostCompiler host = probe_host_compiler({request.cxx, request.working_directory, request.environment}, prober);
   const Arguments all_flags = with_leading_flags(request.cxx, source.flags);
@@ -58,12 +52,11 @@ UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& pr
   }
 
   // Others, such as .c for a C compiler's driver or .S, are not C++ to every compiler.
-  const Arguments cxx_suffixes = {".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"};
-  const std::string suffix = source.path.extension();
+  const FileKind kind = kind_of_file(source.path);
   plan.obstacle = summary.obstacle;
-  if (std::ranges::count(cxx_suffixes, suffix) == 0) {
-    plan.obstacle = fmt::format("the suffix '{}' does not mark C++", suffix);
-    if (suffix != ".c") return plan;
+  if (kind != FileKind::cxx) {
+    plan.obstacle = fmt::format("the suffix '{}' does not mark C++", source.path.extension().native());
+    if (kind != FileKind::c) return plan;
   }
   if (!summary.hides_preprocessing) plan.views.push_back({"host", request.cxx, source.flags, "unit.ii"});
 

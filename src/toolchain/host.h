@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "flags/parser.h"
 #include "plan/plan.h"
 #include "toolchain/probe.h"
 
@@ -18,8 +19,5 @@ struct HostCompiler {
 [[nodiscard]] HostCompiler probe_host_compiler(const Command& compiler, const Prober& prober);
 
 [[nodiscard]] UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& prober);
-
-// A command's own flags, as in CXX="g++ -m32", and then the others.
-[[nodiscard]] Arguments with_leading_flags(const Arguments& command, const Arguments& flags);
 
 }  // namespace fatwood

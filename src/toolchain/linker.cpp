@@ -8,36 +8,17 @@
 #include "toolchain/msvc.h"
 
 namespace fatwood {
-namespace {
-
-// The values of a one-letter option, be they joined to it, in the next word, or handed on with -Wl.
-Arguments values_of(const Arguments& flags, std::string_view option) {
-  Arguments words;
-  for (const std::string& flag : flags) {
-    for (const std::string_view piece : split(flag, flag.starts_with("-Wl,") ? ',' : '\0')) words.emplace_back(piece);
-  }
-  Arguments values;
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    if (words[index] == option && index + 1 < words.size()) {
-      values.push_back(words[++index]);
-    } else if (words[index].starts_with(option)) {
-      values.push_back(words[index].substr(option.size()));
-    }
-  }
-  return values;
-}
-
-}  // namespace
 
 std::vector<fs::path> library_candidates(const Request& request) {
   if (is_msvc(request.cxx)) return msvc_link_inputs(request);
-  Arguments folders = values_of(request.link_flags, "-L");
+  const Arguments words = linker_words(request.link_flags);
+  Arguments folders = values_of(words, {"-L"});
   const std::string library_path = variable(request.environment, "LIBRARY_PATH");
   for (const std::string_view folder : split(library_path, path_list_separator)) {
     if (!library_path.empty()) folders.emplace_back(folder);
   }
   std::vector<fs::path> candidates;
-  for (const std::string& library : values_of(request.link_flags, "-l")) {
+  for (const std::string& library : values_of(words, {"-l"})) {
     const Arguments names = library.starts_with(':') ? Arguments{library.substr(1)}
                                                      : Arguments{"lib" + library + ".so", "lib" + library + ".a"};
     for (const std::string& folder : folders) {

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "flags/suffixes.h"
 #include "toolchain/device_link.h"
 #include "toolchain/search_folders.h"
 
@@ -55,7 +56,7 @@ Arguments msvc_compile_arguments(const Arguments& compiler, const fs::path& sour
                             ? Arguments{"/clang:-MD", "/clang:-MF" + dependency_file.native()}
                             : Arguments{"/sourceDependencies", dependency_file};
   // Without /Tp or /Tc, a path that begins with a slash could pass for an option.
-  const std::string language = source.extension() == ".c" ? "/Tc" : "/Tp";
+  const std::string language = kind_of_file(source) == FileKind::c ? "/Tc" : "/Tp";
   arguments.insert(arguments.end(), {"/nologo", "-c", language + source.native(), "/Fo" + object.native()});
   return arguments;
 }

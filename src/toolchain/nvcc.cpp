@@ -6,9 +6,10 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "toolchain/flags.h"
+#include "flags/nvcc.h"
+#include "flags/suffixes.h"
+#include "flags/summary.h"
 #include "toolchain/host.h"
-#include "toolchain/nvcc_options.h"
 
 namespace fatwood {
 namespace {
@@ -56,9 +57,7 @@ UnitPlan plan_cuda(const Request& request, std::size_t position, const Prober& p
   const Source& source = request.sources[position];
   const Arguments flags = with_nvcc_variables(request, source);
   const FlagSummary summary = classify_nvcc_flags(flags);
-  const bool asks_gpus = std::ranges::any_of(flags, [](const std::string& flag) {
-    return flag == "native" || flag == "-arch=native" || flag == "--gpu-architecture=native";
-  });
+  const bool asks_gpus = std::ranges::count(values_of(flags, {"-arch"}, Dialect::nvcc), "native") > 0;
   const bool flags_say_all = !asks_gpus && files_named_by(flags, request.working_directory).empty();
   const Answer answer = list_steps(request, source, prober, flags_say_all);
   const NvccListing listing = parse_nvcc_listing(answer.text);
@@ -66,8 +65,9 @@ UnitPlan plan_cuda(const Request& request, std::size_t position, const Prober& p
   UnitPlan plan = answer.status == 0 ? split_nvcc(listing, source.path, module_id(request, position))
                                      : UnitPlan{.obstacle = "nvcc would not list its steps"};
   if (!summary.obstacle.empty()) plan.obstacle = summary.obstacle;
-  if (source.path.extension() != ".cu") plan.obstacle = "only sources named .cu are split into steps";
+  if (kind_of_file(source.path) != FileKind::cuda) plan.obstacle = "only sources named .cu are split into steps";
   plan.environment = environment_of(listing, request.environment);
+  plan.writes_beside_object |= summary.writes_beside_object;
   plan.remarks = answer.status == 0 ? listing.remarks : "";
   plan.repeatable = !asks_gpus;
 

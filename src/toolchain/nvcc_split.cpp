@@ -10,7 +10,7 @@
 #include <stdexcept>
 
 #include "base/text.h"
-#include "toolchain/flags.h"
+#include "flags/summary.h"
 #include "toolchain/nvcc.h"
 
 namespace fatwood {

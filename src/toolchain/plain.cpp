@@ -4,20 +4,20 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "flags/parser.h"
 #include "toolchain/msvc.h"
 
 namespace fatwood {
 namespace {
 
 // In the paths of headers nvcc escapes a dollar sign itself, but not a backquote.
-Arguments with_escaped_headers(Arguments flags) {
-  bool follows_option = false;
-  for (std::string& flag : flags) {
-    const bool names_headers = flag.starts_with("-I") || flag.starts_with("-isystem") || flag.starts_with("-include");
-    if (names_headers || follows_option) flag = replace_all(flag, "`", "\\`");
-    follows_option = flag == "-I" || flag == "-isystem" || flag == "-include";
+Arguments with_escaped_headers(const Arguments& words) {
+  Arguments escaped;
+  for (const Flag& flag : parse_flags(words, Dialect::nvcc)) {
+    const bool names_headers = flag.is({"-I", "-isystem", "-include"});
+    append(escaped, names_headers ? flag.with_value(replace_all(flag.value, "`", "\\`")) : flag.words);
   }
-  return flags;
+  return escaped;
 }
 
 }  // namespace

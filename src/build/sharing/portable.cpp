@@ -6,9 +6,10 @@
 
 #include "base/text.h"
 #include "build/keys.h"
+#include "flags/nvcc.h"
+#include "flags/summary.h"
 #include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
-#include "toolchain/flags.h"
 #include "toolchain/hip.h"
 #include "toolchain/host.h"
 
@@ -35,22 +36,17 @@ class Describer {
     return fmt::format("{}root {}", '\0', root - roots_.begin());
   }
 
-  void add_flags(const Arguments& flags) {
-    for (std::size_t index = 0; index < flags.size(); ++index) {
-      const auto value_of = [&](std::string_view option) {
-        return flags[index] == option && index + 1 < flags.size() ? flags[++index] : flags[index].substr(option.size());
-      };
-      const std::string& flag = flags[index];
-      if (flag == "-ccbin") {
-        installation.add(fs::path(value_of("-ccbin")).filename().native());
-      } else if (flag.starts_with("-I")) {
-        key.add("-I").add(name_root(value_of("-I"), Root::Kind::own));
-      } else if (flag.starts_with("-L")) {
-        key.add("-L").add(name_root(value_of("-L"), Root::Kind::libraries));
-      } else if (flag == "-isystem") {
-        key.add(flag).add(name_root(value_of(flag), Root::Kind::headers));
+  void add_flags(const Arguments& words, Dialect dialect = Dialect::gnu) {
+    for (const Flag& flag : parse_flags(words, dialect)) {
+      // Other spellings count as they stand, as they do in the keys that are in bundles and on remotes.
+      if (flag.words[0] == "-ccbin") {
+        installation.add(fs::path(flag.value).filename().native());
+      } else if (flag.is({"-I", "-L"}) && flag.words[0].starts_with(flag.name)) {
+        key.add(flag.name).add(name_root(flag.value, flag.is({"-I"}) ? Root::Kind::own : Root::Kind::libraries));
+      } else if (flag.words[0] == "-isystem") {
+        key.add(flag.name).add(name_root(flag.value, Root::Kind::headers));
       } else {
-        key.add(flag);
+        for (const std::string& word : flag.words) key.add(word);
       }
     }
     key.add("end of flags");
@@ -107,7 +103,7 @@ PortableRequest::PortableRequest(const Request& request, const BuildOptions& opt
     hasher.add(describer.name_root(source.path.parent_path(), Root::Kind::own)).add(source.path.filename().native());
     hasher.add(text != nullptr ? digest_of(*text) : try_digest_file(source.path).value_or(Digest()));
     hasher.add(static_cast<std::uint64_t>(source.language)).add(meaning_of_native(source.flags, request.environment));
-    describer.add_flags(source.flags);
+    describer.add_flags(source.flags, dialect_of(source.language));
   }
   describer.add_link_flags(request.link_flags);
   for (const Arguments* words : {&request.cxx, &request.nvcc, &request.link_flags}) {
@@ -139,18 +135,7 @@ bool flags_record_paths(const Request& request) {
       return classify_host_flags(with_leading_flags(request.cxx, source.flags)).positions_matter;
     }
     if (source.language == Language::hip) return classify_hip_flags(all_hip_flags(request, source)).positions_matter;
-    // nvcc hands flags on in lists.
-    std::string text =
-        variable(request.environment, "NVCC_PREPEND_FLAGS") + ' ' + variable(request.environment, "NVCC_APPEND_FLAGS");
-    for (const std::string& flag : with_leading_flags(request.nvcc, source.flags)) text += ' ' + flag;
-    std::ranges::replace_if(
-        text, [](char letter) { return letter == ',' || letter == '='; }, ' ');
-    return std::ranges::any_of(split(text, ' '), [](std::string_view view) {
-      const std::string word(view);
-      const bool for_host = (word.starts_with("-g") && word != "-gencode") || word.starts_with("-fsanitize") ||
-                            word.starts_with("-fprofile") || word == "--debug" || word == "--coverage";
-      return for_host || classify_nvcc_flags({&word, 1}).positions_matter;
-    });
+    return classify_nvcc_flags(with_nvcc_variables(request, source)).positions_matter;
   });
 }
 

@@ -6,7 +6,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "toolchain/nvcc_options.h"
+#include "flags/nvcc.h"
+#include "flags/parser.h"
 
 namespace fatwood::frontend {
 namespace {
@@ -22,19 +23,12 @@ Arguments as_clang_command(const Request& request, const Source& source) {
     // From CUDA 13 on, nvcc adds this by itself.
     if (const fs::path cccl = home / "include/cccl"; identify(cccl)) append(command, {"-idirafter", cccl});
   }
-  for (const NvccOption& option : nvcc_options(with_nvcc_variables(request, source))) {
-    const auto translate = [&](std::string_view brief, std::string_view full) {
-      if (!option.is({brief, full})) return;
-      for (const std::string_view value : split(option.value, brief == "-D" ? '\0' : ',')) {
-        append(command, {std::string(brief), std::string(value)});
-      }
-    };
-    translate("-D", "--define-macro");
-    translate("-U", "--undefine-macro");
-    translate("-I", "--include-path");
-    translate("-isystem", "--system-include");
-    translate("-include", "--pre-include");
-    if (option.is({"-std", "--std"})) command.push_back("-std=" + option.value);
+  for (const Flag& flag : parse_flags(with_nvcc_variables(request, source), Dialect::nvcc)) {
+    if (flag.is({"-std"})) command.push_back("-std=" + flag.value);
+    if (flag.effect != Effect::preprocesses) continue;
+    for (const std::string_view value : split(flag.value, flag.is({"-D"}) ? '\0' : ',')) {
+      append(command, {flag.name, std::string(value)});
+    }
   }
   return command;
 }

@@ -7,10 +7,10 @@
 #include "base/error.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "flags/summary.h"
 #include "frontend/input/flags.h"
 #include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
-#include "toolchain/flags.h"
 #include "toolchain/linker.h"
 #include "toolchain/msvc.h"
 #include "toolchain/plain.h"
@@ -86,7 +86,7 @@ class NinjaWriter {
   void add_compile(Source source, const fs::path& folder, const std::string& object) {
     const bool cuda = source.language == Language::cuda;
     // Ninja would look for the headers that they lead to in its own folder.
-    anchor_paths(source.flags, request_.working_directory);
+    anchor_paths(source.flags, request_.working_directory, dialect_of(source.language));
     std::string path = source.path;
     if (const std::string* text = generated_text(request_, source)) {
       // Its own path may hold other text by now.

@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "flags/suffixes.h"
 #include "frontend/building.h"
 #include "frontend/files/file_build_flags.h"
 #include "frontend/input/flags.h"
@@ -22,8 +23,7 @@ void check_files(const FileBuild& job) {
   if (!job.output.has_filename() || (identity && identity->type != FileType::regular)) {
     refuse_files(fmt::format("The output {} is not a file. Name the file to write.", job.output.native()));
   }
-  const Arguments other_kinds = {".h", ".hpp", ".cuh", ".a"};
-  if (has_source_suffix(job.output) || std::ranges::count(other_kinds, job.output.extension().native()) > 0) {
+  if (kind_of_file(job.output) != FileKind::other) {
     refuse_files(
         fmt::format("The output {} has the name of a source or an archive. End it in .o for an object, in .so for a "
                     "shared library, or in neither for a program.",
@@ -40,10 +40,8 @@ void check_level(const std::string& level) {
 
 // The language of the device code, or C++ if there is none.
 Language platform_of(const FileBuild& job) {
-  const auto has_suffix = [&](const char* suffix) {
-    return std::ranges::any_of(job.sources, [&](const fs::path& path) { return path.extension() == suffix; });
-  };
-  bool amd = job.ck_dir || has_suffix(".hip");
+  const auto has_kind = [&](FileKind kind) { return std::ranges::count(job.sources, kind, kind_of_file) > 0; };
+  bool amd = job.ck_dir || has_kind(FileKind::hip);
   bool nvidia = false;
   for (const std::string& name : job.architectures) {
     const bool is_nvidias = name.starts_with("sm_") || name.starts_with("compute_");
@@ -61,7 +59,7 @@ Language platform_of(const FileBuild& job) {
                 "One build cannot be for both NVIDIA and AMD. With a .hip file, Composable Kernel or a gfx "
                 "architecture, leave out the sm_ architectures.");
   }
-  if (!amd && (nvidia || has_suffix(".cu"))) return Language::cuda;
+  if (!amd && (nvidia || has_kind(FileKind::cuda))) return Language::cuda;
   return amd || !job.architectures.empty() ? Language::hip : Language::cxx;
 }
 
@@ -74,7 +72,8 @@ FileBuild normalised(FileBuild job) {
   job.architectures = listed_items(job.architectures);
   // Compilers leave their temporaries in the working directory, and those belong beside the output.
   if (job.save_temps) {
-    for (Arguments* flags : {&job.cflags, &job.cuda_cflags, &job.ldflags}) anchor_paths(*flags, job.directory);
+    for (Arguments* flags : {&job.cflags, &job.ldflags}) anchor_paths(*flags, job.directory, Dialect::gnu);
+    anchor_paths(job.cuda_cflags, job.directory, dialect_of(platform_of(job)));
     job.directory = job.output.parent_path();
   }
   return job;
@@ -89,8 +88,8 @@ std::string name_of_build(const FileBuild& job) {
 }  // namespace
 
 bool has_source_suffix(const fs::path& path) {
-  const Arguments suffixes = {".cpp", ".cc", ".cxx", ".c++", ".C", ".c", ".cu", ".hip"};
-  return std::ranges::count(suffixes, path.extension().native()) > 0;
+  const FileKind kind = kind_of_file(path);
+  return kind == FileKind::cxx || kind == FileKind::c || kind == FileKind::cuda || kind == FileKind::hip;
 }
 
 void check_sources(const std::vector<fs::path>& sources) {

@@ -7,11 +7,12 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "flags/nvcc.h"
+#include "flags/suffixes.h"
 #include "frontend/input/flags.h"
 #include "frontend/toolkits/amd_architectures.h"
 #include "frontend/toolkits/cuda_architectures.h"
 #include "frontend/toolkits/cuda_toolkit.h"
-#include "toolchain/nvcc_options.h"
 
 namespace fatwood::frontend {
 namespace {
@@ -133,7 +134,7 @@ void add_host_sources(Request& request, const FileBuild& job) {
 
 void add_cuda_sources(Request& request, const FileBuild& job) {
   request.environment = with_architectures(request.environment, job.architectures);
-  const auto is_cuda = [](const fs::path& path) { return path.extension() == ".cu"; };
+  const auto is_cuda = [](const fs::path& path) { return kind_of_file(path) == FileKind::cuda; };
   const bool runs_nvcc = std::ranges::any_of(job.sources, is_cuda);
   const CudaToolkit toolkit = find_cuda_toolkit(surroundings_of(job), job.environment, runs_nvcc);
   if (runs_nvcc) request.nvcc = {toolkit.nvcc()};

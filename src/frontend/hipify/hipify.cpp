@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "build/keys.h"
 #include "build/lookup.h"
+#include "flags/parser.h"
 #include "frontend/hipify/mirror.h"
 #include "frontend/input/flags.h"
 #include "preprocess/header_facts.h"
@@ -178,11 +179,11 @@ std::string with_mirrored_neighbours(const fs::path& source, std::string_view te
 Arguments with_mirrored_folders(const Arguments& flags, std::span<const fs::path> include_paths,
                                 const HeaderSearch& search, const fs::path& root) {
   Arguments result;
-  for (const std::string& flag : flags) {
-    if (flag.starts_with("-I") && std::ranges::count(include_paths, fs::path(flag.substr(2))) > 0) {
-      result.push_back("-I" + (root / fs::path(flag.substr(2)).relative_path()).native());
+  for (const Flag& flag : parse_flags(flags, Dialect::hip)) {
+    if (flag.is({"-I"}) && std::ranges::count(include_paths, fs::path(flag.value)) > 0) {
+      result.push_back("-I" + (root / fs::path(flag.value).relative_path()).native());
     }
-    result.push_back(flag);
+    append(result, flag.words);
   }
   for (const fs::path& folder : search.unpredictable_folders) append(result, {"-iquote", folder});
   return result;

@@ -94,23 +94,25 @@ bool raise_cxx17_to_cxx20(Arguments& words) {
   return changed;
 }
 
-void anchor_paths(Arguments& flags, const fs::path& directory) {
-  for (std::size_t index = 0; index < flags.size(); ++index) {
-    const std::string mark = flags[index].starts_with('@') ? "@" : "";
-    const fs::path file = directory / flags[index].substr(mark.size());
+void anchor_paths(Arguments& words, const fs::path& directory, Dialect dialect) {
+  const auto anchored_file = [&](const std::string& word) {
+    const std::string mark = word.starts_with('@') ? "@" : "";
+    const fs::path file = directory / word.substr(mark.size());
     // A word without a suffix, such as the value of -l or -x, may have a program's name by chance.
     const auto identity = file.extension().empty() ? std::nullopt : identify(file);
-    if (identity && identity->type == FileType::regular) flags[index] = mark + file.native();
-    for (const std::string option : {"-I", "-L", "-isystem", "-iquote", "-idirafter"}) {
-      if (!flags[index].starts_with(option)) continue;
-      if (flags[index] != option) {
-        flags[index] = option + (directory / flags[index].substr(option.size())).native();
-      } else if (++index < flags.size()) {
-        flags[index] = directory / flags[index];
-      }
-      break;
+    return identity && identity->type == FileType::regular ? mark + file.native() : word;
+  };
+  Arguments anchored;
+  for (const Flag& flag : parse_flags(words, dialect)) {
+    if (!flag.is({"-I", "-L", "-isystem", "-iquote", "-idirafter"}) || flag.lacks_value) {
+      std::ranges::transform(flag.words, std::back_inserter(anchored), anchored_file);
+      continue;
     }
+    Arguments folders;
+    for (const std::string& folder : values_of(flag.words, {flag.name}, dialect)) folders.push_back(directory / folder);
+    append(anchored, flag.with_value(fmt::to_string(fmt::join(folders, ","))));
   }
+  words = std::move(anchored);
 }
 
 }  // namespace fatwood::frontend

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "plan/request.h"
+#include "flags/parser.h"
 
 namespace fatwood::frontend {
 
@@ -31,6 +31,6 @@ namespace fatwood::frontend {
 bool raise_cxx17_to_cxx20(Arguments& words);
 
 // Makes the files that flags name, and the folders for headers and libraries, absolute.
-void anchor_paths(Arguments& flags, const fs::path& directory);
+void anchor_paths(Arguments& words, const fs::path& directory, Dialect dialect);
 
 }  // namespace fatwood::frontend

@@ -9,18 +9,19 @@
 #include "base/files.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "flags/nvcc.h"
+#include "flags/suffixes.h"
 #include "frontend/building.h"
 #include "frontend/files/file_build.h"
 #include "frontend/input/flags.h"
 #include "frontend/input/release.h"
 #include "frontend/toolkits/cuda_toolkit.h"
 #include "frontend/toolkits/torch_layout.h"
-#include "toolchain/nvcc_options.h"
 
 namespace fatwood::frontend {
 namespace {
 
-bool is_for_nvcc(const fs::path& source) { return source.extension() == ".cu"; }
+bool is_for_nvcc(const fs::path& source) { return kind_of_file(source) == FileKind::cuda; }
 
 void check_module(const ModuleDescription& module, const Caller& caller) {
   const auto refuse = [](const std::string& message) { throw Error(ErrorKind::bad_value, message); };
@@ -33,7 +34,7 @@ void check_module(const ModuleDescription& module, const Caller& caller) {
   if (module.device_link && std::ranges::none_of(module.sources, is_for_nvcc)) {
     refuse("device_link is set, but no source ends in .cu. Add one, or leave device_link out.");
   }
-  if (std::ranges::count(module.sources, ".hip", &fs::path::extension) > 0) {
+  if (std::ranges::count(module.sources, FileKind::hip, kind_of_file) > 0) {
     refuse("A module is C++ and CUDA. Give HIP files to `fatwood build` directly, or to fatwood.load.");
   }
   if (module.with_torch && caller.torch.release == Release()) {
@@ -126,7 +127,7 @@ class ModulePlanner {
                                                         : ask_driver_for_gpus(caller_.environment);
     };
     Arguments items = listed_items(module_.architectures);
-    if (items.empty() && module_.flashinfer && std::ranges::none_of(own_flags, names_architecture)) {
+    if (items.empty() && module_.flashinfer && !names_cuda_architecture(own_flags)) {
       Arguments listed = flashinfer_flags("FLASHINFER_CUDA_ARCH_LIST");
       for (const Capability& gpu : listed.empty() ? visible_gpus() : std::vector<Capability>()) {
         listed.push_back(fmt::format("{}.{}", gpu.major, gpu.minor));

@@ -8,6 +8,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
+#include "flags/parser.h"
 #include "frontend/toolkits/cuda_toolkit.h"
 
 namespace fatwood::frontend::ninja {
@@ -95,25 +96,30 @@ void add_link(Request& request, const Edge& edge) {
   if (request.cxx.empty()) request.cxx = {request.linker[0]};
 }
 
+bool names_path(const Flag& flag) {
+  return flag.is({"-I", "-L", "-B", "-T", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"});
+}
+
 // Whether any part of a word is the relative path of something in one of the folders.
 bool mentions_relative_path(const Request& request, const std::vector<fs::path>& folders) {
   std::set<std::string> parts;
-  const auto add = [&](const Arguments& words) {
-    for (std::string word : words) {
-      if (word.starts_with("-D")) continue;
+  const auto add = [&](const Arguments& words, Dialect dialect) {
+    for (const Flag& flag : parse_flags(words, dialect)) {
+      if (flag.is({"-D"})) continue;
+      std::string text = flag.words.back();
       std::ranges::replace_if(
-          word, [](char letter) { return letter == '=' || letter == '@'; }, ',');
-      for (std::string_view part : split(word, ',')) {
-        for (const std::string_view option :
-             {"-I", "-L", "-B", "-T", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"}) {
-          if (part.starts_with(option)) part.remove_prefix(option.size());
-        }
-        if (!part.empty() && part[0] != '/' && part[0] != '-') parts.emplace(part);
+          text, [](char letter) { return letter == '=' || letter == '@'; }, ',');
+      for (const std::string_view piece : split(text, ',')) {
+        // The piece may be a flag that is handed on.
+        const Flag inner = parse_flags(Arguments{std::string(piece)}).at(0);
+        const std::string part = names_path(inner) ? inner.value : std::string(piece);
+        if (!part.empty() && part[0] != '/' && part[0] != '-') parts.insert(part);
       }
     }
   };
-  for (const Source& source : request.sources) add(source.flags);
-  for (const Arguments* words : {&request.cxx, &request.nvcc, &request.linker, &request.link_flags}) add(*words);
+  for (const Source& source : request.sources) add(source.flags, dialect_of(source.language));
+  for (const Arguments* words : {&request.cxx, &request.linker, &request.link_flags}) add(*words, Dialect::gnu);
+  add(request.nvcc, Dialect::nvcc);
   return std::ranges::any_of(parts, [&](const std::string& part) {
     return std::ranges::any_of(folders, [&](const fs::path& folder) { return identify(folder / part).has_value(); });
   });

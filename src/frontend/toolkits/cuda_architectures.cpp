@@ -11,6 +11,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "flags/nvcc.h"
 #include "frontend/input/flags.h"
 
 namespace fatwood::frontend {
@@ -103,14 +104,9 @@ CudaTargets wanted_architectures(const Environment& environment, const VisibleGp
   return listed.empty() ? architectures_of(visible_gpus()) : listed;
 }
 
-bool names_architecture(std::string_view word) {
-  const std::string_view option = word.substr(0, word.find('='));
-  return option == "-gencode" || option == "--generate-code" || option == "-arch" || option == "--gpu-architecture";
-}
-
 Arguments architecture_flags(const Arguments& own_flags, const Environment& environment,
                              const VisibleGpus& visible_gpus) {
-  if (std::ranges::any_of(own_flags, names_architecture)) return {};
+  if (names_cuda_architecture(own_flags)) return {};
   return gencode_flags(wanted_architectures(environment, visible_gpus));
 }
 

@@ -31,9 +31,6 @@ class NoArchitecture : public Error {
 // Those of TORCH_CUDA_ARCH_LIST, else those of the visible GPUs. Throws as architecture_flags does.
 [[nodiscard]] CudaTargets wanted_architectures(const Environment& environment, const VisibleGpus& visible_gpus);
 
-// Whether a word of nvcc's flags is, or starts, an option such as -gencode.
-[[nodiscard]] bool names_architecture(std::string_view word);
-
 // The -gencode flags to add to a module's own nvcc flags: none if those name an architecture, else those for
 // TORCH_CUDA_ARCH_LIST, else those for the visible GPUs. Throws Error(bad_value) or NoArchitecture.
 //

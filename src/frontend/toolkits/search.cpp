@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "flags/parser.h"
 
 namespace fatwood::frontend {
 namespace {
@@ -55,12 +56,7 @@ fs::path find_toolkit_home(const ToolkitSearch& search, const Environment& envir
 
 bool use_versioned_libraries(Arguments& link_flags, const fs::path& libraries, const fs::path& working_directory) {
   std::vector<fs::path> folders;
-  for (std::size_t index = 0; index < link_flags.size(); ++index) {
-    const std::string& flag = link_flags[index];
-    if (!flag.starts_with("-L")) continue;
-    const bool separate = flag == "-L" && index + 1 < link_flags.size();
-    folders.push_back(working_directory / (separate ? link_flags[index + 1] : flag.substr(2)));
-  }
+  for (const std::string& folder : values_of(link_flags, {"-L"})) folders.push_back(working_directory / folder);
 
   bool changed = false;
   for (std::string& flag : link_flags) {

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "flags/suffixes.h"
 #include "frontend/input/flags.h"
 
 namespace fatwood::frontend {
 
 bool is_device_source(const fs::path& path, const TorchInstall& torch) {
-  const fs::path suffix = path.extension();
-  return suffix == ".cu" || suffix == ".cuh" || (suffix == ".hip" && !torch.hip_version.empty());
+  // torch compiles a .cuh file that is listed.
+  const FileKind kind = kind_of_file(path);
+  return kind == FileKind::cuda || path.extension() == ".cuh" || (kind == FileKind::hip && !torch.hip_version.empty());
 }
 
 bool has_device_source(const TorchCall& call, const TorchInstall& torch) {

@@ -5,6 +5,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
+#include "flags/parser.h"
 #include "frontend/windows/visual_studio.h"
 
 namespace fatwood::frontend {
@@ -79,20 +80,16 @@ Arguments respelled(const Arguments& flags, std::span<const Respelling> table) {
 // nvcc's own options are the same everywhere, but not those that it hands on.
 Arguments respelled_for_nvcc(const Arguments& flags) {
   Arguments result = common_msvc_flags_for_nvcc();
-  for (std::size_t index = 0; index < flags.size(); ++index) {
-    const std::string& flag = flags[index];
-    const std::string option = flag.substr(0, flag.find('='));
-    const bool has_next = option == flag && index + 1 < flags.size();
-    if (flag == "-isystem" && has_next) {
-      result.push_back("-I" + flags[++index]);
-    } else if (option == "-Xcompiler" || option == "--compiler-options") {
-      const std::string list = has_next ? flags[++index] : flag.substr(std::min(option.size() + 1, flag.size()));
-      const auto pieces = split(list, ',');
+  for (const Flag& flag : parse_flags(flags, Dialect::nvcc)) {
+    if (flag.is({"-isystem"})) {
+      result.push_back("-I" + flag.value);
+    } else if (flag.is({"-Xcompiler"})) {
+      const auto pieces = split(flag.value, ',');
       for (const std::string& piece : respelled({pieces.begin(), pieces.end()}, compiler_respellings)) {
         append(result, {"-Xcompiler", piece});
       }
     } else {
-      result.push_back(flag);
+      append(result, flag.words);
     }
   }
   return result;

@@ -205,8 +205,8 @@ TEST_P(Prefix, IsNotUsedWithAnUnknownFlagOrForLittle) {
   write("lib/a.h", "int a = A;\n");
   job.smallest_saved_bytes = 100;
   EXPECT_THAT(run_and_compare("#include <a.h>\n"), was_whole_because("little"));
-  job.flags.push_back("-Wp,-DA=1");
-  EXPECT_THAT(run_and_compare("#include <a.h>\n"), was_whole_because("-Wp,-DA=1"));
+  job.flags.push_back("-Wp,-undef");
+  EXPECT_THAT(run_and_compare("#include <a.h>\n"), was_whole_because("-Wp,-undef"));
 }
 
 TEST_P(Prefix, GeneratedTextActsAsIfItStoodAtItsPath) {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "base/text.h"
-#include "toolchain/flags.h"
+#include "flags/summary.h"
 
 namespace fatwood {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/path.h"
-#include "plan/request.h"
+#include "flags/parser.h"
 
 namespace fatwood {
 
@@ -15,7 +15,7 @@ struct FlagSummary {
   Arguments compiling;   // the flags that still have a meaning once the source is preprocessed
   bool positions_matter = false;
   bool hides_preprocessing = false;   // a run with -E might not tell what the compiler reads
-  bool writes_beside_object = false;  // as coverage does; such files must outlive the scratch folder
+  bool writes_beside_object = false;  // as coverage does, or reads a profile that is named after the object
 };
 
 // For GCC and Clang. A flag that the table lacks is an obstacle.

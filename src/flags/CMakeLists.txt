@@ -1,0 +1,1 @@
+fatwood_part(flags USES fatwood_plan)
