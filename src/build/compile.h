@@ -9,6 +9,10 @@ namespace fatwood {
 // Slices the views, runs the steps, and puts back bodies until the code needs none that was stripped. Throws Fallback.
 [[nodiscard]] Compiled compile_sliced(Session& session, const Unit& unit, const Cancellation& cancellation);
 
+// compile_plain, after it has told the report and the log why.
+[[nodiscard]] Compiled fall_back(Session& session, const Unit& unit, const std::string& reason,
+                                 const Cancellation& cancellation);
+
 // Runs the user's own command.
 [[nodiscard]] Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& cancellation);
 

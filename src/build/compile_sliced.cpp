@@ -8,6 +8,8 @@
 #include "build/compile.h"
 #include "build/diagnostics.h"
 #include "build/needed_bodies.h"
+#include "build/restored_view.h"
+#include "build/spellings.h"
 #include "build/text_keys.h"
 #include "build/verify.h"
 #include "object/hip_object.h"
@@ -52,15 +54,19 @@ class Round {
         if (includes_in_assembly(text)) throw Fallback("its assembly code includes a file");
         return text;
       });
+      if (!unit_.plan.views[view].restored_file.empty()) {
+        add_restored_view(session_, unit_, unit_.plan.views[view], workspace_, cancellation);
+      }
     }
     const StepHooks hooks{
         .filter = [this](std::string_view output) { return without_slicing_warnings(output, is_library_); },
         .inspect =
             [this](const Step& step) { step.role == Role::insert_device ? check_kernels(step) : check_symbols(step); },
-        .fail = [this](const Step& step, const std::string& output) { fail(step, output); }};
+        .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
+        .kernels_are_checked_elsewhere = slice_.kernels_read_alike()};
     Compiled result = run_steps(session_, unit_, workspace_, hooks, cancellation);
     if (session_.options.verify && missing_.empty()) {
-      verify_against_whole(session_, unit_, workspace_, result, cancellation);
+      verify_against_plain(session_, unit_, slice_, workspace_, result, cancellation);
     }
     return result;
   }
@@ -89,7 +95,12 @@ class Round {
     }
     const std::vector<std::string> bodies =
         slice_.missing_bodies(step.role == Role::compile_host ? 0 : view_of(step), undefined);
-    if (bodies.empty()) return;
+    if (bodies.empty()) {
+      const View& view = unit_.plan.views[step.role == Role::compile_host ? 0 : view_of(step)];
+      if (step.role != Role::compile_device)
+        check_spellings(code, workspace_.content(view.file), session_, unit_, slice_);
+      return;
+    }
     workspace_.withhold(step.outputs[0]);
     const std::scoped_lock lock(mutex_);
     missing_.insert(bodies.begin(), bodies.end());
@@ -119,19 +130,12 @@ class Round {
     throw Fallback(fmt::format("the step '{}' failed on the sliced text", step.name));
   }
 
-  [[nodiscard]] bool is_library(std::string_view file) const {
-    const std::string entered_as_system_header = fmt::format("\"{}\" 1 3", file);
-    return std::ranges::any_of(roots_, [&](const std::string& root) { return file.starts_with(root + '/'); }) ||
-           std::ranges::any_of(unit_.views,
-                               [&](const Preprocessed& view) { return contains(view.text, entered_as_system_header); });
-  }
-
   Session& session_;
   const Unit& unit_;
   const slicer::Slice& slice_;
   bool has_all_bodies_;
   std::vector<std::string> roots_;
-  IsLibrary is_library_ = [this](std::string_view file) { return is_library(file); };
+  IsLibrary is_library_ = [this](std::string_view file) { return is_library_file(file, unit_, roots_); };
   Workspace workspace_;
   std::mutex mutex_;
   std::set<std::string> missing_;
@@ -192,12 +196,24 @@ Compiled slice_and_widen(Session& session, const Unit& unit, const Cancellation&
 
 }  // namespace
 
+Compiled fall_back(Session& session, const Unit& unit, const std::string& reason, const Cancellation& cancellation) {
+  unit.report.mode = Mode::plain;
+  unit.report.reason = reason;
+  session.journal.log(fmt::format("Compiling {} whole, as {}", unit.source.path.native(), reason));
+  return compile_plain(session, unit, cancellation);
+}
+
 Compiled compile_sliced(Session& session, const Unit& unit, const Cancellation& cancellation) {
   try {
     Compiled result = slice_and_widen(session, unit, cancellation);
     std::string earlier = unit.plan.remarks;
     for (const Preprocessed& view : unit.views) earlier += view.diagnostics;
-    result.entry.warnings.insert(0, earlier);
+    result.entry.warnings.insert(0, without_repeats(earlier, result.entry.warnings));
+    return result;
+  } catch (const DoubtfulSpelling& doubt) {
+    Compiled result = fall_back(session, unit, doubt.what(), cancellation);
+    if (const auto object = session.store.read_blob(result.entry.outputs.at(0)))
+      doubt.learn_from(object->text(), session);
     return result;
   } catch (const slicer::Refusal& refusal) {
     throw Fallback(fmt::format("the slicer refused: {}", refusal.what()));

@@ -13,6 +13,7 @@ namespace {
 
 struct Diagnostic {
   std::string_view file;
+  std::string_view place;    // with the line and the column
   std::string_view message;  // from the word "warning" or "error" to the end of its line
   std::string text;          // with the lines that lead up to it, the quoted source and the notes
 };
@@ -28,7 +29,7 @@ std::optional<Diagnostic> parse_headline(std::string_view line) {
   std::string_view file = line.substr(0, end);
   if (file.ends_with(')')) file = file.substr(0, file.rfind('('));
   while (contains(file, ":") && parse_number(file.substr(file.rfind(':') + 1))) file = file.substr(0, file.rfind(':'));
-  return Diagnostic{file, trim(line.substr(end + 2))};
+  return Diagnostic{file, line.substr(0, end), trim(line.substr(end + 2))};
 }
 
 bool leads_up(std::string_view line) {
@@ -57,12 +58,12 @@ std::vector<Diagnostic> parse(std::string_view output) {
 }
 
 bool is_caused_by_slicing(const Diagnostic& diagnostic, const IsLibrary& is_library) {
-  // A body is gone, or all that used a declaration is.
+  // A body is gone, or all that used a declaration is, or the comments and macros are.
   constexpr auto in_libraries = std::to_array<std::string_view>(
-      {"never defined", "not defined", "-Wunused", "-Wunneeded", "-Wundefined-in", "never referenced", "never used"});
-  // Comments are gone, or the compiler cannot see that the code came from a macro.
-  constexpr auto anywhere = std::to_array<std::string_view>(
-      {"[-Wimplicit-fallthrough=]", "[-Wparentheses-equality]", "[-Wgnu-line-marker]", "line directive is a G"});
+      {"never defined", "not defined", "-Wunused", "-Wunneeded", "-Wundefined-in", "never referenced", "never used",
+       "[-Wimplicit-fallthrough=]", "[-Wparentheses-equality]"});
+  // The line markers are ours.
+  constexpr auto anywhere = std::to_array<std::string_view>({"[-Wgnu-line-marker]", "line directive is a G"});
   const auto says = [&](std::string_view sign) { return contains(diagnostic.message, sign); };
   return diagnostic.message.starts_with("warning") &&
          (std::ranges::any_of(anywhere, says) ||
@@ -80,6 +81,33 @@ std::string without_slicing_warnings(std::string_view output, const IsLibrary& i
   const bool is_counted = kept.ends_with(" generated.\n") || contains(kept, " generated when compiling for ");
   const bool only_a_count = is_counted && !contains(kept, ":");
   return only_a_count ? std::string() : kept;
+}
+
+std::string without_repeats(std::string_view earlier, std::string_view later) {
+  std::set<std::pair<std::string_view, std::string_view>> repeated;
+  for (const Diagnostic& diagnostic : parse(later)) repeated.emplace(diagnostic.place, diagnostic.message);
+  std::string kept;
+  for (const Diagnostic& diagnostic : parse(earlier)) {
+    if (diagnostic.message.empty() ? !contains(later, diagnostic.text)
+                                   : !repeated.contains({diagnostic.place, diagnostic.message})) {
+      kept += diagnostic.text;
+    }
+  }
+  return kept;
+}
+
+std::set<std::string> users_warnings(std::string_view output, const IsLibrary& is_library) {
+  std::set<std::string> warnings;
+  for (const Diagnostic& diagnostic : parse(output)) {
+    const std::string_view message = diagnostic.message;
+    const bool has_place = diagnostic.place != diagnostic.file;
+    if (!message.starts_with("warning") || !has_place || is_library(diagnostic.file)) continue;
+    if (is_caused_by_slicing(diagnostic, is_library)) continue;
+    const std::string_view kind =
+        message.ends_with(']') ? message.substr(message.rfind('[')) : message.substr(0, message.find(':'));
+    warnings.insert(std::string(diagnostic.place).append(" ").append(kind));
+  }
+  return warnings;
 }
 
 bool misses_a_body(std::string_view output) {

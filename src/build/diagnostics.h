@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,12 @@ using IsLibrary = std::function<bool(std::string_view file)>;
 // A compiler's output for sliced text, without the warnings that only slicing or separate preprocessing can have
 // caused, and without their notes.
 [[nodiscard]] std::string without_slicing_warnings(std::string_view output, const IsLibrary& is_library);
+
+// The preprocessor's output, without the warnings that the compiler gave again when it read the user's files.
+[[nodiscard]] std::string without_repeats(std::string_view earlier, std::string_view later);
+
+// The place and the kind of each warning in the user's files. Its words may spell a type in one way or another.
+[[nodiscard]] std::set<std::string> users_warnings(std::string_view output, const IsLibrary& is_library);
 
 // Whether cudafe++ or cicc would have failed with this output on the whole text too: all errors are in the user's
 // files, and the first is bad punctuation or an unknown name for which `may_be_cut` is false.

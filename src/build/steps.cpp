@@ -127,7 +127,9 @@ class StepRunner {
       const std::string_view content = workspace_.content(name);
       const Digest whole = digest_of(content);
       exact.add(whole);
-      if (step.role == Role::separate_host) {
+      if (!step.restored_input.empty() && name != main_input(step)) {
+        key.add(step.judges_layout || positions == Positions::kept ? whole : digest_of_tokens(content));
+      } else if (step.role == Role::separate_host && hooks_.kernels_are_checked_elsewhere) {
         key.add(digest_of_code(without_kernel_bodies(content), positions));
       } else {
         key.add(reads_code(step.role) ? digest_of_code(content, positions) : whole);
@@ -161,9 +163,7 @@ class StepRunner {
   void execute(std::size_t index, const StepKeys& keys, const Cancellation& cancellation) {
     const Step& step = steps_[index];
     const fs::path& folder = workspace_.folder();
-    for (const std::string& name : step.inputs) workspace_.put_on_disk(name);
-    Command command{step.arguments, session_.request.working_directory, unit_.plan.environment};
-    for (std::string& word : command.arguments) word = replace_all(word, scratch_mark, folder.native());
+    Command command = command_for(step, session_, unit_, workspace_);
 
     const std::int64_t began = step.dependency_file.empty() ? 0 : session_.settled_moment();
     const ProcessResult process =
@@ -229,6 +229,17 @@ class StepRunner {
 };
 
 }  // namespace
+
+Command command_for(const Step& step, const Session& session, const Unit& unit, const Workspace& workspace) {
+  const bool is_restored = !step.restored_input.empty();
+  for (const std::string& name : std::span(step.inputs).first(step.inputs.size() - (is_restored ? 2 : 0))) {
+    workspace.put_on_disk(name);
+  }
+  if (is_restored) workspace.put_on_disk(step.restored_input);
+  Command command{step.arguments, session.request.working_directory, unit.plan.environment};
+  for (std::string& word : command.arguments) word = replace_all(word, scratch_mark, workspace.folder().native());
+  return command;
+}
 
 Compiled run_steps(Session& session, const Unit& unit, Workspace& workspace, const StepHooks& hooks,
                    const Cancellation& cancellation) {

@@ -24,6 +24,8 @@ struct StepHooks {
   std::function<void(const Step&)> inspect;
   // Called when a step has failed. It must throw.
   std::function<void(const Step&, const std::string& output)> fail;
+  // Whether a device's step finds every error in the bodies of kernels, so that the host's need not run for an edit.
+  bool kernels_are_checked_elsewhere = false;
 };
 
 // What a unit's source became.
@@ -32,6 +34,10 @@ struct Compiled {
   bool trusted = true;  // false if the entry may not describe what was read, so that it must not be kept
   bool ran = false;     // false if all came from the store
 };
+
+// Puts what the step reads on the disk, and returns the command that runs it there.
+[[nodiscard]] Command command_for(const Step& step, const Session& session, const Unit& unit,
+                                  const Workspace& workspace);
 
 // Runs the plan's steps, each as soon as its inputs are made, and takes from the store those that it can. The
 // workspace must hold the views. Unless a step was skipped, the result has the objects.

@@ -1,9 +1,11 @@
 #include "build/text_keys.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/system.h"
 #include "base/text.h"
+#include "preprocess/tokens.h"
 
 namespace fatwood {
 namespace {
@@ -16,6 +18,23 @@ bool is_word_part(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 
 bool is_marker(std::string_view line) {
   return (line.size() > 2 && line.starts_with("# ") && is_digit(line[2])) || line.starts_with("#line ");
 }
+
+// What a marker says besides a place: compilers judge system headers, other headers and the source itself differently.
+class Standing {
+ public:
+  // Empty unless it has changed.
+  std::string after(std::string_view marker) {
+    const std::string_view flags = marker.substr(marker.rfind('"') + 1);
+    if (!contains(marker, "\"")) return {};
+    depth_ += flags.starts_with(" 1") ? 1 : flags.starts_with(" 2") ? -1 : 0;
+    const char now = contains(flags, " 3") ? 's' : depth_ > 0 ? 'h' : 'm';
+    return std::exchange(last_, now) == now ? std::string() : std::string{'#', now, '\n'};
+  }
+
+ private:
+  int depth_ = 0;
+  char last_ = 'm';
+};
 
 // Tells which positions may be inside a raw string. It takes every R"delimiter( for the start of one, also inside
 // another literal, so it can only err towards yes.
@@ -92,6 +111,7 @@ Digest digest_of_code(std::string_view text, Positions positions) {
   std::string code;
   code.reserve(text.size());
   RawStrings raw_strings(text);
+  Standing standing;
   std::size_t skipped_depth = 0;
   for (std::string_view rest = text; !rest.empty();) {
     const std::size_t position = text.size() - rest.size();
@@ -105,11 +125,20 @@ Digest digest_of_code(std::string_view text, Positions positions) {
         if (positions == Positions::kept) code += '\n';
         continue;
       }
-      if (positions == Positions::dropped && (line[0] == '\n' || is_marker(line))) continue;
+      if (positions == Positions::dropped && (line[0] == '\n' || is_marker(line))) {
+        code += standing.after(line);
+        continue;
+      }
     }
     code += line;
   }
   return digest_of(code);
+}
+
+Digest digest_of_tokens(std::string_view text) {
+  std::string tokens;
+  while (!text.empty()) tokens.append(preprocess::take_token(text)).push_back(' ');
+  return digest_of(trim(tokens));
 }
 
 std::string without_kernel_bodies(std::string_view text) {

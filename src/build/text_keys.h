@@ -14,8 +14,11 @@ namespace fatwood {
 enum class Positions : std::uint8_t { kept, dropped };
 
 // The digest of the text without what stands under `#if 0`, where cudafe++ puts device code. With positions dropped,
-// also without line markers and empty lines.
+// also without empty lines, and without the files and lines that markers name.
 [[nodiscard]] Digest digest_of_code(std::string_view text, Positions positions);
+
+// For text as it was written: without its comments and white space.
+[[nodiscard]] Digest digest_of_tokens(std::string_view text);
 
 // The text with nothing but line breaks and markers in the bodies of its kernels, which the host never sees. A body
 // that is unusual in any way stays.

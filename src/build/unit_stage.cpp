@@ -68,10 +68,7 @@ Compiled compile(Session& session, Unit& unit, const Cancellation& cancellation)
       obstacle = fallback.what();
     }
   }
-  unit.report.mode = Mode::plain;
-  unit.report.reason = obstacle;
-  session.journal.log(fmt::format("Compiling {} whole, as {}", unit.source.path.native(), obstacle));
-  return compile_plain(session, unit, cancellation);
+  return fall_back(session, unit, obstacle, cancellation);
 }
 
 // What the unit depends on, as far as that is known before it is compiled.

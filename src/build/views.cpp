@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/system.h"
 #include "build/needed_bodies.h"
 #include "flags/summary.h"
 #include "schedule/tasks.h"
@@ -13,16 +14,16 @@ namespace fatwood {
 namespace {
 
 Preprocessed preprocess_view(Session& session, const Unit& unit, const View& view, const Cancellation& cancellation) {
-  // Everything else waits for it, and it is short.
-  constexpr Demand demand{.urgency = 1e6, .memory = std::uint64_t{256} << 20};
-  PreprocessJob job{.compiler = view.compiler,
-                    .flags = view.flags,
-                    .compiler_fingerprint = unit.plan.host_fingerprint,
-                    .source = unit.source.path,
-                    .working_directory = session.request.working_directory,
-                    .environment = unit.plan.environment,
-                    .run = [&](const Command& command) { return session.scheduler.run(command, demand, cancellation); },
-                    .use_prefix = session.options.slice && unit.plan.obstacle.empty()};
+  PreprocessJob job{
+      .compiler = view.compiler,
+      .flags = view.flags,
+      .compiler_fingerprint = unit.plan.host_fingerprint,
+      .source = unit.source.path,
+      .working_directory = session.request.working_directory,
+      .environment = unit.plan.environment,
+      .run = [&](const Command& command) { return session.scheduler.run(command, preprocessing_demand, cancellation); },
+      .use_prefix = session.options.slice && unit.plan.obstacle.empty(),
+      .keep_macros = !view.restored_file.empty()};
   if (const std::string* text = generated_text(session.request, unit.source)) job.text = *text;
   const double start = session.journal.seconds();
   Preprocessed result = session.preprocessor.run(job);
@@ -76,6 +77,19 @@ std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& p
   return spellings;
 }
 
+bool is_under_any(std::string_view file, const std::vector<std::string>& roots) {
+  return std::ranges::any_of(roots, [&](const std::string& root) {
+    return !root.empty() && file.starts_with(root) && (root.ends_with('/') || file.substr(root.size(), 1) == "/");
+  });
+}
+
+bool is_library_file(std::string_view file, const Unit& unit, const std::vector<std::string>& roots) {
+  const std::string entered_as_system_header = fmt::format("\"{}\" 1 3", file);
+  return is_under_any(file, roots) || std::ranges::any_of(unit.views, [&](const Preprocessed& view) {
+           return find_text(view.text, entered_as_system_header) != std::string_view::npos;
+         });
+}
+
 slicer::Slice slice_unit(const Session& session, const Unit& unit) {
   std::vector<std::string_view> texts;
   texts.reserve(unit.views.size());
@@ -84,6 +98,7 @@ slicer::Slice slice_unit(const Session& session, const Unit& unit) {
           {.library_roots = spelled_roots(session.request, unit.plan),
            .cuda = unit.source.language == Language::cuda,
            .hip = unit.source.language == Language::hip,
+           .gcc = !unit.plan.host_is_clang,
            .optimised = optimises(unit.plan.views.at(0).flags),
            .needed_bodies = needed_bodies(session, unit)}};
 }

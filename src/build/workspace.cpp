@@ -49,7 +49,9 @@ void Workspace::put_on_disk(const std::string& name) const {
   const std::string_view bytes = content(name);
   File& file = find(name);
   const std::scoped_lock lock(file.mutex);
-  if (!file.on_disk) write_file(folder() / name, bytes);
+  if (file.on_disk) return;
+  make_folders((folder() / name).parent_path());
+  write_file(folder() / name, bytes);
   file.on_disk = true;
 }
 

@@ -212,7 +212,8 @@ class ElfGraph {
 std::vector<std::string> flags_for_comparable_objects(bool for_clang, bool fold_constants) {
   // What an optimiser inlines depends on unused code too.
   std::vector<std::string> flags = {
-      "-ffunction-sections", "-fdata-sections", "-Wa,-L", "-w", "-g0", "-fno-inline", fold_constants ? "-Og" : "-O0"};
+      "-ffunction-sections",         "-fdata-sections", "-Wa,-L", "-Wno-error", "-g0", "-fno-inline",
+      fold_constants ? "-Og" : "-O0"};
   if (for_clang) return flags;
   // GCC leaves out the clean-up around a call if it has already seen that the callee cannot throw, and unused code can
   // make it instantiate the callee sooner. These turn off each place in which it infers such things.

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/text.h"
 #include "object/elf.h"
 #include "object/ptx.h"
 
@@ -13,6 +14,25 @@ std::vector<std::string> undefined_elf_symbols(std::string_view object) {
     if (!symbol.defined && !symbol.name.empty()) names.insert(symbol.name);
   }
   return {names.begin(), names.end()};
+}
+
+std::vector<std::string_view> defined_elf_symbols(std::string_view object) {
+  std::vector<std::string_view> names;
+  for (const object::Elf::Symbol& symbol : object::read_elf(object).symbols) {
+    if (symbol.defined) names.push_back(symbol.name);
+  }
+  return names;
+}
+
+std::vector<std::string_view> elf_strings(std::string_view object) {
+  std::vector<std::string_view> strings;
+  for (const object::Elf::Section& section : object::read_elf(object).sections) {
+    if (!section.is_loaded() || section.is_code() || section.is_writable()) continue;
+    for (const std::string_view piece : split(section.bytes, '\0')) {
+      if (!piece.empty()) strings.push_back(piece);
+    }
+  }
+  return strings;
 }
 
 std::vector<std::string> undefined_ptx_symbols(std::string_view ptx) {

@@ -10,8 +10,14 @@ namespace fatwood {
 // Throws Error(damaged) unless the bytes are a little-endian ELF64 relocatable object.
 [[nodiscard]] std::vector<std::string> undefined_elf_symbols(std::string_view object);
 
-// The same for PTX: functions and variables that are declared and not defined. Throws Error(damaged) if a bracket is
-// left open.
+// The names that it defines, in its own order.
+[[nodiscard]] std::vector<std::string_view> defined_elf_symbols(std::string_view object);
+
+// Each run of bytes before a zero in its constant data.
+[[nodiscard]] std::vector<std::string_view> elf_strings(std::string_view object);
+
+// The same as undefined_elf_symbols for PTX: functions and variables that are declared and not defined. Throws
+// Error(damaged) if a bracket is left open.
 [[nodiscard]] std::vector<std::string> undefined_ptx_symbols(std::string_view ptx);
 
 }  // namespace fatwood

@@ -40,6 +40,10 @@ struct Step {
   // Stands for the tool and its arguments in keys, without the paths that say where the sources are.
   Digest meaning;
   bool positions_matter = false;  // whether file names and line numbers get into the outputs, as with -g
+
+  // If not empty, the tool reads this file alone, which is made of the inputs: the user's files, and then a slice.
+  std::string restored_input;
+  bool judges_layout = false;  // whether its warnings may depend on the comments and white space of those files
 };
 
 // One way in which a preprocessor sees a source: C++ has one, and CUDA and HIP the host's and one per architecture.
@@ -48,6 +52,13 @@ struct View {
   Arguments compiler;
   Arguments flags;   // all but -E, the source and -o
   std::string file;  // the name under which steps read its sliced text
+
+  // Set if the compiler would not read preprocessed text, as nvcc's do. Its step then reads the slice with the user's
+  // files put back.
+  std::string restored_file;
+  Arguments restored_flags;  // for preprocessing that
+
+  [[nodiscard]] std::string users_files() const { return file + ".users"; }
 };
 
 // How one source becomes objects. The fast path preprocesses the views, slices them and runs the steps.

@@ -17,6 +17,7 @@ constexpr std::uint64_t layer_version = 2;  // of the rules that make a layer, a
 Digest base_digest(const Unit& unit) {
   Hasher hasher;
   hasher.add(layer_version).add(unit.job.compiler_fingerprint).add(unit.job.compiler);
+  hasher.add(std::uint64_t{unit.job.keep_macros});
   hasher.add(unit.flags.key).add(unit.flags.per_build_macros).add(unit.view.predefined_macros);
   // These make system folders. CPATH is like -I, and counts by what is found through it.
   for (const char* name : {"CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) hasher.add(variable(unit.job.environment, name));
@@ -142,7 +143,7 @@ class Joiner {
     const std::string name = quote_file_name(unit_.job.source.native());
     std::size_t size = run.pass->process.standard_output.size();
     for (const Piece& piece : pieces_) size += piece.text.text().size();
-    TextWriter writer;
+    TextWriter writer(unit_.job.keep_macros);
     writer.reserve(size);
     writer.begin({name}, run.pass->transcript->directory_marker);
     for (const Piece& piece : pieces_) {

@@ -37,7 +37,7 @@ void collect_macros(const Resumed& run, const MacroStacks& stacks, Layer& layer)
     }
     if (event.kind == Event::Kind::enter && run.cut[event.visit]) {
       index = transcript.visits[event.visit].leave_event;
-    } else if (event.kind == Event::Kind::define || event.kind == Event::Kind::undefine) {
+    } else if (event.changes_macro()) {
       layer.macros.push_back({std::string(event.text), std::string(flags_of_definition(*run.pass, event))});
     }
   }
@@ -98,7 +98,7 @@ std::optional<Layer> build_layer(const Unit& unit, const Prefix& prefix, const O
   if (layer.refusal.empty()) layer.refusal = find_unsavable(run, header);
   if (!layer.refusal.empty()) return layer;
 
-  TextWriter writer;
+  TextWriter writer(unit.job.keep_macros);
   writer.reserve(pass.process.standard_output.size());
   writer.write(*pass.transcript, run.first_event, run.cut);
   if (unit.compiler.names_scratch(writer.piece())) {

@@ -47,7 +47,7 @@ Preprocessed preprocess_whole(const Unit& unit, const SourceText& source) {
   }
 
   const std::string name = quote_file_name(path);
-  TextWriter writer;
+  TextWriter writer(unit.job.keep_macros);
   writer.reserve(pass->process.standard_output.size());
   writer.begin({name}, pass->transcript->directory_marker);
   writer.write(*pass->transcript, 0, std::vector<bool>(pass->transcript->visits.size()));

@@ -31,6 +31,7 @@ struct PreprocessJob {
   std::function<ProcessResult(const Command&)> run;
 
   bool use_prefix = true;
+  bool keep_macros = false;  // leaves the #define and #undef lines of headers in the text, for restore.h
   // Macros that -D sets anew for each build. Builds that differ only in them share the headers that never use them.
   std::vector<std::string> per_build_macros = {"TORCH_EXTENSION_NAME"};
   // Saving a header costs a process, so it is done only if the opening has this many bytes of headers still to read.

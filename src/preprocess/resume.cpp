@@ -14,10 +14,6 @@
 namespace fatwood::preprocess {
 namespace {
 
-bool changes_macro(const Event& event) {
-  return event.kind == Event::Kind::define || event.kind == Event::Kind::undefine;
-}
-
 void write_stand_ins(const fs::path& mirror, const std::set<std::string>& names) {
   fs::path last_folder = mirror;
   for (const std::string& name : names) {
@@ -125,7 +121,7 @@ class Judge {
   using Definitions = std::unordered_map<std::string_view, std::string_view>;  // empty if undefined
 
   static void apply(const Event& event, Definitions& definitions) {
-    if (changes_macro(event)) definitions[event.macro()] = event.kind == Event::Kind::define ? event.text : "";
+    if (event.changes_macro()) definitions[event.macro()] = event.kind == Event::Kind::define ? event.text : "";
   }
 
   const Prefix& prefix_;

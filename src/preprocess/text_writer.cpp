@@ -43,22 +43,36 @@ void TextWriter::write_lines(const Event& event) {
   line_ += event.line_count;
 }
 
+void TextWriter::write_event(const Transcript& transcript, const Event& event) {
+  // The source's own macros, and those of the command line, are not part of any header.
+  const bool is_macro = event.changes_macro() && event.visit != 0 && event.place != command_line;
+  if (event.kind == Event::Kind::text || (is_macro && with_macros_)) {
+    write_lines(event);
+  } else if (event.kind == Event::Kind::enter) {
+    inclusions_.push_back({event.place, event.line, transcript.visits[event.visit].place});
+  } else if (event.kind == Event::Kind::leave) {
+    if (announced_ == inclusions_.size()) {
+      return_to(inclusions_.back().includer, inclusions_.back().line);
+      --announced_;
+    }
+    inclusions_.pop_back();
+  }
+}
+
 void TextWriter::write(const Transcript& transcript, std::size_t first_event, const std::vector<bool>& cut) {
   for (std::size_t index = first_event; index < transcript.events.size(); ++index) {
     const Event& event = transcript.events[index];
-    if (event.kind == Event::Kind::text) {
-      write_lines(event);
-    } else if (event.kind == Event::Kind::enter && cut[event.visit]) {
+    if (event.kind == Event::Kind::enter && cut[event.visit]) {
       index = transcript.visits[event.visit].leave_event;
-    } else if (event.kind == Event::Kind::enter) {
-      inclusions_.push_back({event.place, event.line, transcript.visits[event.visit].place});
-    } else if (event.kind == Event::Kind::leave) {
-      if (announced_ == inclusions_.size()) {
-        return_to(inclusions_.back().includer, inclusions_.back().line);
-        --announced_;
-      }
-      inclusions_.pop_back();
+    } else {
+      write_event(transcript, event);
     }
+  }
+}
+
+void TextWriter::write_visit(const Transcript& transcript, const Visit& visit) {
+  for (std::size_t index = visit.enter_event; index <= visit.leave_event; ++index) {
+    write_event(transcript, transcript.events[index]);
   }
 }
 

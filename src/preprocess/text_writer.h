@@ -13,11 +13,16 @@ namespace fatwood::preprocess {
 // were skipped, or where one run of the compiler ended and the next began. Places must outlive it.
 class TextWriter {
  public:
+  explicit TextWriter(bool with_macros) : with_macros_(with_macros) {}
+
   // Starts the text: compilers take the name of the unit from its first line.
   void begin(const Place& source, std::string_view directory_marker);
 
   // Writes the tokens from one event on, except for those inside the visits that are `cut`.
   void write(const Transcript& transcript, std::size_t first_event, const std::vector<bool>& cut);
+
+  // Writes one included file, from the line of its #include to the line after.
+  void write_visit(const Transcript& transcript, const Visit& visit);
 
   // Writes a piece that was included at that place and line, and returns its offset.
   std::size_t write_piece(const Place& place, std::size_t line, std::string_view piece);
@@ -38,7 +43,9 @@ class TextWriter {
   void move_to(const Place& place, std::size_t line);
   void return_to(const Place& includer, std::size_t line);
   void write_lines(const Event& event);
+  void write_event(const Transcript& transcript, const Event& event);
 
+  bool with_macros_;
   std::string text_;
   Place place_;
   std::size_t line_ = 0;

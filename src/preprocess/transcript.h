@@ -30,6 +30,7 @@ struct Event {
   Place place;
   std::string_view text;  // whole lines, with their line feeds
 
+  [[nodiscard]] bool changes_macro() const { return kind == Kind::define || kind == Kind::undefine; }
   // For `define` and `undefine`.
   [[nodiscard]] std::string_view macro() const;
 };

@@ -11,6 +11,8 @@
 #include "slicer/explain.h"
 #include "slicer/mark/launches.h"
 #include "slicer/missing_bodies.h"
+#include "slicer/spelling/first_mention.h"
+#include "slicer/spelling/observers.h"
 #include "slicer/view.h"
 
 namespace fatwood::slicer {
@@ -48,7 +50,11 @@ struct Slice::State {
     in_parallel(views.size(), [&](std::size_t i) {
       View& view = *views[i];
       view.tagged = tagged_members(view.index, view.marker);
-      view.cuts = cuts_for(view.index, view.marker, view.tagged);
+      // nvcc itself compiles preprocessed text.
+      if (!view.purpose.cuda) refuse_observers_of_columns(view.index, view.marker);
+      const auto probed =
+          view.purpose.gcc ? observers_of_spelling(view.index, view.marker) : std::vector<DeclarationId>();
+      view.cuts = cuts_for(view.index, view.marker, view.tagged, probed);
     });
   }
 
@@ -121,13 +127,15 @@ Slice::Slice(std::span<const std::string_view> views, const Options& options) : 
     const Purpose purpose{.cuda = options.cuda,
                           .hip = options.hip,
                           .device = (options.cuda || options.hip) && i > 0,
-                          .optimised = options.optimised && i == 0};
+                          .optimised = options.optimised && i == 0,
+                          .gcc = options.gcc && i == 0};
     state_->views[i] = std::make_unique<View>(views[i], options.library_roots, purpose);
     state_->views[i]->marker.keep_bodies(options.needed_bodies);
   });
   for (std::size_t i = 1; i < views.size(); ++i) {
     const Agreement agreement = agreement_between(state_->views[0]->index, state_->views[i]->index);
-    if (!agreement.on_host_code) state_->views[i]->marker.keep_users_host_code();
+    // Clang is given the user's files as they were written.
+    if (!agreement.on_host_code || options.hip) state_->views[i]->marker.keep_users_host_code();
     state_->kernels_read_alike |= agreement.on_kernels;
   }
   state_->mark_and_cut();
@@ -146,6 +154,24 @@ std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const
   std::set<std::string> keys;
   add_missing_bodies(*state_->views.at(view), undefined_symbols, keys);
   return {keys.begin(), keys.end()};
+}
+
+std::multimap<std::string, std::string> Slice::doubtful_spellings(std::span<const std::string_view> functions) const {
+  return slicer::doubtful_spellings(state_->views.at(0)->index, functions);
+}
+
+bool Slice::has_probe(std::string_view symbol) { return symbol.find(spelling_probe) != std::string_view::npos; }
+
+std::vector<std::string_view> Slice::library_text() const {
+  const Text& text = state_->views.at(0)->text;
+  const std::vector<LineMarker>& markers = text.markers();
+  std::vector<std::string_view> pieces;
+  for (std::size_t at = 0; at < markers.size(); ++at) {
+    const Position end = at + 1 < markers.size() ? markers[at + 1].first_token : text.all().end;
+    if (text.inclusions()[markers[at].inclusion].library)
+      pieces.push_back(text.spelling({markers[at].first_token, end}));
+  }
+  return pieces;
 }
 
 bool Slice::kernels_read_alike() const { return state_->kernels_read_alike; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -18,6 +19,8 @@ struct Options {
   bool cuda = false;
   // The text goes through Clang's passes for HIP.
   bool hip = false;
+  // The host's compiler is GCC.
+  bool gcc = false;
   // The host's compiler optimises, and so calls some virtual functions directly.
   bool optimised = false;
   // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
@@ -48,6 +51,15 @@ class Slice {
   // from text(view) may be used only if there is none.
   [[nodiscard]] std::vector<std::string> missing_bodies(std::size_t view,
                                                         std::span<const std::string> undefined_symbols) const;
+
+  // Takes names of functions, as GCC's __PRETTY_FUNCTION__ gave them for the first view. Returns the types that it may
+  // spell otherwise for the whole text, each with the names that have it. The code may be used only if there is none,
+  // and if none of its symbols has_probe.
+  [[nodiscard]] std::multimap<std::string, std::string> doubtful_spellings(
+      std::span<const std::string_view> functions) const;
+  [[nodiscard]] static bool has_probe(std::string_view symbol);
+  // The pieces of the first view that libraries gave.
+  [[nodiscard]] std::vector<std::string_view> library_text() const;
 
   // Whether compiling a device's view finds every error that the bodies of the user's kernels have in the host's.
   [[nodiscard]] bool kernels_read_alike() const;

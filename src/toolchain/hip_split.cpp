@@ -12,6 +12,7 @@
 
 #include "base/text.h"
 #include "toolchain/hip.h"
+#include "toolchain/restored_source.h"
 
 namespace fatwood {
 namespace {
@@ -121,14 +122,12 @@ class HipSplitter {
     View view{for_device ? "device " + name : name, command.common, command.preprocessing, name + ".hipi"};
     view.flags.insert(view.flags.end(), command.language.begin(), command.language.end());
     view.flags.insert(view.flags.end(), {"-x", "hip"});
-    plan_.views.insert(for_device ? plan_.views.end() : plan_.views.begin(), view);
 
     // Only in an object can it be seen whether a stripped body is missed.
     if (command.actions != Arguments{"-emit-obj"}) obstruct("a compile makes no object");
     Step step{.role = for_device ? Role::compile_amd_device : Role::compile_host,
               .name = for_device ? "compile " + name : "compile",
               .arguments = command.common,
-              .inputs = {view.file},
               .outputs = {name + ".o"}};
     Arguments& words = step.arguments;
     for (const Arguments* more : {&command.actions, &command.language, &command.compiling}) {
@@ -138,9 +137,11 @@ class HipSplitter {
     if (!listed_id.empty()) words.push_back("-cuid=" + (unit_.id.empty() ? listed_id : unit_.id));
     words.insert(words.end(), {"-main-file-name", unit_.source.filename()});
     if (!for_device) take_out_bundle(step, command.value("-fcuda-include-gpubinary"));
-    words.insert(words.end(), {"-o", in_scratch(step.outputs[0]), "-x", "hip-cpp-output", in_scratch(view.file)});
+    words.insert(words.end(), {"-o", in_scratch(step.outputs[0])});
     made_[command.value("-o")] = step.outputs[0];
     add(std::move(step));
+    read_restored_source(plan_.steps.back(), view, unit_.source, "hip");
+    plan_.views.insert(for_device ? plan_.views.end() : plan_.views.begin(), view);
     if (!for_device) add_insertion(name + ".o");
   }
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "flags/suffixes.h"
 #include "flags/summary.h"
+#include "toolchain/restored_source.h"
 
 namespace fatwood {
 namespace {
@@ -58,13 +59,13 @@ UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& pr
     plan.obstacle = fmt::format("the suffix '{}' does not mark C++", source.path.extension().native());
     if (kind != FileKind::c) return plan;
   }
-  if (!summary.hides_preprocessing) plan.views.push_back({"host", request.cxx, source.flags, "unit.ii"});
+  if (summary.hides_preprocessing) return plan;
+  plan.views.push_back({"host", request.cxx, source.flags, "unit.ii"});
 
   Step compile{.role = Role::compile_host, .name = "compile", .arguments = request.cxx};
-  const Arguments compiling = classify_host_flags(source.flags).compiling;
-  append(compile.arguments, compiling);
-  compile.arguments.insert(compile.arguments.end(), {"-c", in_scratch("unit.ii"), "-o", in_scratch("unit.o")});
-  compile.inputs = {"unit.ii"};
+  append(compile.arguments, {"-c", "-o", in_scratch("unit.o")});
+  read_restored_source(compile, plan.views[0], source.path, "c++");
+  compile.judges_layout |= contains(join_shell_words(request.cxx), " -W");
   compile.outputs = plan.objects = {"unit.o"};
   compile.positions_matter = summary.positions_matter;
   compile.meaning = Hasher()

@@ -5,6 +5,7 @@
 
 #include "slicer/emit/tags.h"
 #include "slicer/index/attributes.h"
+#include "slicer/spelling/observers.h"
 
 namespace fatwood::slicer {
 namespace {
@@ -59,6 +60,13 @@ class Cutter {
                            (is_binary ? ", int);" : ");"));
   }
 
+  // A local class is instantiated with its function, and this member is then emitted even if the function is not.
+  void put_probe(const Declaration& function) {
+    const Position end = function.text.end - 1;
+    cut({end, end},
+        " struct __fatwood_probe { __attribute__((used)) static void " + std::string(spelling_probe) + "() {} }; ");
+  }
+
   std::vector<Cut> cuts;
 
  private:
@@ -69,7 +77,8 @@ class Cutter {
 
 }  // namespace
 
-std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::vector<bool>& tagged) {
+std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::vector<bool>& tagged,
+                          std::span<const DeclarationId> probed) {
   Cutter cutter(index);
   for (DeclarationId id = 0; id < index.declarations.size();) {
     const Declaration& declaration = index.declarations[id];
@@ -81,6 +90,8 @@ std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::ve
       cutter.cut({declaration.tail, declaration.text.end}, ";");
     } else if (declaration.has_body() && !mark.has_body) {
       cutter.strip_body(declaration, mark.is_virtual, tagged[id]);
+    } else if (std::ranges::binary_search(probed, id)) {
+      cutter.put_probe(declaration);
     } else {
       next = id + 1;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,9 @@ struct Cut {
   std::string replacement;  // on one line
 };
 
-// The tokens that the marks let go, in order. `tagged` is the result of tagged_members.
-[[nodiscard]] std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::vector<bool>& tagged);
+// The tokens that the marks let go, in order. `tagged` is the result of tagged_members, and `probed` of
+// observers_of_spelling.
+[[nodiscard]] std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::vector<bool>& tagged,
+                                        std::span<const DeclarationId> probed);
 
 }  // namespace fatwood::slicer

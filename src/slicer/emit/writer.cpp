@@ -126,10 +126,15 @@ class Writer {
   // Those since the last kept token. One that belongs to a construct stays only if that construct begins at `next`.
   void write_directives(Position next, bool keeps_next = true) {
     std::vector<const Directive*> between;
+    std::vector<const Directive*> macros;
     for (const Directive& directive : text_.directives({written_to_, next + 1})) {
-      if (directive.reach != Reach::next_construct || (keeps_next && directive.next_token == next))
+      if (directive.reach == Reach::macro) {
+        macros.push_back(&directive);
+      } else if (directive.reach != Reach::next_construct || (keeps_next && directive.next_token == next)) {
         add_between(between, directive);
+      }
     }
+    std::ranges::inplace_merge(between, between.insert(between.end(), macros.begin(), macros.end()));
     for (const Directive* directive : between) {
       end_line();
       Location location = text_.locate(directive->line);

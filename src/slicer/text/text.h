@@ -51,6 +51,7 @@ struct Inclusion {
 // What a line that starts with `#`, and is no line marker, acts on.
 enum class Reach : std::uint8_t {
   next_construct,  // it goes when that goes
+  macro,           // the user's own text, once that is restored
   diagnostics,     // until further notice; legal between any declarations
   options,         // until further notice; it changes the code
   unknown,

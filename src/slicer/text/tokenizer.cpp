@@ -37,7 +37,7 @@ std::vector<std::string_view> identifiers_of(std::string_view line) {
 
 Reach reach_of(std::vector<std::string_view> words) {
   words.resize(std::max<std::size_t>(words.size(), 3), "-");
-  if (words[0] != "pragma") return is_listed("define undef ident", words[0]) ? Reach::diagnostics : Reach::unknown;
+  if (words[0] != "pragma") return words[0] == "ident" ? Reach::diagnostics : Reach::unknown;
   const bool vendor = words[1] == "GCC" || words[1] == "clang";
   const std::string_view topic = vendor ? words[2] : words[1];
   if (is_listed("unroll nounroll ivdep novector loop nv_exec_check_disable hd_warning_disable nv_abi", topic) ||
@@ -134,6 +134,10 @@ class Tokenizer {
     const std::string_view rest = trim(line.substr(1));
     if (!rest.empty() && is_digit(rest.front())) {
       read_marker(rest, end + 1);
+      return end;
+    }
+    if (rest.starts_with("define ") || rest.starts_with("undef ")) {
+      text_.directives_.push_back({line, position(), Reach::macro, {}});
       return end;
     }
     const std::vector<std::string_view> words = identifiers_of(rest);
