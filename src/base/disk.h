@@ -11,6 +11,9 @@ void touch(const fs::path& path);
 // Whether the file system that holds the path has no room for more.
 [[nodiscard]] bool is_disk_full(const fs::path& path);
 
+// False for a folder on a file system that is mounted with noexec.
+[[nodiscard]] bool can_hold_programs(const fs::path& folder);
+
 // A temporary folder that does not stay for ever if its owner is killed: making one removes those beside it whose
 // owners have died.
 class ScratchArea {

@@ -74,6 +74,16 @@ std::optional<std::string> try_read_file(const fs::path& path) {
   return bytes;
 }
 
+std::string read_start(const fs::path& path, std::size_t size) {
+  const Descriptor file(path, Purpose::read);
+  std::string bytes(file ? size : 0, '\0');
+  for (std::size_t filled = 0, count = 0; filled < bytes.size(); filled += count) {
+    count = file.read_some(std::span(bytes).subspan(filled)).value_or(0);
+    if (count == 0) bytes.resize(filled);
+  }
+  return bytes;
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   if (!write_all(path, Purpose::overwrite, bytes)) fail("write", path);
 }

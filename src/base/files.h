@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -20,7 +21,7 @@ enum class FileType : std::uint8_t { regular, directory, other };
 // What stat says of a file, links followed. Equal identities mean equal content only if is_settled held when the first
 // was taken.
 struct FileIdentity {
-  std::uint64_t inode = 0;
+  std::uint64_t inode = 0;  // where times may be made up, as in an image, it also stands for the mount
   std::uint64_t size = 0;
   std::int64_t modified_ns = 0;
   std::int64_t changed_ns = 0;  // ctime, which no user can set
@@ -43,9 +44,14 @@ struct FileIdentity {
 // times tick slower than the clock.
 [[nodiscard]] bool is_settled(const FileIdentity& identity, std::int64_t moment_ns);
 
+// How long that takes, unless the file system keeps only whole seconds.
+inline constexpr std::chrono::milliseconds settling_time{21};
+
 [[nodiscard]] std::string read_file(const fs::path& path);
 // Nothing if the file cannot be read, for whatever reason.
 [[nodiscard]] std::optional<std::string> try_read_file(const fs::path& path);
+// Up to so many of its first bytes, and none if it cannot be read.
+[[nodiscard]] std::string read_start(const fs::path& path, std::size_t size);
 [[nodiscard]] std::optional<Digest> try_digest_file(const fs::path& path);
 
 // For files that nobody else reads yet.

@@ -8,7 +8,7 @@
 #include "build/report.h"
 #include "build/sharing/sharing.h"
 #include "build/stages.h"
-#include "preprocess/inputs.h"
+#include "deps/input_list.h"
 #include "toolchain/hints.h"
 
 namespace fatwood {
@@ -47,7 +47,7 @@ BuildResult result_of(const Lookup& lookup, std::vector<UnitReport> units, std::
   for (const auto& unit : lookup.units) {
     if (lookup.adopted) break;
     warnings += unit->warnings;
-    inputs.insert(inputs.end(), unit->inputs.begin(), unit->inputs.end());
+    inputs.insert(inputs.end(), unit->inputs.lists.begin(), unit->inputs.lists.end());
   }
   return {.artifact = lookup.store.blob_path(digest),
           .digest = digest,
@@ -114,7 +114,7 @@ void run_stages_patiently(const BuildOptions& options, const RequestKeys& keys, 
                           History& now) {
   const auto run = [&] {
     now.units = cached_units(now.request);
-    Session session(now.request, options, lookup.store, journal);
+    Session session(now.request, options, lookup.store, journal, keys.wrappers());
     run_stages(session, keys, lookup, now);
   };
   try {

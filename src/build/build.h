@@ -92,7 +92,8 @@ struct BuildResult {
 // interrupted or system. The request's generated files are never written; the front end may do that for people to read.
 [[nodiscard]] BuildResult build(const Request& request, const BuildOptions& options);
 
-// What build would return if it has nothing to run. Starts no process, waits for nobody and reports nothing.
+// What build would return if it has nothing to run. Starts no process but a wrapper script, waits for nobody and
+// reports nothing.
 [[nodiscard]] std::optional<BuildResult> find_fresh(const Request& request, const BuildOptions& options);
 
 // The same, but it also asks the remotes.

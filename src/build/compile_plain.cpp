@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "build/compile.h"
 #include "build/text_keys.h"
+#include "deps/make_rule.h"
+#include "deps/record.h"
+#include "flags/summary.h"
 #include "preprocess/literals.h"
-#include "toolchain/dependencies.h"
 #include "toolchain/msvc.h"
 #include "toolchain/plain.h"
 #include "toolchain/search_folders.h"
@@ -45,10 +47,46 @@ Arguments command_in(const fs::path& scratch, const Request& request, Source sou
   return msvc && source.language == Language::cxx ? within_windows_limit(command, scratch) : command;
 }
 
-// No list of dependencies has what the assembler reads.
-bool has_assembler_read_others(const fs::path& file) {
-  const std::string text = try_read_file(file).value_or("");
-  return includes_in_assembly(text) || (lower_case(file.extension().native()) == ".s" && contains(text, ".include"));
+// MSVC cannot be observed, so this goes by its own list, and adds where another header would be found first.
+void add_listed_headers(Trace& trace, const fs::path& listing_file, const Request& request, const Source& source) {
+  const std::string listing = try_read_file(listing_file).value_or("");
+  std::vector<fs::path> files = parse_source_dependencies(listing);
+  if (files.empty()) files = parse_dependencies(listing, request.working_directory);
+  if (files.empty()) trace.doubt = "the compiler does not list the files that it read";
+  for (fs::path& file : files) {
+    const fs::path beside = listing_file.parent_path() / "beside";
+    file = replace_all(file.native(), beside.native(), source.path.parent_path().native());
+  }
+  // By the folder's own name, as cl changes the case of the rest.
+  const std::string ours = listing_file.parent_path().filename();
+  std::erase_if(files, [&](const fs::path& file) { return contains(file.native(), ours); });
+  const std::string* generated = generated_text(request, source);
+  if (generated == nullptr) files.push_back(source.path);
+  const auto has_assembler_read = [](const fs::path& file) {
+    return includes_in_assembly(try_read_file(file).value_or(""));
+  };
+  if (std::ranges::any_of(files, has_assembler_read) || (generated != nullptr && includes_in_assembly(*generated))) {
+    trace.doubt = "its assembly code includes a file";
+  }
+  trace.add_listed(files);
+  trace.add_listed(places_that_would_hide(files, request, source));
+  trace.add_listed(
+      files_named_by(with_leading_flags(compiler_of(request, source), source.flags), request.working_directory));
+}
+
+Inputs inputs_of(Trace& trace, const Session& session, const Source& source, const fs::path& listing_file) {
+  const fs::path scratch = listing_file.parent_path();
+  const auto is_source = [&](const auto& entry) {
+    return entry.second.read && split_path(entry.first).name == source.path.filename().native();
+  };
+  if (!can_observe || is_msvc(session.request.cxx)) {
+    add_listed_headers(trace, listing_file, session.request, source);
+  } else if (trace.doubt.empty() && std::ranges::none_of(trace.paths, is_source)) {
+    trace.doubt = "the compiler was not seen to read it";
+  }
+  trace.respell(scratch / "beside", source.path.parent_path());
+  trace.forget(scratch);
+  return record(trace, Reading::project, session.here);
 }
 
 // Both cl and nvcc, which runs it, first print the source's name.
@@ -84,10 +122,9 @@ Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& c
           : scratch.path() / "unit.o";
   const Arguments command = command_in(scratch.path(), request, unit.source, {unit.source.path, object, rule});
 
-  const std::int64_t began = session.settled_moment();
-  const ProcessResult process =
-      session.run(std::string(step_name), {command, request.working_directory, request.environment}, scratch.path(),
-                  demand_of(session, unit), unit.report.steps, cancellation);
+  auto [process, trace] =
+      session.observe(std::string(step_name), {command, request.working_directory, request.environment}, scratch.path(),
+                      demand_of(session, unit), unit.report.steps, cancellation);
   std::string output = output_of(process, command[0]);
   if (is_msvc(request.cxx)) output = without_announcements(output, unit.source);
   const auto bytes = try_read_file(object);
@@ -96,40 +133,10 @@ Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& c
   if (!process.ok()) throw Error(ErrorKind::build_failed, output);
   if (!bytes) throw Error(ErrorKind::build_failed, fmt::format("{}{} made no object file.\n", output, command[0]));
 
-  Compiled result{.entry = {.outputs = {session.store.put_blob(*bytes)}, .warnings = output}, .ran = true};
-  const std::string listing = try_read_file(rule).value_or("");
-  std::vector<fs::path> files = parse_source_dependencies(listing);
-  if (files.empty()) files = parse_dependencies(listing, request.working_directory);
-  result.trusted = !files.empty();
-  for (fs::path& file : files) {
-    file = replace_all(file.native(), (scratch.path() / "beside").native(), unit.source.path.parent_path().native());
-  }
-  // By the folder's own name, as cl changes the case of the rest.
-  const std::string ours = scratch.path().filename();
-  std::erase_if(files, [&](const fs::path& file) { return contains(file.native(), ours); });
-  if (unit.views.empty()) {
-    const std::string* generated = generated_text(request, unit.source);
-    // nvcc may have listed it as the shell was given it.
-    if (generated == nullptr && std::ranges::count(files, unit.source.path) == 0) files.push_back(unit.source.path);
-    result.trusted &= std::ranges::none_of(files, has_assembler_read_others) &&
-                      (generated == nullptr || !includes_in_assembly(*generated));
-    const std::vector<fs::path> rivals = places_that_would_hide(files, request, unit.source);
-    files.insert(files.end(), rivals.begin(), rivals.end());
-    result.trusted &= record_inputs(result.entry, session.store, files, began);
-    return result;
-  }
-  // The views say what was on disk before the compiler read it again. An edit since then may have been undone.
-  for (const fs::path& file : files) {
-    const auto identity = identify(file);
-    result.trusted &= !identity || is_settled(*identity, began);
-  }
-  Entry seen;
-  for (const Preprocessed& view : unit.views) {
-    seen.inputs.insert(seen.inputs.end(), view.inputs.begin(), view.inputs.end());
-    result.trusted &= !includes_in_assembly(view.text);
-  }
-  result.trusted &= !Freshness(session.store).first_change(seen);
-  return result;
+  return {.entry = {.outputs = {session.store.put_blob(*bytes)},
+                    .warnings = output,
+                    .inputs = inputs_of(trace, session, unit.source, rule)},
+          .ran = true};
 }
 
 }  // namespace fatwood

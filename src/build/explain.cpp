@@ -9,6 +9,7 @@
 #include "build/report.h"
 #include "build/views.h"
 #include "toolchain/fingerprint.h"
+#include "toolchain/wrapper.h"
 
 namespace fatwood {
 namespace {
@@ -75,6 +76,7 @@ std::string explain_build(std::string_view name, const BuildOptions& options) {
   std::string text =
       fmt::format("{}: {} {:.2f} s\n", name, history.error.empty() ? "built in" : "failed after", history.seconds);
   text += indented(history.error, "  | ");
+  for (const std::string& sentence : history.not_kept) text += sentence + '\n';
   for (const UnitReport& unit : history.units) text += describe_unit(unit);
   if (!history.steps.empty()) text += "\nthen\n" + describe_steps(history.steps);
   return text;
@@ -94,7 +96,7 @@ std::string explain_declaration(std::string_view name, std::string_view declarat
 
   const Store store(options.store);
   Journal journal(options);
-  Session session(request, options, store, journal);
+  Session session(request, options, store, journal, ask_wrappers(request, Cancellation(options.interrupted)));
   std::string text;
   for (std::size_t position = 0; position < request.sources.size(); ++position) {
     const std::string answer = explain_in_unit(session, position, declaration);

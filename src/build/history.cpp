@@ -94,6 +94,7 @@ std::optional<History> read_at(const Store& store, const Digest& key) {
   // Records from before these fields end here.
   if (!decoder.reader.at_end()) transfer(decoder, history.request.linker);
   if (!decoder.reader.at_end()) transfer(decoder, history.request.hipcc);
+  if (!decoder.reader.at_end()) transfer(decoder, history.not_kept);
   return history;
 }
 
@@ -121,6 +122,7 @@ void write_history(const Store& store, const History& history) {
   transfer(encoder, history);
   transfer(encoder, history.request.linker);
   transfer(encoder, history.request.hipcc);
+  transfer(encoder, history.not_kept);
   store.put_record(record_kind, digest_of(history.request.name), encoder.writer.bytes());
 }
 
@@ -154,6 +156,7 @@ std::string what_differs(const std::optional<History>& last, const History& now,
   if (last->tools != now.tools) return "a compiler, the assembler or the linker has changed";
   if (last->slice != now.slice) return "FATWOOD_SLICE has changed";
   if (before.working_directory != now.request.working_directory) return "the build directory has changed";
+  if (!last->not_kept.empty()) return "the last build was not kept";
   return last->error.empty() ? "the store has no result for it" : "the last build failed";
 }
 

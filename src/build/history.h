@@ -22,6 +22,7 @@ struct History {
   std::string error;
   double seconds = 0;
   std::int64_t ended_ns = 0;
+  std::vector<std::string> not_kept;  // a sentence for each result that the next process will have to make again
 
   [[nodiscard]] const StepReport* find_step(const fs::path& source, std::string_view name) const;
 };

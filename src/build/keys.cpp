@@ -7,16 +7,17 @@
 #include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/nvcc.h"
+#include "toolchain/wrapper.h"
 
 namespace fatwood {
 namespace {
 
 // Adds the tools' stamps to `stamps`.
-Digest digest_of_tools(const Arguments& command, const Request& request, Stamps& stamps) {
+Digest digest_of_tools(const Arguments& command, const Surroundings& here, Stamps& stamps) {
   Hasher hasher;
   hasher.add(command);
-  for (Stamp& stamp : visible_tools(command, request.environment, request.working_directory)) {
-    hasher.add(stamp.path).add(stamp.state);
+  for (Stamp& stamp : visible_tools(command, here)) {
+    hasher.add(stamp.subject).add(stamp.state);
     if (std::ranges::count(stamps, stamp) == 0) stamps.push_back(std::move(stamp));
   }
   return hasher.finish();
@@ -38,12 +39,16 @@ Arguments nvcc_and_hosts(const Request& request) {
 }  // namespace
 
 RequestKeys::RequestKeys(const Request& request, const BuildOptions& options)
-    : request_(request), cxx_(digest_of_tools(request.cxx, request, compilers_)) {
-  if (!request.nvcc.empty()) nvcc_ = digest_of_tools(nvcc_and_hosts(request), request, compilers_);
-  if (!request.hipcc.empty()) hipcc_ = digest_of_tools(request.hipcc, request, compilers_);
-  linker_ = request.linker.empty() ? cxx_ : digest_of_tools(request.linker, request, compilers_);
+    : request_(request), wrappers_(ask_wrappers(request, Cancellation(options.interrupted))) {
+  const Store store(options.store);
+  const Surroundings here{store, request.environment, request.working_directory};
+  cxx_ = digest_of_tools(request.cxx, here, compilers_);
+  if (!request.nvcc.empty()) nvcc_ = digest_of_tools(nvcc_and_hosts(request), here, compilers_);
+  if (!request.hipcc.empty()) hipcc_ = digest_of_tools(request.hipcc, here, compilers_);
+  linker_ = request.linker.empty() ? cxx_ : digest_of_tools(request.linker, here, compilers_);
   common_ = Hasher()
                 .add(FATWOOD_VERSION)
+                .add(wrappers_)
                 .add(std::uint64_t{options.slice})
                 .add(request.working_directory.native())
                 .add(digest_of(tool_variables(request.environment)))
@@ -79,7 +84,5 @@ Digest RequestKeys::whole() const {
   for (std::size_t position = 0; position < request_.sources.size(); ++position) hasher.add(unit(position));
   return hasher.add(link({})).finish();
 }
-
-Stamps visible_compilers(const Request& request) { return RequestKeys(request, {}).compilers(); }
 
 }  // namespace fatwood

@@ -10,7 +10,8 @@
 
 namespace fatwood {
 
-// The keys of a request's results. They hold all that is known without starting a process or reading a source.
+// The keys of a request's results. They hold all that is known without reading a source, and start no process
+// but a wrapper script.
 class RequestKeys {
  public:
   RequestKeys(const Request& request, const BuildOptions& options);
@@ -22,22 +23,22 @@ class RequestKeys {
 
   // The part that stands for the tools as they are found.
   [[nodiscard]] Digest tools() const {
-    return (hipcc_ == Digest() ? Hasher() : Hasher().add(hipcc_)).add(cxx_).add(nvcc_).finish();
+    return (hipcc_ == Digest() ? Hasher() : Hasher().add(hipcc_)).add(cxx_).add(nvcc_).add(wrappers_).finish();
   }
-  // What visible_compilers said when the keys were made.
+  // What ask_wrappers said.
+  [[nodiscard]] const Digest& wrappers() const { return wrappers_; }
+  // The tools that the request's commands and PATH lead to, as far as that is known without starting one.
   [[nodiscard]] const Stamps& compilers() const { return compilers_; }
 
  private:
   const Request& request_;
   Stamps compilers_;
+  Digest wrappers_;
   Digest common_;
   Digest cxx_;
   Digest nvcc_;
   Digest hipcc_;
   Digest linker_;
 };
-
-// The tools that the request's commands and PATH lead to, as far as that is known without starting one.
-[[nodiscard]] Stamps visible_compilers(const Request& request);
 
 }  // namespace fatwood

@@ -1,11 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "build/stages.h"
+#include "deps/record.h"
 #include "flags/summary.h"
-#include "toolchain/dependencies.h"
 #include "toolchain/device_link.h"
 #include "toolchain/linker.h"
 #include "toolchain/msvc.h"
@@ -47,46 +48,43 @@ class Linker {
 
   [[nodiscard]] const fs::path& product() const { return product_; }
 
-  // What the linker read, and where another file would have been read in its place.
-  [[nodiscard]] std::vector<fs::path> inputs() const {
-    std::vector<fs::path> files = parse_dependencies(try_read_file(rule_).value_or(""), request_.working_directory);
-    const fs::path blobs = session_.store.blob_path({}).parent_path();
-    std::erase_if(files, [&](const fs::path& file) {
-      return file.native().starts_with(scratch_.path().native()) || file.parent_path() == blobs;
-    });
-    for (const auto& more :
-         {library_candidates(request_), files_named_by(request_.link_flags, request_.working_directory)}) {
-      files.insert(files.end(), more.begin(), more.end());
-    }
-    return files;
+  [[nodiscard]] Inputs inputs() const {
+    Inputs inputs;
+    for (const auto& [step, trace] : traces_) inputs.add(record(trace, Reading::project, session_.here));
+    return inputs;
   }
 
  private:
+  // It cannot be observed, and lists nothing.
   ProcessResult run_msvc(const Cancellation& cancellation) {
-    return run("link", within_windows_limit(link_command(request_, objects_, product_), scratch_.path()), cancellation);
+    const Arguments command = within_windows_limit(link_command(request_, objects_, product_), scratch_.path());
+    ProcessResult result = run("link", command, cancellation);
+    traces_["link"].add_listed(library_candidates(request_));
+    traces_["link"].add_listed(files_named_by(request_.link_flags, request_.working_directory));
+    return result;
   }
 
   // A faster linker counts only if it has nothing to say.
   ProcessResult run_gnu(bool plainly, const Cancellation& cancellation) {
-    const Arguments list_inputs = {"-Xlinker", "--dependency-file=" + rule_.native()};
+    const Arguments command = link_command(request_, objects_, product_);
     if (const std::string faster = plainly ? "" : faster_linker(request_); !faster.empty()) {
-      ProcessResult result = run({"-fuse-ld=" + faster, list_inputs[0], list_inputs[1]}, cancellation);
+      Arguments with_faster = command;
+      with_faster.push_back("-fuse-ld=" + faster);
+      ProcessResult result = run("link", with_faster, cancellation);
       if (output_of(result, faster).empty()) return result;
     }
-    ProcessResult result = run(list_inputs, cancellation);
-    if (!result.ok() && contains(result.standard_error, "--dependency-file")) result = run({}, cancellation);
+    ProcessResult result = run("link", command, cancellation);
+    if (!can_observe) traces_["link"].doubt = "the linker does not say what it read";
     return result;
   }
 
-  ProcessResult run(const Arguments& more, const Cancellation& cancellation) {
-    Arguments command = link_command(request_, objects_, product_);
-    append(command, more);
-    return run("link", command, cancellation);
-  }
-
   ProcessResult run(const std::string& name, const Arguments& command, const Cancellation& cancellation) {
-    return session_.run(name, {command, request_.working_directory, request_.environment}, scratch_.path(),
-                        {.urgency = 1e6, .memory = std::uint64_t{256} << 20}, steps_, cancellation);
+    auto [process, trace] =
+        session_.observe(name, {command, request_.working_directory, request_.environment}, scratch_.path(),
+                         {.urgency = 1e6, .memory = std::uint64_t{256} << 20}, steps_, cancellation);
+    trace.forget(scratch_.path());
+    traces_[name] = std::move(trace);
+    return std::move(process);
   }
 
   Session& session_;
@@ -95,7 +93,7 @@ class Linker {
   TemporaryFolder scratch_;
   // link.exe would add a suffix of its own.
   fs::path product_ = scratch_.path() / (is_msvc(request_.cxx) ? "product.bin" : "product");
-  fs::path rule_ = scratch_.path() / "product.d";
+  std::map<std::string, Trace> traces_;  // of the last run of each step
   Arguments objects_;
 };
 
@@ -111,7 +109,7 @@ void require_intact(const Store& store, const std::vector<Digest>& objects) {
 Entry make_product(Session& session, const Digest& key, const std::vector<Digest>& objects, bool plainly,
                    std::vector<StepReport>& steps, const Cancellation& cancellation) {
   const FileLock lock = session.lock(key, "linking " + session.request.name, cancellation);
-  if (auto entry = Search(link_entries, key).next_intact(session.store)) return *entry;
+  if (auto entry = Search(link_entries, key).next_intact(session.here)) return *entry;
   if (session.request.product == Product::object && objects.size() == 1) {
     Entry entry{.outputs = objects};
     add_entry(session.store, link_entries, key, entry);
@@ -119,7 +117,6 @@ Entry make_product(Session& session, const Digest& key, const std::vector<Digest
   }
 
   Linker linker(session, objects, steps);
-  const std::int64_t began = session.settled_moment();
   Entry entry;
   try {
     if (needs_device_link(session.request)) entry.warnings = linker.link_device_code(cancellation);
@@ -130,7 +127,8 @@ Entry make_product(Session& session, const Digest& key, const std::vector<Digest
   }
   require_intact(session.store, objects);
   entry.outputs = {session.store.put_blob(MappedFile(linker.product()).text(), true)};
-  if (record_inputs(entry, session.store, linker.inputs(), began)) add_entry(session.store, link_entries, key, entry);
+  entry.inputs = linker.inputs();
+  add_entry(session.store, link_entries, key, entry);
   session.journal.log(entry.warnings);
   return entry;
 }

@@ -7,15 +7,16 @@ namespace fatwood {
 std::optional<Entry> Search::next(const Store& store, Freshness& freshness) {
   for (Entry& entry : read_entries(store, kind_, key_)) {
     if (!seen_.insert(entry.made_ns).second) continue;
-    const auto change = freshness.first_change(entry);
+    const auto change = freshness.first_change(entry.inputs);
     if (!change) return std::move(entry);
     if (cause_.empty()) cause_ = *change;
   }
   return std::nullopt;
 }
 
-std::optional<Entry> Search::next_intact(const Store& store, std::optional<Entry> found) {
-  Freshness freshness(store);
+std::optional<Entry> Search::next_intact(const Surroundings& here, std::optional<Entry> found) {
+  const Store& store = here.store;
+  Freshness freshness(here);
   if (!found) found = next(store, freshness);
   for (; found; found = next(store, freshness)) {
     if (std::ranges::all_of(found->outputs, [&](const Digest& output) { return store.has_blob(output); })) break;
@@ -26,15 +27,16 @@ std::optional<Entry> Search::next_intact(const Store& store, std::optional<Entry
 
 Lookup::Lookup(const Request& request, const RequestKeys& keys, Store where)
     : store(std::move(where)), lease(std::make_shared<Lease>(store)) {
-  Freshness freshness(store);
+  const Surroundings here{store, request.environment, request.working_directory};
+  Freshness freshness(here);
   for (std::size_t position = 0; position < request.sources.size(); ++position) {
     units.push_back(searches.emplace_back(unit_entries, keys.unit(position)).next(store, freshness));
   }
   if (std::ranges::all_of(units, [](const auto& unit) { return unit.has_value(); })) {
-    product = Search(link_entries, keys.link(objects())).next_intact(store);
+    product = Search(link_entries, keys.link(objects())).next_intact(here);
   }
   if (product) return;
-  product = Search(adopted_entries, keys.whole()).next_intact(store);
+  product = Search(adopted_entries, keys.whole()).next_intact(here);
   adopted = product.has_value();
 }
 

@@ -25,7 +25,7 @@ class Search {
   // Looks at the entries that it has not seen yet. It does not look at their outputs.
   [[nodiscard]] std::optional<Entry> next(const Store& store, Freshness& freshness);
   // The same, but only an entry whose outputs are intact will do. `found` is an earlier result of next, if any.
-  [[nodiscard]] std::optional<Entry> next_intact(const Store& store, std::optional<Entry> found = {});
+  [[nodiscard]] std::optional<Entry> next_intact(const Surroundings& here, std::optional<Entry> found = {});
 
  private:
   std::string_view kind_;

@@ -7,6 +7,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
+#include "toolchain/msvc.h"
 
 namespace fatwood {
 
@@ -27,15 +28,17 @@ fs::path scratch_parent(const Request& request, const Store& store) {
 
 }  // namespace
 
-Session::Session(const Request& request, const BuildOptions& options, const Store& store, Journal& journal)
+Session::Session(const Request& request, const BuildOptions& options, const Store& store, Journal& journal,
+                 const Digest& wrappers)
     : request(request),
       options(options),
       store(store),
+      wrappers(wrappers),
       journal(journal),
       last_build(read_history(store, request.name)),
       owned_scheduler(options.scheduler ? options.scheduler : std::make_shared<Scheduler>(store, options.jobs)),
       scratch_area(scratch_parent(request, store)),
-      preprocessor(store, cancellation) {}
+      preprocessor(here, cancellation) {}
 
 FileLock Session::lock(const Digest& key, std::string_view work, const Cancellation& cancellation) {
   constexpr double long_wait = 10;
@@ -65,10 +68,20 @@ ProcessResult Session::run(const std::string& name, Command command, const fs::p
   return result;
 }
 
-std::int64_t Session::settled_moment() const {
+Observed Session::observe(const std::string& name, Command command, const fs::path& scratch, const Demand& demand,
+                          std::vector<StepReport>& steps, const Cancellation& cancellation) {
   const std::chrono::nanoseconds elapsed(now_ns() - journal.began_ns());
-  if (elapsed >= 0ns) std::this_thread::sleep_for(21ms - elapsed);
-  return now_ns();
+  if (elapsed >= 0ns) std::this_thread::sleep_for(settling_time - elapsed);
+  const auto start = [&](const Command& own) { return run(name, own, scratch, demand, steps, cancellation); };
+  Observed observed;
+  if (is_msvc(request.cxx)) {
+    observed.process = start(command);
+    return observed;
+  }
+  command.environment["TMPDIR"] = scratch;
+  observed = fatwood::observe(std::move(command), start);
+  observed.trace.forget(store.blob_path({}).parent_path());
+  return observed;
 }
 
 std::string output_of(const ProcessResult& result, std::string_view tool) {

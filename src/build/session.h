@@ -9,6 +9,7 @@
 #include "build/history.h"
 #include "build/journal.h"
 #include "build/progress.h"
+#include "deps/observe.h"
 #include "preprocess/preprocess.h"
 #include "schedule/scheduler.h"
 #include "store/store.h"
@@ -17,11 +18,14 @@ namespace fatwood {
 
 // What the stages of one build work with. Every member is constant or safe to use from any thread.
 struct Session {
-  Session(const Request& request, const BuildOptions& options, const Store& store, Journal& journal);
+  Session(const Request& request, const BuildOptions& options, const Store& store, Journal& journal,
+          const Digest& wrappers);
 
   const Request& request;
   const BuildOptions& options;
   const Store& store;
+  const Surroundings here{store, request.environment, request.working_directory};
+  const Digest wrappers;  // what ask_wrappers said
   Journal& journal;
   const std::optional<History> last_build;
   Cancellation cancellation;
@@ -42,9 +46,11 @@ struct Session {
                                   const Demand& demand, std::vector<StepReport>& steps,
                                   const Cancellation& cancellation);
 
-  // A moment, now or in a few milliseconds, after which a file that was written just before this build can be told
-  // from one that is written during it.
-  [[nodiscard]] std::int64_t settled_moment() const;
+  // The same, with all that it reads outside the store. A file that was written just before this build can be told from
+  // one that is written during it, for which the tool may start a few milliseconds late.
+  [[nodiscard]] Observed observe(const std::string& name, Command command, const fs::path& scratch,
+                                 const Demand& demand, std::vector<StepReport>& steps,
+                                 const Cancellation& cancellation);
 };
 
 // All that a tool printed and, if it failed without a word, how it ended.

@@ -4,6 +4,7 @@
 
 #include "build/verify.h"
 #include "schedule/tasks.h"
+#include "toolchain/linker.h"
 
 namespace fatwood {
 namespace {
@@ -30,7 +31,7 @@ std::string cause_of_compile(const Session& session, const Search& search, const
     const std::size_t position = std::ranges::find(last.sources, source.path, &Source::path) - last.sources.begin();
     if (position < last.sources.size()) {
       Search earlier(unit_entries, RequestKeys(last, session.options).unit(position));
-      Freshness freshness(session.store);
+      Freshness freshness(session.here);
       if (!earlier.next(session.store, freshness) && !earlier.cause().empty()) return earlier.cause();
     }
   }
@@ -44,7 +45,7 @@ std::vector<std::size_t> stale_units(const Session& session, Lookup& lookup, His
   for (std::size_t position = 0; position < lookup.units.size(); ++position) {
     std::optional<Entry>& entry = lookup.units[position];
     Search& search = lookup.searches[position];
-    if (entry) entry = search.next_intact(lookup.store, entry);
+    if (entry) entry = search.next_intact(session.here, entry);
     if (entry) {
       session.journal.log(entry->warnings);
       continue;
@@ -57,6 +58,27 @@ std::vector<std::size_t> stale_units(const Session& session, Lookup& lookup, His
   }
   std::ranges::stable_sort(stale, std::greater(), [&](std::size_t position) { return seconds[position]; });
   return stale;
+}
+
+// torch's libraries are a gigabyte, which a new store has to read once. That need not wait for the link.
+void hash_libraries(const Session& session, const Cancellation& cancellation) {
+  for (const fs::path& library : library_candidates(session.request)) {
+    cancellation.throw_if_cancelled();
+    static_cast<void>(session.store.content_of(library));
+  }
+}
+
+void note_what_is_not_kept(Session& session, const Lookup& lookup, History& now) {
+  const auto note = [&](const std::string& subject, const Entry& entry) {
+    const std::string reason = entry.inputs.why_not_kept();
+    if (reason.empty()) return;
+    now.not_kept.push_back(subject + " was not kept, as " + reason);
+    session.journal.log(now.not_kept.back());
+  };
+  for (std::size_t position = 0; position < lookup.units.size(); ++position) {
+    note("The object of " + session.request.sources[position].path.native(), *lookup.units[position]);
+  }
+  note("The link", *lookup.product);
 }
 
 }  // namespace
@@ -78,6 +100,8 @@ void run_stages(Session& session, const RequestKeys& keys, Lookup& lookup, Histo
       session.progress.finish_file();
     }});
   }
+  link.needs.push_back(tasks.size());
+  tasks.push_back({[&](const Cancellation& cancellation) { hash_libraries(session, cancellation); }});
   tasks.push_back(std::move(link));
 
   const auto tick = [&] {
@@ -91,6 +115,7 @@ void run_stages(Session& session, const RequestKeys& keys, Lookup& lookup, Histo
   const std::size_t jobs = session.scheduler.jobs();
   run_tasks(tasks, session.cancellation,
             {.most_at_once = jobs + jobs / 2 + 1, .tick = tick, .cancel_on_failure = &session.cancellation});
+  note_what_is_not_kept(session, lookup, now);
 }
 
 }  // namespace fatwood

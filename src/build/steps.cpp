@@ -10,9 +10,9 @@
 
 #include "base/text.h"
 #include "build/text_keys.h"
+#include "deps/record.h"
 #include "object/hip_object.h"
 #include "schedule/tasks.h"
-#include "toolchain/dependencies.h"
 #include "toolchain/hip.h"
 #include "toolchain/nvcc.h"
 
@@ -71,8 +71,7 @@ class StepRunner {
     for (const Outcome& outcome : outcomes_) {
       const Entry& entry = outcome.result.entry;
       all.entry.warnings += entry.warnings;
-      all.entry.inputs.insert(all.entry.inputs.end(), entry.inputs.begin(), entry.inputs.end());
-      all.trusted &= outcome.result.trusted;
+      all.entry.inputs.add(entry.inputs);
       all.ran |= outcome.result.ran;
     }
     for (const std::string& object : unit_.plan.objects) {
@@ -138,10 +137,10 @@ class StepRunner {
 
   bool recall(std::size_t index, const StepKeys& keys) {
     const Step& step = steps_[index];
-    Freshness freshness(session_.store);
+    Freshness freshness(session_.here);
     for (const Entry& entry : read_entries(session_.store, step_entries, keys.key)) {
       const bool approximate = entry.exact != keys.exact;
-      if ((approximate && (exact_only_ || !entry.warnings.empty())) || freshness.first_change(entry)) continue;
+      if ((approximate && (exact_only_ || !entry.warnings.empty())) || freshness.first_change(entry.inputs)) continue;
       std::vector<MappedFile> blobs;
       for (const Digest& output : entry.outputs) {
         if (auto blob = session_.store.read_blob(output)) blobs.push_back(std::move(*blob));
@@ -165,9 +164,8 @@ class StepRunner {
     Command command{step.arguments, session_.request.working_directory, unit_.plan.environment};
     for (std::string& word : command.arguments) word = replace_all(word, scratch_mark, folder.native());
 
-    const std::int64_t began = step.dependency_file.empty() ? 0 : session_.settled_moment();
-    const ProcessResult process =
-        session_.run(step.name, std::move(command), folder, demand_of(index), unit_.report.steps, cancellation);
+    auto [process, trace] =
+        session_.observe(step.name, std::move(command), folder, demand_of(index), unit_.report.steps, cancellation);
     const std::string output = hooks_.filter(output_of(process, step.name));
     if (!process.ok()) hooks_.fail(step, output);
     if (!step.checked_output.empty() &&
@@ -182,14 +180,9 @@ class StepRunner {
       workspace_.add_written(name, step.role == Role::compile_device);
       result.entry.outputs.push_back(session_.store.put_blob(workspace_.content(name)));
     }
-    if (!step.dependency_file.empty()) {
-      auto files = parse_dependencies(try_read_file(folder / step.dependency_file).value_or(""),
-                                      session_.request.working_directory);
-      const bool listed = !files.empty();
-      std::erase_if(files, [&](const fs::path& file) { return file.native().starts_with(folder.native()); });
-      result.trusted = record_inputs(result.entry, session_.store, files, began) && listed;
-    }
-    if (result.trusted) add_entry(session_.store, step_entries, keys.key, result.entry);
+    trace.forget(folder);
+    result.entry.inputs = record(trace, Reading::toolchain, session_.here);
+    add_entry(session_.store, step_entries, keys.key, result.entry);
   }
 
   // From the last build if it ran this step, and otherwise from the size of the text.

@@ -28,9 +28,8 @@ struct StepHooks {
 
 // What a unit's source became.
 struct Compiled {
-  Entry entry;          // its outputs are the objects
-  bool trusted = true;  // false if the entry may not describe what was read, so that it must not be kept
-  bool ran = false;     // false if all came from the store
+  Entry entry;       // its outputs are the objects
+  bool ran = false;  // false if all came from the store
 };
 
 // Runs the plan's steps, each as soon as its inputs are made, and takes from the store those that it can. The

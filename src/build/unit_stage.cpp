@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "build/compile.h"
 #include "build/stages.h"
+#include "deps/input_list.h"
 #include "flags/summary.h"
-#include "preprocess/inputs.h"
 #include "toolchain/host.h"
 
 namespace fatwood {
@@ -17,26 +17,21 @@ namespace {
 void share_failure(const Session& session, const Digest& key) {
   for (const Entry& failure : read_entries(session.store, failure_entries, key)) {
     if (failure.made_ns > session.journal.began_ns() && failure.made_ns <= now_ns() &&
-        !Freshness(session.store).first_change(failure)) {
+        !Freshness(session.here).first_change(failure.inputs)) {
       throw Error(ErrorKind::build_failed, failure.warnings);
     }
   }
 }
 
-std::vector<fs::path> files_named_for(const Request& request, const Source& source) {
-  auto named =
-      files_named_by(with_leading_flags(compiler_of(request, source), source.flags), request.working_directory);
-  // A compiler that a flag names, as -ccbin does, is among the tools already.
-  std::erase_if(named, can_execute);
-  return named;
-}
-
-// A step's key has only the text of the views, so no flag may have a tool read any other file.
+// The flags of the steps have lost what only a preprocessor needs, so no flag may have a tool read any other file.
 std::string find_unseen_file(const Session& session, const Unit& unit) {
-  std::vector<fs::path> named = files_named_for(session.request, unit.source);
+  const Request& request = session.request;
+  std::vector<fs::path> named = files_named_by(with_leading_flags(compiler_of(request, unit.source), unit.source.flags),
+                                               request.working_directory);
+  std::erase_if(named, can_execute);  // such as the compiler that -ccbin names
   for (const Preprocessed& view : unit.views) {
     if (named.empty()) break;
-    for (const std::string& header : files_read(view.inputs, session.store)) {
+    for (const std::string& header : files_read(view.inputs.lists, session.store)) {
       std::erase_if(named, [&](const fs::path& file) {
         return file.filename() == fs::path(header).filename() && identify(file) == identify(header.c_str());
       });
@@ -45,9 +40,21 @@ std::string find_unseen_file(const Session& session, const Unit& unit) {
   return named.empty() ? "" : fmt::format("a flag names the file {}", named[0].native());
 }
 
+// The compiler would take it for the header, whatever that says by now. nvcc has the preprocessor run by itself, and
+// torch makes one beside its own header from the same text.
+std::string find_precompiled_header(const Session& session, const Unit& unit) {
+  if (unit.source.language == Language::cuda || unit.views.empty()) return "";
+  const Preprocessed& view = unit.views[0];
+  const auto has_it = [&](const fs::path& root) { return is_within(view.precompiled_header, root.native()); };
+  return view.ok() && std::ranges::any_of(session.request.library_roots, has_it) ? "" : view.precompiled_header;
+}
+
 // Why the unit cannot take the fast path; empty if it can. Throws if the preprocessor has found the user's mistake.
 std::string find_obstacle(const Session& session, Unit& unit) {
   std::string obstacle = session.options.slice ? unit.plan.obstacle : "FATWOOD_SLICE is 0";
+  if (const std::string header = find_precompiled_header(session, unit); obstacle.empty() && !header.empty()) {
+    obstacle = "there is the precompiled header " + header;
+  }
   const auto failed = std::ranges::find_if_not(unit.views, &Preprocessed::ok);
   if (failed == unit.views.end()) return obstacle.empty() ? find_unseen_file(session, unit) : obstacle;
   if (obstacle.empty() && failed->status == 1 && contains(failed->diagnostics, "error: ")) {
@@ -75,16 +82,16 @@ Compiled compile(Session& session, Unit& unit, const Cancellation& cancellation)
 }
 
 // What the unit depends on, as far as that is known before it is compiled.
-Compiled known_inputs(const Session& session, const Unit& unit, std::int64_t began_ns) {
-  Compiled known{.trusted = unit.plan.repeatable};
-  for (const fs::path& tool : unit.plan.tools) known.entry.tools.push_back(Stamp::of(tool));
-  for (const Preprocessed& view : unit.views) {
-    if (!view.ok()) continue;
-    known.entry.inputs.insert(known.entry.inputs.end(), view.inputs.begin(), view.inputs.end());
-    known.trusted &= view.distrust.empty();
+Inputs known_inputs(const Session& session, const Unit& unit) {
+  Inputs known = unit.plan_inputs;
+  if (!unit.plan.repeatable) known.distrust("it depends on which GPUs there are");
+  for (const fs::path& tool : unit.plan.tools) {
+    const auto is_it = [&](const Stamp& stamp) { return stamp.subject == tool.native(); };
+    if (std::ranges::none_of(known.stamps, is_it)) known.add(Stamp::of_file(tool, session.store));
   }
-  const std::vector<fs::path> named = files_named_for(session.request, unit.source);
-  if (!named.empty()) known.trusted &= record_inputs(known.entry, session.store, named, began_ns);
+  for (const Preprocessed& view : unit.views) {
+    if (view.ok()) known.add(view.inputs);
+  }
   return known;
 }
 
@@ -93,7 +100,7 @@ Compiled known_inputs(const Session& session, const Unit& unit, std::int64_t beg
 Entry make_unit(Session& session, std::size_t position, Search& search, UnitReport& report,
                 const Cancellation& cancellation) {
   const FileLock lock = session.lock(search.key(), "compiling " + report.source.native(), cancellation);
-  if (auto entry = search.next_intact(session.store)) {
+  if (auto entry = search.next_intact(session.here)) {
     report = {.source = report.source, .mode = Mode::cached};
     return *entry;
   }
@@ -101,23 +108,23 @@ Entry make_unit(Session& session, std::size_t position, Search& search, UnitRepo
 
   session.journal.log(fmt::format("Compiling {}, as {}", report.source.native(), report.cause));
   Unit unit = prepare_unit(session, position, report, cancellation);
-  const Compiled known = known_inputs(session, unit, now_ns());
+  const Inputs known = known_inputs(session, unit);
+  const bool knows_headers = !unit.views.empty() && std::ranges::all_of(unit.views, &Preprocessed::ok);
   Compiled result;
   try {
     result = compile(session, unit, cancellation);
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::build_failed && known.trusted && !known.entry.inputs.empty()) {
-      add_entry(session.store, failure_entries, search.key(), {.warnings = error.what(), .inputs = known.entry.inputs});
+    if (error.kind() == ErrorKind::build_failed && knows_headers) {
+      add_entry(session.store, failure_entries, search.key(), {.warnings = error.what(), .inputs = known});
     }
     throw;
   }
 
   Entry& entry = result.entry;
   report.mode = result.ran ? entry.mode : Mode::cached;
-  entry.inputs.insert(entry.inputs.end(), known.entry.inputs.begin(), known.entry.inputs.end());
-  entry.tools.insert(entry.tools.end(), known.entry.tools.begin(), known.entry.tools.end());
+  entry.inputs.add(known);
   entry.made_ns = now_ns();
-  if (result.trusted && known.trusted) add_entry(session.store, unit_entries, search.key(), entry);
+  add_entry(session.store, unit_entries, search.key(), entry);
   session.journal.log(entry.warnings);
   return entry;
 }

@@ -192,7 +192,7 @@ void verify_against_whole(Session& session, const Unit& unit, const Workspace& s
   }
   unit.report.verdict = details.empty() ? "same" : "different";
   if (!details.empty()) unit.report.sliced_output = details;
-  result.trusted &= details.empty();
+  if (!details.empty()) result.entry.inputs.distrust("its code differs from that of the whole text");
   result.ran = true;
 }
 

@@ -23,6 +23,7 @@ Preprocessed preprocess_view(Session& session, const Unit& unit, const View& vie
                     .environment = unit.plan.environment,
                     .run = [&](const Command& command) { return session.scheduler.run(command, demand, cancellation); },
                     .use_prefix = session.options.slice && unit.plan.obstacle.empty()};
+  job.environment["TMPDIR"] = session.scratch_area.path();
   if (const std::string* text = generated_text(session.request, unit.source)) job.text = *text;
   const double start = session.journal.seconds();
   Preprocessed result = session.preprocessor.run(job);
@@ -48,8 +49,13 @@ fs::path resolved(const fs::path& path) {
 
 Unit prepare_unit(Session& session, std::size_t position, UnitReport& report, const Cancellation& cancellation) {
   const Source& source = session.request.sources[position];
-  const Prober prober(session.store, cancellation);
+  const Prober prober(session.here, session.wrappers, cancellation);
   Unit unit{source, report, plan_source(session.request, position, prober)};
+  unit.plan_inputs = prober.inputs();
+  if (session.wrappers != Digest()) {
+    unit.plan.host_fingerprint = Hasher().add(unit.plan.host_fingerprint).add(session.wrappers).finish();
+    for (Step& step : unit.plan.steps) step.meaning = Hasher().add(step.meaning).add(session.wrappers).finish();
+  }
   unit.views.resize(unit.plan.views.size());
   std::vector<Task> tasks;
   tasks.reserve(unit.views.size());

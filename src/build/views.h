@@ -16,6 +16,7 @@ struct Unit {
   UnitReport& report;
   UnitPlan plan;
   std::vector<Preprocessed> views;  // in the plan's order
+  Inputs plan_inputs;
 };
 
 // Plans a source and preprocesses its views, side by side. A view may have failed.

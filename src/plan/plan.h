@@ -34,7 +34,6 @@ struct Step {
   Arguments arguments;
   std::vector<std::string> inputs;   // names in the scratch folder, the main one last
   std::vector<std::string> outputs;  // those of use to a later step
-  std::string dependency_file;       // where the tool lists what else it read; may be empty
   std::string checked_output;        // a file that is only looked at, to see that the tool did as expected
 
   // Stands for the tool and its arguments in keys, without the paths that say where the sources are.

@@ -1,1 +1,1 @@
-fatwood_part(preprocess USES fatwood_flags fatwood_store)
+fatwood_part(preprocess USES fatwood_flags fatwood_deps)

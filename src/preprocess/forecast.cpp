@@ -3,8 +3,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/parallel.h"
 #include "base/text.h"
-#include "preprocess/parallel.h"
 
 namespace fatwood::preprocess {
 namespace {

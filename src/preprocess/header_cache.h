@@ -8,7 +8,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
-#include "preprocess/file_cache.h"
+#include "deps/file_cache.h"
 #include "preprocess/header_facts.h"
 
 namespace fatwood::preprocess {

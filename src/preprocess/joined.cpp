@@ -12,7 +12,7 @@
 namespace fatwood::preprocess {
 namespace {
 
-constexpr std::uint64_t layer_version = 2;  // of the rules that make a layer, and of its text
+constexpr std::uint64_t layer_version = 3;  // of the rules that make a layer, and of its text
 
 Digest base_digest(const Unit& unit) {
   Hasher hasher;
@@ -49,6 +49,7 @@ class Joiner {
       if (unit_.resolver.has_file(unit_.source_folder(), name)) return {.whole_reason = "a macro may test for " + name};
     }
     run.pass->add_files_to(unit_.inputs);
+    result_.inputs.add(run.pass->more_inputs);
     return join(run);
   }
 
@@ -93,7 +94,7 @@ class Joiner {
     Layer& layer = saved->layer;
     if (!layer.refusal.empty()) return stop(layer.refusal, layer.needs_whole);
 
-    result_.inputs.push_back(layer.inputs);
+    result_.inputs.lists.push_back(layer.inputs);
     result_.reused_pieces += reused ? 1 : 0;
     quoted_names_.insert(layer.quoted_names_in_macros.begin(), layer.quoted_names_in_macros.end());
     const Digest before = pieces_.empty() ? Digest{} : pieces_.back().digest;

@@ -18,7 +18,7 @@ std::string find_unsavable(const Resumed& run, const OpeningHeader& header) {
     if (file.header && !file.header->facts.unsavable.empty())
       return file.path + " uses " + file.header->facts.unsavable;
   }
-  return "";
+  return run.pass->unexpected.empty() ? "" : "a header asks for " + run.pass->unexpected;
 }
 
 // A marker's flags can be left over from a macro on the line before, so they count only where nothing else tells.

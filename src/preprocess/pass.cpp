@@ -1,28 +1,34 @@
 #include "preprocess/pass.h"
 
 #include <algorithm>
+#include <thread>
 #include <unordered_set>
 #include <utility>
 
+#include "base/parallel.h"
 #include "base/text.h"
+#include "deps/record.h"
+#include "preprocess/expected_paths.h"
 #include "preprocess/literals.h"
-#include "preprocess/parallel.h"
 
 namespace fatwood::preprocess {
 namespace {
 
 // Works out from a transcript what the compiler looked for and read. The searches are repeated, since it reports only
 // their successes, and a file that it read but we did not find shows that we have misunderstood it.
-class Observer {
+class Reconstruction {
  public:
-  Observer(const Unit& unit, const PassRequest& request, Pass& pass, std::int64_t started_ns)
-      : unit_(unit), request_(request), pass_(pass), transcript_(*pass.transcript), started_ns_(started_ns) {}
+  Reconstruction(const Unit& unit, const PassRequest& request, Pass& pass, const Trace& trace)
+      : unit_(unit), request_(request), pass_(pass), transcript_(*pass.transcript), trace_(trace) {}
 
   // False if a file was too new to be sure of.
   bool run() {
     name_visits();
     look_up({.header = {.name = "stdc-predef.h"}}, false);  // GCC includes it unasked
-    for (const std::string& name : request_.forced) look_up(unit_.forced_lookup(name), false);
+    for (const std::string& name : request_.forced) {
+      look_up(unit_.forced_lookup(name), false);
+      for (const char* suffix : {".gch", ".pch"}) expected_.add(unit_.forced_lookup(name + suffix));
+    }
     for (const Event& event : transcript_.events) {
       if (event.kind == Event::Kind::include && event.place != command_line) repeat_include(event);
     }
@@ -34,6 +40,8 @@ class Observer {
       if (pass_.visited[visit].header) repeat_probes(pass_.visited[visit].header->facts, visit);
     }
     read_found();
+    check_versions();
+    record_unexpected();
     return sure_;
   }
 
@@ -57,6 +65,7 @@ class Observer {
     std::string key =
         lookup.header.spelling() + lookup.beside + (lookup.everywhere ? '*' : ' ') + (by_header ? 'h' : 's');
     if (!done_.insert(std::move(key)).second) return;
+    expected_.add(lookup);
     for (Match& match : unit_.resolver.find(lookup)) note_found(std::move(match.path));
     if (by_header) pass_.lookups.push_back(std::move(lookup));
   }
@@ -87,7 +96,7 @@ class Observer {
 
   void read_found() {
     for_each_index(unread_.size(), 64, [&](std::size_t index) {
-      unread_[index]->second = unit_.headers.version_since(unread_[index]->first, started_ns_);
+      unread_[index]->second = unit_.headers.version_since(unread_[index]->first, trace_.began_ns);
     });
     for (const auto* entry : std::exchange(unread_, {})) {
       if (entry->second) continue;
@@ -126,11 +135,54 @@ class Observer {
     file.header = pass_.found.at(file.path);
   }
 
+  // A link or a folder may have been swapped, which leaves the times of the files as they were.
+  void check_versions() {
+    for (const auto& [path, header] : pass_.found) {
+      const auto access = trace_.paths.find(path);
+      if (!header || access == trace_.paths.end()) continue;
+      if (!access->second.absent && access->second.was_of(header->identity)) continue;
+      pass_.distrust = path + " changed while it was being read";
+      sure_ = false;
+    }
+  }
+
+  void record_unexpected() {
+    std::unordered_set<std::uint64_t> known_inodes;
+    for (const auto& [path, header] : pass_.found) {
+      if (header) known_inodes.insert(header->identity.inode);
+    }
+    const Trace& usual = *unit_.view.trace;
+    const std::string_view copy_folder = split_path(request_.file).folder;
+    Trace rest{.began_ns = trace_.began_ns, .asked_time = trace_.asked_time, .doubt = trace_.doubt};
+    std::ranges::set_difference(trace_.variables, usual.variables, std::inserter(rest.variables, rest.variables.end()));
+    for (const auto& [path, access] : trace_.paths) {
+      if (is_within(path, unit_.compiler.scratch().native())) {
+        pass_.looked_beside_copy |= access.absent && is_within(path, copy_folder) &&
+                                    !expected_.has(unit_.source_folder() + path.substr(copy_folder.size()));
+      } else if (path != request_.file && !usual.paths.contains(path) && !expected_.has(path)) {
+        const auto identity = identify(path.c_str());
+        if (identity && !access.absent &&
+            (identity->type == FileType::directory || known_inodes.contains(identity->inode))) {
+          continue;
+        }
+        rest.paths.emplace(path, access);
+      }
+    }
+    rest.forget(unit_.compiler.scratch());
+    if (rest.asked_time) pass_.unexpected = "the date or the time";
+    if (!rest.paths.empty()) pass_.unexpected = rest.paths.begin()->first;
+    pass_.more_inputs = record(rest, Reading::project, unit_.compiler.surroundings());
+    if (pass_.more_inputs.doubt == trace_.doubt) return;
+    std::this_thread::sleep_for(settling_time);
+    sure_ = false;
+  }
+
   const Unit& unit_;
   const PassRequest& request_;
   Pass& pass_;
   const Transcript& transcript_;
-  std::int64_t started_ns_;
+  const Trace& trace_;
+  ExpectedPaths expected_{unit_.view.search_path};
   std::unordered_set<std::string> done_;
   std::unordered_set<std::string_view> lines_done_;  // nine in ten of torch's #include lines are repeats
   std::vector<std::pair<const std::string, HeaderPointer>*> unread_;
@@ -159,14 +211,15 @@ std::unique_ptr<Pass> run_pass(const Unit& unit, const PassRequest& request) {
   constexpr int most_runs = 3;
   for (int run = 1;; ++run) {
     auto pass = std::make_unique<Pass>();
-    const std::int64_t started_ns = now_ns();
-    pass->process = unit.compiler.preprocess(request.flags, request.file);
+    Observed observed = unit.compiler.preprocess(request.flags, request.file);
+    pass->process = std::move(observed.process);
     std::string_view output = pass->process.standard_output;
     const auto counter = request.has_counter_probe ? take_counter(output) : std::nullopt;
     if (request.has_counter_probe ? !counter : !pass->process.ok()) return pass;
     pass->counter = counter.value_or(0);
     pass->transcript = read_transcript(output);
-    if (!pass->transcript || Observer(unit, request, *pass, started_ns).run() || run == most_runs) return pass;
+    if (!pass->transcript || Reconstruction(unit, request, *pass, observed.trace).run() || run == most_runs)
+      return pass;
   }
 }
 

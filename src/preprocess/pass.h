@@ -29,7 +29,13 @@ struct Pass {
   std::map<std::string, HeaderPointer> found;    // every file that was read, or looked for and found
   std::vector<Lookup> lookups;                   // made by headers
   std::set<std::string> quoted_names_in_macros;  // which __has_include may look for beside any file
-  std::string distrust;                          // why this may not be what the compiler saw
+
+  // What the run took that no #include and no __has_include of a plain name accounts for.
+  Inputs more_inputs;
+  std::string unexpected;           // the first such thing, as a phrase
+  bool looked_beside_copy = false;  // for a name that may be beside the source itself
+
+  std::string distrust;  // why this may not be what the compiler saw
 
   void add_files_to(InputList& inputs) const;
 };

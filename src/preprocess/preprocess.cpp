@@ -23,14 +23,22 @@ Preprocessed preprocess_whole(const Unit& unit, const SourceText& source) {
   PassRequest request{.flags = unit.flags.whole, .file = path, .forced = unit.flags.forced, .source = &source.facts()};
   if (unit.job.text) {
     request.file = unit.compiler.write_source(source.copy_without(0));
-    // Only if need be, since headers would search this folder too.
-    if (!source.bound_to_folder().empty())
-      request.flags.insert(request.flags.begin(), {"-iquote", unit.source_folder() + '/'});
   }
-  const auto pass = run_pass(unit, request);
+  // Only if need be, since headers would search this folder too.
+  const auto search_beside = [&] {
+    request.flags.insert(request.flags.begin(), {"-iquote", unit.source_folder() + '/'});
+  };
+  const bool is_bound = !source.bound_to_folder().empty();
+  if (unit.job.text && is_bound) search_beside();
+  auto pass = run_pass(unit, request);
+  if (pass->looked_beside_copy && !is_bound) {
+    search_beside();
+    pass = run_pass(unit, request);
+  }
   Preprocessed result{.status = pass->process.status,
                       .diagnostics = replace_all(pass->process.standard_error, request.file, path),
-                      .distrust = pass->distrust};
+                      .inputs = pass->more_inputs};
+  result.inputs.distrust(pass->distrust);
   if (!result.ok()) return result;
   if (!pass->transcript) {
     result.status = 1;
@@ -65,6 +73,18 @@ std::string reason_against_prefix(const Unit& unit, const SourceText& source) {
   return source.bound_to_folder();
 }
 
+// Only the first header may be precompiled. Clang looks for one only if -include names it.
+std::string find_precompiled_header(const Unit& unit, const SourceText& source) {
+  if (unit.view.is_clang && unit.flags.forced.empty()) return "";
+  const std::vector<OpeningHeader> opening = source.opening();
+  for (const Lookup& lookup : opening.empty() ? source.includes_after(0) : std::vector{opening[0].lookup}) {
+    std::string found = unit.resolver.find_with_suffix(lookup, ".gch");
+    if (found.empty() && unit.view.is_clang) found = unit.resolver.find_with_suffix(lookup, ".pch");
+    if (!found.empty()) return found;
+  }
+  return "";
+}
+
 Preprocessed preprocess_unit(const Unit& unit) {
   const std::string& path = unit.job.source.native();
   std::string text = unit.job.text.value_or("");
@@ -81,11 +101,13 @@ Preprocessed preprocess_unit(const Unit& unit) {
     // This time the compiler has read the source itself.
     const HeaderPointer now = file ? unit.headers.version_since(path, file->known_since_ns) : nullptr;
     if (file && (!now || now->identity != file->identity || now->content != file->content)) {
-      result.distrust = path + " changed while it was being read";
+      result.inputs.distrust(path + " changed while it was being read");
     }
   }
   if (file) unit.inputs.add_file(path, file->content, file->settled_identity());
-  if (result.ok()) result.inputs.push_back(unit.inputs.save(unit.store));
+  result.precompiled_header = find_precompiled_header(unit, source);
+  result.inputs.add(unit.view.inputs);
+  if (result.ok()) result.inputs.lists.push_back(unit.inputs.save(unit.store));
   return result;
 }
 
@@ -93,7 +115,7 @@ Preprocessed preprocess_unit(const Unit& unit) {
 }  // namespace preprocess
 
 struct Preprocessor::State {
-  const Store& store;
+  Surroundings here;
   const Cancellation& cancellation;
   FileCache files;
   preprocess::HeaderCache headers;
@@ -118,14 +140,14 @@ struct Preprocessor::State {
   }
 };
 
-Preprocessor::Preprocessor(const Store& store, const Cancellation& cancellation)
-    : state_(new State{.store = store, .cancellation = cancellation}) {}
+Preprocessor::Preprocessor(const Surroundings& here, const Cancellation& cancellation)
+    : state_(new State{.here = here, .cancellation = cancellation}) {}
 
 Preprocessor::~Preprocessor() = default;
 
 Preprocessed Preprocessor::run(const PreprocessJob& job) const {
   const preprocess::Flags flags = preprocess::sort_flags(job);
-  preprocess::Compiler compiler(job, state_->store, state_->cancellation);
+  preprocess::Compiler compiler(job, state_->here, state_->cancellation);
   const auto answer = state_->view_for(job, flags.shared, compiler);
   const preprocess::CompilerView view = answer.value_or(preprocess::CompilerView{});
   InputList inputs;
@@ -134,14 +156,14 @@ Preprocessed Preprocessor::run(const PreprocessJob& job) const {
   Preprocessed result = preprocess::preprocess_unit({.job = job,
                                                      .flags = flags,
                                                      .view = view,
-                                                     .store = state_->store,
+                                                     .store = state_->here.store,
                                                      .cancellation = state_->cancellation,
                                                      .compiler = compiler,
                                                      .files = state_->files,
                                                      .headers = state_->headers,
                                                      .inputs = inputs,
                                                      .resolver = resolver});
-  if (!answer) result.distrust = "the compiler does not say where it looks for headers";
+  if (!answer) result.inputs.distrust("the compiler does not say where it looks for headers");
   result.peak_memory = compiler.peak_memory();
   return result;
 }

@@ -10,7 +10,7 @@
 #include "base/cancellation.h"
 #include "base/digest.h"
 #include "base/process.h"
-#include "store/store.h"
+#include "deps/inputs.h"
 
 namespace fatwood {
 
@@ -58,10 +58,10 @@ struct Preprocessed {
   std::size_t reused_pieces = 0;   // how many of them were in the store already
   std::string whole_reason;        // why the whole was preprocessed
 
-  // Keys of saved input lists, for first_change in inputs.h. They cover the source, unless the job gave its text.
-  std::vector<Digest> inputs;
-  // If not empty, why the lists may not describe what the compiler read, so that nothing may be cached under them.
-  std::string distrust;
+  Inputs inputs;  // they cover the source, unless the job gave its text
+  // A precompiled header that a compile may take in place of a header's text, as a preprocessor never does. It is
+  // looked for even if the run fails.
+  std::string precompiled_header;
 
   [[nodiscard]] bool ok() const { return status == 0; }
 };
@@ -71,7 +71,7 @@ struct Preprocessed {
 // wait for the first. The store must be writable.
 class Preprocessor {
  public:
-  Preprocessor(const Store& store, const Cancellation& cancellation);
+  Preprocessor(const Surroundings& here, const Cancellation& cancellation);
   ~Preprocessor();
 
   [[nodiscard]] Preprocessed run(const PreprocessJob& job) const;

@@ -169,6 +169,8 @@ Resumed resume(const Unit& unit, const Prefix& prefix, const Sequel& sequel) {
     result.doubt = "the preprocessor has warnings";
   } else if (!pass.distrust.empty()) {
     result.doubt = pass.distrust;
+  } else if (pass.looked_beside_copy) {
+    result.doubt = "the source looks beside itself for a file that no #include names";
   } else {
     result.cut.resize(pass.transcript->visits.size());
     result.doubt = Judge(prefix, sequel, result).find_doubt(restoring_path);

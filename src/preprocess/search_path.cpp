@@ -36,8 +36,7 @@ Resolver::Resolver(const SearchPath& search_path, FileCache& files, InputList* a
   if (absent_ == nullptr) return;
   for (const std::string& folder : search_path.missing) {
     const SplitPath parts = split_path(folder);
-    absent_->add_absent(parts.folder, std::string(parts.name) + '/',
-                        files_.if_settled(files_.identity(parts.folder, ".")));
+    absent_->add_absent(parts.folder, std::string(parts.name) + '/', files_.proof_of_absence(parts.folder, parts.name));
   }
 }
 
@@ -45,8 +44,7 @@ bool Resolver::has_entry(std::string_view folder, std::string_view name, bool wa
   const auto found = files_.identity(folder, name);
   if (found && (found->type == FileType::directory) == wants_folder) return true;
   if (absent_ != nullptr) {
-    absent_->add_absent(folder, std::string(name) + (wants_folder ? "/" : ""),
-                        files_.if_settled(files_.identity(folder, ".")));
+    absent_->add_absent(folder, std::string(name) + (wants_folder ? "/" : ""), files_.proof_of_absence(folder, name));
   }
   return false;
 }
@@ -65,6 +63,26 @@ bool Resolver::has_file(std::string_view folder, std::string_view name) {
   if (slash == std::string_view::npos) return has_entry(folder, name, false);
   const std::string parent = join_path(folder, name.substr(0, slash));
   return has_folder(parent) && has_entry(parent, name.substr(slash + 1), false);
+}
+
+std::string Resolver::find_with_suffix(const Lookup& lookup, std::string_view suffix) {
+  std::string_view name = lookup.header.name;
+  std::vector<std::string_view> folders;
+  if (lookup.header.quoted) folders.emplace_back(lookup.beside);
+  for (std::size_t index = lookup.header.quoted ? 0 : search_path_.first_for_angles;
+       index < search_path_.folders.size(); ++index) {
+    folders.emplace_back(search_path_.folders[index].path);
+  }
+  if (name.starts_with('/')) {
+    name.remove_prefix(1);
+    folders = {""};
+  }
+  const std::string longer = std::string(name).append(suffix);
+  for (const std::string_view folder : folders) {
+    if (has_file(folder, longer) || has_folder(join_path(folder, longer))) return join_path(folder, longer);
+    if (has_file(folder, name)) break;
+  }
+  return "";
 }
 
 std::vector<Match> Resolver::find(const Lookup& lookup) {

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "deps/file_cache.h"
+#include "deps/input_list.h"
 #include "preprocess/directives.h"
-#include "preprocess/file_cache.h"
-#include "preprocess/inputs.h"
 
 namespace fatwood::preprocess {
 
@@ -46,6 +46,9 @@ class Resolver {
 
   // In the order of the search; at most one unless the lookup is for everywhere.
   [[nodiscard]] std::vector<Match> find(const Lookup& lookup);
+
+  // The file or folder with the header's name and a suffix that the search passes on its way; empty if there is none.
+  [[nodiscard]] std::string find_with_suffix(const Lookup& lookup, std::string_view suffix);
 
   [[nodiscard]] bool has_file(std::string_view folder, std::string_view name);
 

@@ -4,29 +4,43 @@
 #include <functional>
 
 #include "base/text.h"
+#include "deps/record.h"
 
 namespace fatwood::preprocess {
 
-Compiler::Compiler(const PreprocessJob& job, const Store& store, const Cancellation& cancellation)
-    : job_(job), cancellation_(cancellation), scratch_(store.scratch()), scratch_name_(scratch_.path().filename()) {}
+Compiler::Compiler(const PreprocessJob& job, const Surroundings& here, const Cancellation& cancellation)
+    : job_(job),
+      here_(here),
+      cancellation_(cancellation),
+      scratch_(here.store.scratch()),
+      scratch_name_(scratch_.path().filename()) {}
 
-ProcessResult Compiler::run(const Arguments& flags, const Arguments& last, Environment environment) {
+Observed Compiler::run(const Arguments& flags, const Arguments& last, Environment environment) {
   Command command{job_.compiler, job_.working_directory, std::move(environment)};
   command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
   command.arguments.insert(command.arguments.end(), last.begin(), last.end());
-  ProcessResult result = job_.run ? job_.run(command) : run_process(command, cancellation_);
-  peak_memory_ = std::max(peak_memory_, result.peak_memory);
+  Observed result = observe(std::move(command), [&](const Command& own) {
+    return job_.run ? job_.run(own) : run_process(own, cancellation_);
+  });
+  peak_memory_ = std::max(peak_memory_, result.process.peak_memory);
   return result;
 }
 
-ProcessResult Compiler::preprocess(const Arguments& flags, const std::string& file) {
+Observed Compiler::preprocess(const Arguments& flags, const std::string& file) {
   return run(flags, {"-E", "-dD", "-dI", file}, job_.environment);
 }
 
 std::optional<CompilerView> Compiler::ask(const Arguments& flags) {
   Environment environment = job_.environment;
   environment["LC_ALL"] = "C";
-  const ProcessResult result = run(flags, {"-E", "-dM", "-v", write_source("")}, std::move(environment));
+  Observed observed;
+  const auto question = [&] {
+    observed = run(flags, {"-E", "-dM", "-v", write_source("")}, environment);
+    observed.trace.forget(scratch_.path());
+    return observed.trace;
+  };
+  Inputs inputs = record_patiently(question, Reading::toolchain, here_);
+  const ProcessResult& result = observed.process;
   auto search_path = parse_search_path(result.standard_error, job_.working_directory);
   if (!result.ok() || !search_path) return std::nullopt;
   // GCC's order differs from run to run.
@@ -34,7 +48,8 @@ std::optional<CompilerView> Compiler::ask(const Arguments& flags) {
   std::ranges::sort(macros);
   Hasher hasher;
   for (const std::string_view macro : macros) hasher.add(macro);
-  return CompilerView{std::move(*search_path), hasher.finish(), contains(result.standard_output, "#define __clang__ ")};
+  return CompilerView{std::move(*search_path), hasher.finish(), contains(result.standard_output, "#define __clang__ "),
+                      std::make_shared<Trace>(std::move(observed.trace)), std::move(inputs)};
 }
 
 fs::path Compiler::make_folder() {

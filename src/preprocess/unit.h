@@ -1,12 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "preprocess/file_cache.h"
+#include "deps/file_cache.h"
+#include "deps/input_list.h"
+#include "deps/observe.h"
 #include "preprocess/flags.h"
 #include "preprocess/header_cache.h"
-#include "preprocess/inputs.h"
 #include "preprocess/preprocess.h"
 #include "preprocess/search_path.h"
 
@@ -17,15 +19,18 @@ struct CompilerView {
   SearchPath search_path;
   Digest predefined_macros;
   bool is_clang = false;
+  // What it reads whatever the source is.
+  std::shared_ptr<const Trace> trace = std::make_shared<Trace>();
+  Inputs inputs;
 };
 
 // The compiler as one job calls it, with a folder for the files that it is given.
 class Compiler {
  public:
-  Compiler(const PreprocessJob& job, const Store& store, const Cancellation& cancellation);
+  Compiler(const PreprocessJob& job, const Surroundings& here, const Cancellation& cancellation);
 
   // Preprocesses a file, and shows the directives too.
-  ProcessResult preprocess(const Arguments& flags, const std::string& file);
+  Observed preprocess(const Arguments& flags, const std::string& file);
   // Nothing if the compiler fails, or gives no search path.
   [[nodiscard]] std::optional<CompilerView> ask(const Arguments& flags);
 
@@ -36,12 +41,15 @@ class Compiler {
   // Whether the text has the path of one of those folders in it.
   [[nodiscard]] bool names_scratch(std::string_view text) const;
 
+  [[nodiscard]] const fs::path& scratch() const { return scratch_.path(); }
+  [[nodiscard]] const Surroundings& surroundings() const { return here_; }
   [[nodiscard]] std::uint64_t peak_memory() const { return peak_memory_; }
 
  private:
-  ProcessResult run(const Arguments& flags, const Arguments& last, Environment environment);
+  Observed run(const Arguments& flags, const Arguments& last, Environment environment);
 
   const PreprocessJob& job_;
+  const Surroundings& here_;
   const Cancellation& cancellation_;
   TemporaryFolder scratch_;
   std::string scratch_name_;

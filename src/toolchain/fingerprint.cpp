@@ -6,40 +6,9 @@
 
 #include "base/machine.h"
 #include "base/text.h"
+#include "deps/trace.h"
 
 namespace fatwood {
-
-Stamp Stamp::of(const fs::path& path) {
-  constexpr std::uint64_t largest_hashed = std::uint64_t{64} * 1024;
-  const auto identity = identify(path);
-  if (!identity) return {path, {}};
-  if (identity->size <= largest_hashed) return {path, try_digest_file(path).value_or(Digest())};
-  return {path, Hasher().add(identity->size).add(static_cast<std::uint64_t>(identity->modified_ns)).finish()};
-}
-
-std::optional<std::string> first_outdated(const Stamps& stamps) {
-  for (const Stamp& stamp : stamps) {
-    if (Stamp::of(stamp.path) != stamp) return stamp.path;
-  }
-  return std::nullopt;
-}
-
-Digest digest_of(const Stamps& stamps) {
-  Hasher hasher;
-  for (const Stamp& stamp : stamps) hasher.add(stamp.state);
-  return hasher.finish();
-}
-
-void write_stamps(BinaryWriter& writer, const Stamps& stamps) {
-  writer.number(stamps.size());
-  for (const Stamp& stamp : stamps) writer.text(stamp.path).digest(stamp.state);
-}
-
-Stamps read_stamps(BinaryReader& reader) {
-  Stamps stamps(reader.count());
-  for (Stamp& stamp : stamps) stamp = {std::string(reader.text()), reader.digest()};
-  return stamps;
-}
 
 Environment tool_variables(const Environment& environment) {
   constexpr auto names = std::to_array<const char*>({
@@ -99,33 +68,33 @@ Digest digest_of(const Environment& environment) {
   return hasher.finish();
 }
 
-Stamps visible_tools(const Arguments& command, const Environment& environment, const fs::path& working_directory) {
+Stamps visible_tools(const Arguments& command, const Surroundings& here) {
   Stamps stamps;
   std::set<std::uint64_t> inodes;  // /bin is often /usr/bin, and a folder may be on PATH twice
   const auto add = [&](const fs::path& path) {
     const auto identity = identify(path);
     if (identity && identity->type == FileType::regular && inodes.insert(identity->inode).second) {
-      stamps.push_back(Stamp::of(path));
+      stamps.push_back(Stamp::of_file(path, here.store));
     }
   };
   Arguments names;
   for (const std::string& word : command) {
-    if (contains(fs::path(word).native(), "/")) add(working_directory / word);
+    if (contains(fs::path(word).native(), "/")) add(here.working_directory / word);
     if (!word.starts_with('-')) names.push_back(fs::path(word).filename());
   }
   names.insert(names.end(), {"gcc", "g++", "as", "ld"});
-  const std::string folders = variable(environment, "PATH");
+  const std::string folders = variable(here.environment, "PATH");
   for (const std::string_view folder : split(folders, path_list_separator)) {
-    const fs::path base = working_directory / folder;
+    const fs::path base = here.working_directory / folder;
     for (const std::string& name : names) add(with_program_suffix(base / name));
   }
   return stamps;
 }
 
 std::string meaning_of_native(std::span<const std::string> flags, const Environment& environment) {
-  const auto uses_it = [](std::string_view text) { return contains(text, "=native"); };
-  const bool used = std::ranges::any_of(flags, uses_it) || uses_it(variable(environment, "NVCC_PREPEND_FLAGS")) ||
-                    uses_it(variable(environment, "NVCC_APPEND_FLAGS"));
+  const bool used = std::ranges::any_of(flags, names_native) ||
+                    names_native(variable(environment, "NVCC_PREPEND_FLAGS")) ||
+                    names_native(variable(environment, "NVCC_APPEND_FLAGS"));
   return used ? Machine().processor() : std::string();
 }
 

@@ -89,11 +89,10 @@ UnitPlan plan_hip(const Request& request, std::size_t position, const Prober& pr
   plan.environment = request.environment;
   plan.writes_beside_object = summary.writes_beside_object;
   plan.remarks = listing.remarks;
-  // The compiler's own list of dependencies lacks the headers that only a device reads.
-  plan.repeatable = !asks_gpus && !plan.views.empty();
+  plan.repeatable = !asks_gpus;
   plan.host_is_clang = true;
   plan.host_fingerprint = digest_of(answer.tools);
-  for (const Stamp& stamp : answer.tools) plan.tools.emplace_back(stamp.path);
+  for (const Stamp& stamp : answer.tools) plan.tools.emplace_back(stamp.subject);
   const std::string native = meaning_of_native(flags, request.environment);
   for (Step& step : plan.steps) {
     step.meaning = Hasher().add(plan.host_fingerprint).add(native).add(step.meaning).finish();

@@ -45,7 +45,7 @@ UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& pr
   plan.writes_beside_object = summary.writes_beside_object;
   plan.host_is_clang = host.family == Family::clang;
   plan.host_fingerprint = digest_of(host.tools);
-  for (const Stamp& stamp : host.tools) plan.tools.emplace_back(stamp.path);
+  for (const Stamp& stamp : host.tools) plan.tools.emplace_back(stamp.subject);
   if (host.family == Family::unknown) {
     plan.obstacle = fmt::format("{} is neither GCC nor Clang", join_shell_words(request.cxx));
     return plan;

@@ -6,6 +6,7 @@
 #include "toolchain/device_link.h"
 #include "toolchain/host.h"
 #include "toolchain/msvc.h"
+#include "toolchain/wrapper.h"
 
 namespace fatwood {
 
@@ -42,6 +43,11 @@ std::string faster_linker(const Request& request) {
   if (request.product == Product::object || !request.linker.empty() || needs_device_link(request) ||
       !std::ranges::all_of(with_leading_flags(request.cxx, request.link_flags), is_common) ||
       std::ranges::any_of(library_candidates(request), is_archive)) {
+    return {};
+  }
+  // A script or COMPILER_PATH may choose the linker, or tell it more.
+  if (is_wrapper(request.cxx, request) || is_wrapper({"ld"}, request) ||
+      request.environment.contains("COMPILER_PATH")) {
     return {};
   }
   for (const std::string name : {"mold", "lld", "gold"}) {

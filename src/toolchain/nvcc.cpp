@@ -83,7 +83,7 @@ UnitPlan plan_cuda(const Request& request, std::size_t position, const Prober& p
       plan.views.clear();
     }
   }
-  for (const Stamp& stamp : tools) plan.tools.emplace_back(stamp.path);
+  for (const Stamp& stamp : tools) plan.tools.emplace_back(stamp.subject);
   const Digest common = Hasher().add(digest_of(tools)).add(meaning_of_native(flags, request.environment)).finish();
   for (Step& step : plan.steps) step.meaning = Hasher().add(common).add(step.meaning).finish();
   return plan;

@@ -236,12 +236,9 @@ class Splitter {
          .name = "compile",
          .arguments = command,
          .inputs = {stub_, wrapper_},
-         .dependency_file = "unit.d",
          .meaning = meaning.finish(),
          .positions_matter = summary.positions_matter},
         {plan_.objects[0]});
-    Arguments& arguments = plan_.steps.back().arguments;
-    arguments.insert(arguments.end(), {"-MD", "-MF", in_scratch("unit.d")});
     for (Step& step : plan_.steps) {
       if (step.role == Role::separate_host) step.positions_matter = summary.positions_matter;
     }

@@ -5,42 +5,60 @@
 
 #include "base/binary.h"
 #include "base/text.h"
+#include "deps/observe.h"
+#include "deps/record.h"
 
 namespace fatwood {
 namespace {
 
 constexpr std::string_view record_kind = "probe";
+constexpr std::uint64_t record_version = 2;
 
-std::optional<Answer> recall(const Store& store, const Digest& key) {
-  const auto record = store.read_record(record_kind, key);
-  if (!record) return std::nullopt;
-  BinaryReader reader(*record);
+std::optional<Answer> recall(const Surroundings& here, const Digest& key, Inputs& inputs) {
+  const auto saved = here.store.read_record(record_kind, key);
+  if (!saved) return std::nullopt;
+  BinaryReader reader(*saved);
   Answer answer{.text = std::string(reader.text()), .tools = read_stamps(reader)};
-  if (first_outdated(answer.tools)) return std::nullopt;
+  const Inputs own = read_inputs(reader);
+  if (Freshness(here).first_change(own)) return std::nullopt;
+  inputs.add(own);
   return answer;
 }
 
 }  // namespace
 
 Answer Prober::ask(const Command& tool, const Arguments& question, const FindTools& find_tools, bool remember) const {
-  const Stamps visible = visible_tools(tool.arguments, tool.environment, tool.working_directory);
+  const Surroundings its_own{store_, tool.environment, tool.working_directory};
+  const Surroundings& here = here_ ? *here_ : its_own;
+  Answer answer{.tools = visible_tools(tool.arguments, its_own)};
   Hasher hasher;
-  hasher.add(tool.arguments).add(question).add(digest_of(tool_variables(tool.environment)));
+  hasher.add(record_version).add(wrappers_).add(tool.arguments).add(question);
+  hasher.add(digest_of(tool_variables(tool.environment)));
   hasher.add(variable(tool.environment, "PATH")).add(variable(tool.environment, "LD_LIBRARY_PATH"));
-  for (const Stamp& stamp : visible) hasher.add(stamp.path).add(stamp.state);
+  for (const Stamp& stamp : answer.tools) hasher.add(stamp.subject).add(stamp.state);
   const Digest key = hasher.finish();
-  if (auto answer = remember ? recall(store_, key) : std::nullopt) return *answer;
+  if (auto known = remember ? recall(here, key, inputs_) : std::nullopt) return *known;
 
   Command command = tool;
-  command.arguments.insert(command.arguments.end(), question.begin(), question.end());
+  append(command.arguments, question);
   command.environment["LC_ALL"] = "C";
-  const ProcessResult result = run_process(command, cancellation_);
-  Answer answer{result.status, result.standard_output + result.standard_error, visible};
-  if (!result.ok()) return answer;
-  for (const fs::path& path : find_tools(answer.text)) answer.tools.push_back(Stamp::of(path));
-  if (remember) {
+  const auto run = [&] {
+    Observed observed = observe(command, [&](const Command& own) { return run_process(own, cancellation_); });
+    answer.status = observed.process.status;
+    answer.text = observed.process.standard_output + observed.process.standard_error;
+    return std::move(observed.trace);
+  };
+  const bool can_keep = store_.prepare();
+  Inputs inputs = can_keep ? record_patiently(run, Reading::toolchain, here) : Inputs{.doubt = run().doubt};
+  if (answer.status == 0) {
+    for (const fs::path& path : find_tools(answer.text)) answer.tools.push_back(Stamp::of_file(path, store_));
+  }
+  inputs.add(Inputs{.stamps = answer.tools});
+  inputs_.add(inputs);
+  if (remember && can_keep && answer.status == 0 && inputs.doubt.empty()) {
     BinaryWriter writer;
     write_stamps(writer.text(answer.text), answer.tools);
+    write_inputs(writer, inputs);
     store_.put_record(record_kind, key, writer.bytes());
   }
   return answer;

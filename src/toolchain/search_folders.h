@@ -6,7 +6,7 @@
 
 #include "plan/request.h"
 
-// For builds in which no preprocessor of ours has seen where a tool looks.
+// For MSVC, which cannot be observed.
 namespace fatwood {
 
 // The folders that an option such as /I names, in either spelling, and then those of a variable.

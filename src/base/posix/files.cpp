@@ -10,19 +10,23 @@
 #include <array>
 
 #include "base/disk.h"
+#include "base/posix/mounts.h"
 #include "base/system.h"
 
 namespace fatwood {
 namespace {
 
-std::optional<FileIdentity> identify_at(int folder, const char* path) {
+std::optional<FileIdentity> identify_at(int folder, const char* path, MountMarks& marks) {
   constexpr std::int64_t second_ns = 1'000'000'000;
   struct stat status {};
   if (::fstatat(folder, path, &status, 0) != 0) return std::nullopt;
   FileType type = FileType::other;
   if (S_ISREG(status.st_mode)) type = FileType::regular;
   if (S_ISDIR(status.st_mode)) type = FileType::directory;
-  return FileIdentity{.inode = status.st_ino,
+  // The kernel's own stamps have fractions of a second. A whole one was likely written by the maker of an image, who
+  // gives the same to every file of every release.
+  const std::uint64_t mark = status.st_ctim.tv_nsec == 0 ? marks.of(folder, path, status.st_dev) : 0;
+  return FileIdentity{.inode = status.st_ino ^ mark,
                       .size = static_cast<std::uint64_t>(status.st_size),
                       .modified_ns = status.st_mtim.tv_sec * second_ns + status.st_mtim.tv_nsec,
                       .changed_ns = status.st_ctim.tv_sec * second_ns + status.st_ctim.tv_nsec,
@@ -31,15 +35,19 @@ std::optional<FileIdentity> identify_at(int folder, const char* path) {
 
 }  // namespace
 
-std::optional<FileIdentity> identify(const char* path) { return identify_at(AT_FDCWD, path); }
+std::optional<FileIdentity> identify(const char* path) {
+  MountMarks marks;
+  return identify_at(AT_FDCWD, path, marks);
+}
 
 std::vector<std::optional<FileIdentity>> identify_in(const std::string& folder, std::span<const char* const> names) {
   std::vector<std::optional<FileIdentity>> identities;
   identities.reserve(names.size());
   const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  MountMarks marks;
   for (const char* name : names) {
     // A folder that cannot be listed may still be passed through.
-    identities.push_back(opened ? identify_at(opened.number(), name) : identify(folder + '/' + name));
+    identities.push_back(opened ? identify_at(opened.number(), name, marks) : identify(folder + '/' + name));
   }
   return identities;
 }
@@ -60,6 +68,11 @@ fs::path home_folder() {
 }
 
 void touch(const fs::path& path) { ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
+
+bool can_hold_programs(const fs::path& folder) {
+  struct statvfs status {};
+  return ::statvfs(folder.c_str(), &status) == 0 && (status.f_flag & ST_NOEXEC) == 0;
+}
 
 bool is_disk_full(const fs::path& path) {
   struct statvfs status {};

@@ -1,5 +1,7 @@
 #include "build/sharing/exchange.h"
 
+#include <algorithm>
+
 #include "build/keys.h"
 #include "build/sharing/bundle.h"
 #include "build/sharing/portable.h"
@@ -7,11 +9,10 @@
 namespace fatwood {
 
 std::vector<std::string> describe_compilers(const Request& request, const BuildOptions& options) {
-  const Store store(options.store);
+  const RequestKeys keys(request, options);
   std::vector<std::string> lines;
-  for (const Stamp& stamp : visible_compilers(request)) {
-    lines.push_back(fs::path(stamp.path).filename().native() + ' ' +
-                    store.content_of(stamp.path).value_or(Digest()).hex());
+  for (const Stamp& stamp : keys.compilers()) {
+    lines.push_back(fs::path(stamp.subject).filename().native() + ' ' + stamp.state.hex());
   }
   return lines;
 }
@@ -20,7 +21,9 @@ std::string bundle_of(const Request& request, const BuildOptions& options) {
   const auto result = find_fresh(request, options);
   const Store store(result ? result->store : options.store);
   std::vector<Parcel> parcels = stored_parcels(store, PortableRequest(request, options).key);
-  std::erase_if(parcels, [&](const Parcel& parcel) { return !result || parcel.product != result->digest; });
+  const auto is_other = [&](const Parcel& parcel) { return !result || parcel.product != result->digest; };
+  // A product from another folder has had its paths changed, and is none of them.
+  if (!result || !std::ranges::all_of(parcels, is_other)) std::erase_if(parcels, is_other);
   std::string bundle;
   write_bundle(store, parcels, [&](std::string_view bytes) { bundle += bytes; });
   return bundle;

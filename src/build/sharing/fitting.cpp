@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
-#include "build/keys.h"
+#include "deps/trace.h"
 
 namespace fatwood {
 namespace {
-
-bool is_under(std::string_view path, std::string_view folder) {
-  return !folder.empty() && path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
-}
 
 bool asks_for_file_name(std::string_view code) {
   return contains(code, "__FILE__") || contains(code, "__BASE_FILE__") || contains(code, "__builtin_FILE") ||
@@ -30,22 +27,30 @@ bool has_compilers(const Request& request) {
   return is_there(request.cxx) && is_there(request.nvcc) && is_there(request.hipcc) && is_there(request.linker);
 }
 
-Fitting::Fitting(const Request& request, const PortableRequest& portable, const Parcel& parcel, const Store& store)
+Digest installation_of(const PortableRequest& portable, const RequestKeys& keys) {
+  if (keys.wrappers() == Digest()) return portable.installation;
+  return Hasher().add(portable.installation).add(keys.wrappers()).finish();
+}
+
+Fitting::Fitting(const Request& request, const RequestKeys& keys, const PortableRequest& portable, const Parcel& parcel,
+                 const Store& store, const Surroundings& here)
     : request_(request),
       portable_(portable),
       parcel_(parcel),
       store_(store),
+      here_(here),
       entry_{.outputs = {parcel.product}, .warnings = parcel.warnings, .mode = Mode::cached} {
   if (parcel.key != portable.key || parcel.roots.size() != portable.roots.size()) {
     throw Misfit("it was built for another request");
   }
+  in_same_folders_ = std::ranges::equal(parcel.roots, portable.roots, {}, {}, &Root::path);
   if (has_compilers_) {
-    check_compilers();
-    if (!std::ranges::equal(parcel.roots, portable.roots, {}, {}, &Root::path) && flags_record_paths(request)) {
+    check_compilers(keys);
+    if (!in_same_folders_ && flags_record_paths(request)) {
       throw Misfit("it was built in other folders, with flags that record their paths");
     }
   }
-  for (const Parcel::Tool& tool : parcel.tools) check_tool(tool);
+  for (const Stamp& stamp : parcel.tools) check_stamp(stamp);
 }
 
 Fitting::Places Fitting::places_of(const std::string& path) const {
@@ -54,40 +59,59 @@ Fitting::Places Fitting::places_of(const std::string& path) const {
   for (std::size_t index = 0; index < parcel_.roots.size(); ++index) {
     const std::string& from = parcel_.roots[index];
     const Root& to = portable_.roots[index];
-    if (!is_under(path, from) || to.path.empty()) continue;
+    if (!is_within(path, from) || to.path.empty()) continue;
     places.others.push_back(to.path + path.substr(from.size()));
     if (from.size() <= longest) continue;
     longest = from.size();
     places.root = &to;
+    places.old_root = from;
     places.expected = places.others.back();
   }
   std::erase(places.others, places.expected);
   return places;
 }
 
-bool Fitting::is_same(const Parcel::Tool& tool, const Stamp& here) const {
-  return here.state == tool.stamp.state || (tool.content != Digest() && store_.has_content(here.path, tool.content));
-}
-
-void Fitting::check_compilers() const {
-  const Stamps here = visible_compilers(request_);
+void Fitting::check_compilers(const RequestKeys& keys) const {
+  const Stamps& here = keys.compilers();
   for (std::size_t index = 0; index < std::min(here.size(), parcel_.compilers.size()); ++index) {
-    if (!is_same(parcel_.compilers[index], here[index])) throw Misfit(here[index].path + " differs");
+    if (parcel_.compilers[index].state != here[index].state) throw Misfit(here[index].subject + " differs");
   }
   if (here.size() != parcel_.compilers.size()) throw Misfit("PATH leads to other compilers");
-  if (parcel_.installation != portable_.installation) {
-    throw Misfit("the compilers' names, LIBRARY_PATH or the CUDA toolkit's run path differ");
+  if (parcel_.installation != installation_of(portable_, keys)) {
+    throw Misfit(
+        "fatwood's release, the compilers' names, what a wrapper runs, LIBRARY_PATH or the CUDA toolkit's run path "
+        "differ");
   }
 }
 
-void Fitting::check_tool(const Parcel::Tool& tool) {
-  const Places places = places_of(tool.stamp.path);
-  const bool is_named_library = places.root != nullptr && places.root->kind != Root::Kind::tools;
-  if (!has_compilers_ && !is_named_library) return;
-  const Stamp here = Stamp::of(places.expected);
-  const bool excused = !has_compilers_ && here.state == Digest();
-  if (!excused && !is_same(tool, here)) throw Misfit(here.path + (here.state == Digest() ? " is missing" : " differs"));
-  entry_.tools.push_back(here);
+// Its value may name a folder that has moved.
+bool Fitting::has_same_variable(const Stamp& stamp, const Stamp& here) const {
+  if (here.state == stamp.state) return true;
+  const std::string value = variable(request_.environment, stamp.subject);
+  for (std::size_t index = 0; index < parcel_.roots.size(); ++index) {
+    const std::string& root = portable_.roots[index].path;
+    if (!root.empty() && digest_of(replace_all(value, root, parcel_.roots[index])) == stamp.state) return true;
+  }
+  return stamp.subject == "PWD";  // the paths that start there are compared themselves
+}
+
+void Fitting::check_stamp(const Stamp& stamp) {
+  using Kind = Stamp::Kind;
+  const Places places = stamp.has_path() ? places_of(stamp.subject) : Places{.expected = stamp.subject};
+  const bool is_named = places.root != nullptr && places.root->kind != Root::Kind::tools;
+  if (!has_compilers_ && !(is_named && stamp.kind == Kind::file) && stamp.kind != Kind::processor) return;
+  const Stamp here = Stamp::of(stamp.kind, places.expected, here_);
+  entry_.inputs.add(here);
+  if (here.state == stamp.state) return;
+  if (stamp.kind == Kind::file) {
+    if (has_compilers_ || here.state != Digest())
+      throw Misfit(here.subject + (here.state == Digest() ? " is missing" : " differs"));
+  } else if (stamp.kind == Kind::variable) {
+    if (!has_same_variable(stamp, here)) throw Misfit("the variable " + stamp.subject + " differs");
+  } else if (!stamp.has_path() || in_same_folders_ || (stamp.kind == Kind::presence && is_named)) {
+    // Elsewhere links and the tools' folders are laid out in other ways, and the files found through them count.
+    throw Misfit(here.change());
+  }
 }
 
 void Fitting::check_file(const ListedInputs::File& file, const std::string& path, bool required, InputList& here) {
@@ -97,7 +121,7 @@ void Fitting::check_file(const ListedInputs::File& file, const std::string& path
     here.add_absent(path);
     return;
   }
-  if (identity != file.identity && try_digest_file(path) != file.content) throw Misfit(path + " differs");
+  if (identity != file.identity && !here_.store.has_content(path, file.content)) throw Misfit(path + " differs");
   here.add_file(path, file.content, files_.if_settled(identity));
 }
 
@@ -110,7 +134,7 @@ void Fitting::check_list(const Digest& key, const ListedInputs& listed) {
   if (has_compilers_ && std::ranges::all_of(listed.files, stays, &ListedInputs::File::path) &&
       std::ranges::all_of(listed.absent, stays)) {
     if (const auto change = first_change({&key, 1}, store_, files_)) throw Misfit(*change);
-    entry_.inputs.push_back(key);
+    entry_.inputs.lists.push_back(key);
     return;
   }
 
@@ -122,6 +146,10 @@ void Fitting::check_list(const Digest& key, const ListedInputs& listed) {
   }
   for (const std::string& absent : listed.absent) {
     Places places = places_of(absent);
+    // Where the tools looked for their own parts means nothing without them.
+    if (!has_compilers_ && (places.root == nullptr || places.root->kind == Root::Kind::tools) &&
+        !contains(absent, "/include/"))
+      continue;
     places.others.push_back(places.expected);
     for (const std::string& path : places.others) {
       const bool wants_folder = path.ends_with('/');
@@ -129,26 +157,29 @@ void Fitting::check_list(const Digest& key, const ListedInputs& listed) {
       const auto found = files_.identity(parts.folder, parts.name);
       if (found && (found->type == FileType::directory) == wants_folder) throw Misfit(path + " is new");
       here.add_absent(parts.folder, path.substr(parts.folder.size() + 1),
-                      files_.if_settled(files_.identity(parts.folder, ".")));
+                      files_.proof_of_absence(parts.folder, parts.name));
     }
   }
-  if (store_.is_writable()) entry_.inputs.push_back(here.save(store_));
+  if (store_.is_writable()) entry_.inputs.lists.push_back(here.save(store_));
 }
 
-// Libraries ask for a file's name only to put it in a message. The user's code may do anything with it.
-void Fitting::check_file_names_are_unseen(const std::vector<std::string>& own_files) const {
-  const auto refuse_if = [&](bool asks, const std::string& place) {
-    if (!asks) return;
-    throw Misfit(fmt::format("it was built in other folders, and {} asks for its own path, as __FILE__ does", place));
-  };
-  for (const std::string& path : own_files) refuse_if(asks_for_file_name(try_read_file(path).value_or("")), path);
-  for (const GeneratedFile& file : request_.generated) refuse_if(asks_for_file_name(file.text), file.path);
-  for (const Source& source : request_.sources) {
-    refuse_if(std::ranges::any_of(source.flags, asks_for_file_name), "a flag");
+void Fitting::note_moved(const std::string& path) {
+  const Places places = places_of(path);
+  if (places.expected != path) moved_[path] = {std::string(places.old_root), places.root->path, is_own(places.root)};
+}
+
+std::string Fitting::find_in_own_code(const std::function<bool(std::string_view)>& test) const {
+  for (const std::string& path : own_files_) {
+    if (test(try_read_file(path).value_or(""))) return path;
   }
+  for (const GeneratedFile& file : request_.generated) {
+    if (test(file.text)) return file.path;
+  }
+  const auto has_it = [&](const Source& source) { return std::ranges::any_of(source.flags, test); };
+  return std::ranges::any_of(request_.sources, has_it) ? "a flag" : "";
 }
 
-Entry Fitting::finish() {
+void Fitting::check_inputs() {
   std::vector<std::pair<Digest, ListedInputs>> lists;
   for (const Digest& key : parcel_.inputs) {
     auto listed = read_input_list(store_, key);
@@ -159,18 +190,55 @@ Entry Fitting::finish() {
   std::ranges::sort(lists, {}, [](const auto& list) { return list.second.files.size(); });
 
   // The first root is the working directory, which has the generated files.
-  bool own_code_moved = !request_.generated.empty() && parcel_.roots.at(0) != portable_.roots[0].path;
-  std::vector<std::string> own_files;
+  for (const GeneratedFile& file : request_.generated) {
+    const std::string& folder = portable_.roots[0].path;
+    if (is_within(file.path.native(), folder)) note_moved(parcel_.roots[0] + file.path.native().substr(folder.size()));
+  }
+  bool own_code_moved = !moved_.empty();
   for (const auto& [key, listed] : lists) {
     check_list(key, listed);
     for (const ListedInputs::File& file : listed.files) {
+      note_moved(file.path);
       const Places places = places_of(file.path);
       if (!is_own(places.root) && (places.root != nullptr || file.path.starts_with("/usr/"))) continue;
       own_code_moved |= places.expected != file.path;
-      own_files.push_back(places.expected);
+      own_files_.push_back(places.expected);
     }
   }
-  if (own_code_moved) check_file_names_are_unseen(own_files);
+  // Libraries ask for a file's name only to put it in a message. The user's code may do anything with it.
+  if (const std::string place = own_code_moved ? find_in_own_code(asks_for_file_name) : ""; !place.empty()) {
+    throw Misfit(fmt::format("it was built in other folders, and {} asks for its own path, as __FILE__ does", place));
+  }
+}
+
+Entry Fitting::finish(bool may_compile) {
+  may_compile &= has_compilers_;
+  for (const auto& [path, folder] : moved_) {
+    if (contains(entry_.warnings, path))
+      entry_.warnings = replace_all(entry_.warnings, path, folder.to + path.substr(folder.from.size()));
+  }
+  const auto blob = moved_.empty() ? std::nullopt : store_.read_blob(parcel_.product);
+  const std::vector<FileName> names = blob ? find_file_names(blob->text(), moved_) : std::vector<FileName>();
+  if (names.empty()) return entry_;
+
+  // The user's code may have such a path as a string of its own, or its end, which a linker makes one with the whole.
+  std::set<std::string_view> endings;
+  for (const FileName& name : names) endings.insert(name.path.substr(name.folder->from.size() - 1));
+  const std::string place = find_in_own_code([&](std::string_view code) {
+    return std::ranges::any_of(endings, [&](std::string_view ending) { return contains(code, ending); });
+  });
+  if (!place.empty() && may_compile) throw Misfit(fmt::format("it names other folders, and {} may do so too", place));
+
+  std::string product(blob->text());
+  for (const FileName& name : names) {
+    const MovedFolder& folder = *name.folder;
+    if (may_compile && folder.own && !folder.fits() && identify(folder.from.c_str())) {
+      throw Misfit(fmt::format("it was built in {}, of which this is a copy, and its messages say so", folder.from));
+    }
+    product.replace(name.offset, folder.from.size(), folder.replacement());
+  }
+  const Store& store = store_.is_writable() ? store_ : here_.store;
+  if (place.empty() && store.prepare()) entry_.outputs = {store.put_blob(product, true)};
   return entry_;
 }
 

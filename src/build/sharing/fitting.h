@@ -1,13 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
 #include "build/entries.h"
+#include "build/keys.h"
+#include "build/sharing/file_names.h"
 #include "build/sharing/parcel.h"
 #include "build/sharing/portable.h"
-#include "preprocess/inputs.h"
+#include "deps/input_list.h"
 
 namespace fatwood {
 
@@ -19,40 +22,54 @@ class Misfit : public std::runtime_error {
 
 [[nodiscard]] bool has_compilers(const Request& request);
 
+// How the compilers are installed, and what their wrappers would run.
+[[nodiscard]] Digest installation_of(const PortableRequest& portable, const RequestKeys& keys);
+
 // Compares a parcel that has the request's key with this machine. Every method throws Misfit.
 //
 // Everything that the build read must be here with the same content, at the place to which its root has moved. A
 // machine without the compilers is excused those, and the headers and system libraries that come with them.
 class Fitting {
  public:
-  // Compares all that needs no list of inputs.
-  Fitting(const Request& request, const PortableRequest& portable, const Parcel& parcel, const Store& store);
+  // Compares all that needs no list of inputs. `store` has the parcel, and that of `here` is the one to write to.
+  Fitting(const Request& request, const RequestKeys& keys, const PortableRequest& portable, const Parcel& parcel,
+          const Store& store, const Surroundings& here);
 
-  // Compares the inputs, and returns an entry that says the same of this machine's own files. It saves lists of them
-  // if the store can be written.
-  [[nodiscard]] Entry finish();
+  // Compares the lists, and saves others that say the same of this machine's own files if the store can be written.
+  void check_inputs();
+
+  // The product, which must be in the store by now, with this machine's paths in its messages and this machine's
+  // inputs.
+  [[nodiscard]] Entry finish(bool may_compile);
 
  private:
   struct Places {
     const Root* root = nullptr;  // the innermost that has the path
+    std::string_view old_root;
     std::string expected;
     // How a compiler came to a path is not known. If by an outer root or by none, it would now read one of these.
     std::vector<std::string> others;
   };
 
   [[nodiscard]] Places places_of(const std::string& path) const;
-  void check_compilers() const;
-  void check_tool(const Parcel::Tool& tool);
-  [[nodiscard]] bool is_same(const Parcel::Tool& tool, const Stamp& here) const;
+  void check_compilers(const RequestKeys& keys) const;
+  void check_stamp(const Stamp& stamp);
+  [[nodiscard]] bool has_same_variable(const Stamp& stamp, const Stamp& here) const;
   void check_list(const Digest& key, const ListedInputs& listed);
   void check_file(const ListedInputs::File& file, const std::string& path, bool required, InputList& here);
-  void check_file_names_are_unseen(const std::vector<std::string>& own_files) const;
+  void note_moved(const std::string& path);
+  // The first of the user's files or flags whose text the test is true of; empty if there is none.
+  [[nodiscard]] std::string find_in_own_code(const std::function<bool(std::string_view)>& test) const;
 
   const Request& request_;
   const PortableRequest& portable_;
   const Parcel& parcel_;
   const Store& store_;
+  const Surroundings& here_;
   bool has_compilers_ = has_compilers(request_);
+  bool in_same_folders_ = false;
+  std::vector<std::string> own_files_;
+  MovedFiles moved_;
   FileCache files_;
   Entry entry_;
 };

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "preprocess/inputs.h"
+#include "deps/input_list.h"
 
 namespace fatwood {
 namespace {
@@ -63,12 +63,9 @@ Reference read_reference(BinaryReader& reader) {
 
 }  // namespace
 
-std::optional<std::string> pack(const Store& store, Parcel parcel, const PutPart& put) {
+std::optional<std::string> pack(const Store& store, const Parcel& parcel, const PutPart& put) {
   const auto product = store.read_blob(parcel.product);
-  const auto learn = [&](Parcel::Tool& tool) { return learn_content(tool, store); };
-  if (!product || !std::ranges::all_of(parcel.compilers, learn) || !std::ranges::all_of(parcel.tools, learn)) {
-    return std::nullopt;
-  }
+  if (!product) return std::nullopt;
   std::vector<std::string> lists;
   for (const Digest& key : parcel.inputs) {
     const auto listed = read_input_list(store, key);

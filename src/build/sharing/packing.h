@@ -17,8 +17,8 @@ using PutPart = std::function<void(const Reference&, std::string_view bytes)>;
 // Must check the SHA-256, and throw if it does not have the part.
 using GetPart = std::function<std::string(const Reference&)>;
 
-// Hands over the parts and returns the label. Nothing if one has been pruned, or a tool has changed since the build.
-[[nodiscard]] std::optional<std::string> pack(const Store& store, Parcel parcel, const PutPart& put);
+// Hands over the parts and returns the label. Nothing if one has been pruned.
+[[nodiscard]] std::optional<std::string> pack(const Store& store, const Parcel& parcel, const PutPart& put);
 
 // The methods throw Error(damaged). They fetch only what the store lacks.
 class Label {

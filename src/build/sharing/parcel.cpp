@@ -9,14 +9,19 @@ namespace {
 
 constexpr std::size_t most_parcels = 16;
 
-void write_tools(BinaryWriter& writer, const std::vector<Parcel::Tool>& tools) {
+void write_tools(BinaryWriter& writer, const Stamps& tools) {
   writer.number(tools.size());
-  for (const Parcel::Tool& tool : tools) writer.text(tool.stamp.path).digest(tool.stamp.state).digest(tool.content);
+  for (const Stamp& tool : tools) writer.text(tool.name()).digest(tool.state).digest(tool.state);
 }
 
-std::vector<Parcel::Tool> read_tools(BinaryReader& reader) {
-  std::vector<Parcel::Tool> tools(reader.count());
-  for (Parcel::Tool& tool : tools) tool = {{std::string(reader.text()), reader.digest()}, reader.digest()};
+// Of the two digests the second counts, unless it is zero.
+Stamps read_tools(BinaryReader& reader) {
+  Stamps tools(reader.count());
+  for (Stamp& tool : tools) {
+    const std::string_view name = reader.text();
+    tool = Stamp::named(name, reader.digest());
+    if (const Digest content = reader.digest(); content != Digest()) tool.state = content;
+  }
   return tools;
 }
 
@@ -27,12 +32,6 @@ std::string encode(const Parcel& parcel) {
 }
 
 }  // namespace
-
-bool learn_content(Parcel::Tool& tool, const Store& store) {
-  if (tool.content != Digest() || tool.stamp.state == Digest()) return true;
-  tool.content = store.content_of(tool.stamp.path).value_or(Digest());
-  return Stamp::of(tool.stamp.path) == tool.stamp;
-}
 
 void write_parcel(BinaryWriter& writer, const Parcel& parcel) {
   writer.text(parcel.name).digest(parcel.key).digest(parcel.installation).texts(parcel.roots);

@@ -5,35 +5,27 @@
 #include <vector>
 
 #include "base/binary.h"
+#include "deps/stamp.h"
 #include "store/upkeep.h"
-#include "toolchain/fingerprint.h"
 
 namespace fatwood {
 
 // A finished product with all that is needed to tell, in another folder or on another machine, whether a request would
 // make the same. Its paths are those of the place where it was built.
 struct Parcel {
-  struct Tool {
-    Stamp stamp;
-    Digest content;  // may be zero until the parcel leaves its machine, since hashing torch's libraries takes a while
-  };
-
   std::string name;
   Digest key;  // these three are the PortableRequest's
   Digest installation;
   std::vector<std::string> roots;
-  std::vector<Tool> compilers;  // those that the request's commands and PATH led to
-  std::vector<Tool> tools;      // all others, and shared libraries
-  std::vector<Digest> inputs;   // saved input lists
+  Stamps compilers;            // those that the request's commands and PATH led to
+  Stamps tools;                // all others, shared libraries, and what is no file
+  std::vector<Digest> inputs;  // saved input lists
   Digest product;
   std::string warnings;
   bool imported = false;
 };
 
 inline constexpr std::string_view parcel_records = "parcel";
-
-// Fills in the content. False if the file is no longer the one that was stamped.
-[[nodiscard]] bool learn_content(Parcel::Tool& tool, const Store& store);
 
 void write_parcel(BinaryWriter& writer, const Parcel& parcel);
 // Throws Error(damaged).

@@ -3,62 +3,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
-#include "build/sharing/fitting.h"
 #include "schedule/tasks.h"
 
 namespace fatwood {
 namespace {
 
-// A tree may hold an environment, and torch's libraries take too long.
-constexpr std::uint64_t largest_hashed_library = std::uint64_t{64} << 20;
-
-// The stages do not keep a result whose inputs may have changed while it was made.
-bool is_kept(const Store& store, std::string_view kind, const Digest& key, const Entry& entry) {
-  return std::ranges::any_of(read_entries(store, kind, key), [&](const Entry& kept) {
-    return kept.outputs == entry.outputs && kept.inputs == entry.inputs && kept.tools == entry.tools;
-  });
-}
-
 std::optional<Parcel> parcel_of(const Request& request, const RequestKeys& keys, const PortableRequest& portable,
                                 const Lookup& built) {
-  std::vector<const Entry*> entries;
-  for (std::size_t position = 0; position < built.units.size(); ++position) {
-    entries.push_back(&*built.units[position]);
-    if (!is_kept(built.store, unit_entries, keys.unit(position), *entries.back())) return std::nullopt;
-  }
-  entries.push_back(&*built.product);
-  if (!is_kept(built.store, link_entries, keys.link(built.objects()), *entries.back())) return std::nullopt;
-
   Parcel parcel{.name = request.name,
                 .key = portable.key,
-                .installation = portable.installation,
+                .installation = installation_of(portable, keys),
+                .compilers = keys.compilers(),
                 .product = built.product->outputs.at(0)};
   for (const Root& root : portable.roots) parcel.roots.push_back(root.path);
-  std::set<std::pair<std::string, Digest>> stamps;
-  for (const Stamp& stamp : keys.compilers()) {
-    parcel.compilers.push_back({stamp});
-    stamps.emplace(stamp.path, stamp.state);
+  Inputs inputs = built.product->inputs;
+  for (const auto& unit : built.units) {
+    parcel.warnings += unit->warnings;
+    inputs.add(unit->inputs);
   }
-  std::set<Digest> lists;
-  for (const Entry* entry : entries) {
-    parcel.warnings += entry->warnings;
-    lists.insert(entry->inputs.begin(), entry->inputs.end());
-    for (const Stamp& stamp : entry->tools) {
-      if (stamps.emplace(stamp.path, stamp.state).second) parcel.tools.push_back({stamp});
-    }
-  }
-  // The tree's own libraries may move with it, and lose their times on the way.
-  for (Parcel::Tool& tool : parcel.tools) {
-    const auto is_beside = [&](const Source& source) {
-      return tool.stamp.path.starts_with((source.path.parent_path() / "").native());
-    };
-    const auto identity =
-        std::ranges::any_of(request.sources, is_beside) ? identify(tool.stamp.path.c_str()) : std::nullopt;
-    if (identity && identity->size <= largest_hashed_library && !learn_content(tool, built.store)) return std::nullopt;
-  }
-  parcel.inputs.assign(lists.begin(), lists.end());
+  if (!inputs.why_not_kept().empty()) return std::nullopt;
+  parcel.warnings += built.product->warnings;
+  std::erase_if(inputs.stamps, [&](const Stamp& stamp) { return std::ranges::count(parcel.compilers, stamp) > 0; });
+  std::ranges::sort(inputs.lists);
+  parcel.tools = std::move(inputs.stamps);
+  parcel.inputs = std::move(inputs.lists);
   return parcel;
 }
 
@@ -100,10 +69,15 @@ std::optional<Entry> Sharing::if_it_fits(const std::function<Entry()>& fit) {
   }
 }
 
+Fitting Sharing::fitting_for(const Parcel& parcel, const Store& store) const {
+  return {request_, keys_, portable_, parcel, store, here_};
+}
+
 // From now on the ordinary lookup finds it.
 Sharing::Found Sharing::adopt(Entry entry, const Store& store) const {
   if (store.is_writable()) add_entry(store, adopted_entries, keys_.whole(), entry);
-  return {std::move(entry), store};
+  const bool is_there = store.has_blob(entry.outputs.at(0));
+  return {std::move(entry), is_there ? store : store_};
 }
 
 std::optional<Sharing::Found> Sharing::find_stored() {
@@ -113,7 +87,12 @@ std::optional<Sharing::Found> Sharing::find_stored() {
   for (const Store& store : stores) {
     for (const Parcel& parcel : stored_parcels(store, portable_.key)) {
       if (!is_foreign(parcel) || !store.has_blob(parcel.product)) continue;
-      if (auto entry = if_it_fits([&] { return Fitting(request_, portable_, parcel, store).finish(); })) {
+      const auto fit = [&] {
+        Fitting fitting = fitting_for(parcel, store);
+        fitting.check_inputs();
+        return fitting.finish(!options_.no_compile);
+      };
+      if (auto entry = if_it_fits(fit)) {
         return adopt(std::move(*entry), store);
       }
     }
@@ -126,18 +105,19 @@ std::optional<Sharing::Found> Sharing::fetch() {
   std::optional<Found> found;
   const Remotes::Take take = [&](Label& label, const GetPart& get) {
     auto entry = if_it_fits([&] {
-      Fitting fitting(request_, portable_, label.parcel(), store_);
+      Fitting fitting = fitting_for(label.parcel(), store_);
       label.unpack_inputs(store_, get);
-      return fitting.finish();
+      fitting.check_inputs();
+      label.unpack_product(store_, get);
+      return fitting.finish(!options_.no_compile);
     });
     if (!entry) return false;
-    label.unpack_product(store_, get);
     found = adopt(std::move(*entry), store_);
     return true;
   };
   interruptibly([&](const Cancellation& cancellation) {
     const FileLock lock = store_.lock(portable_.key, cancellation);
-    if (auto entry = Search(adopted_entries, keys_.whole()).next_intact(store_)) {
+    if (auto entry = Search(adopted_entries, keys_.whole()).next_intact(here_)) {
       found = {std::move(*entry), store_};
     } else {
       remotes_.fetch(portable_.key, take, cancellation);

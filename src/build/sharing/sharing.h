@@ -5,6 +5,7 @@
 
 #include "build/journal.h"
 #include "build/lookup.h"
+#include "build/sharing/fitting.h"
 #include "build/sharing/portable.h"
 #include "build/sharing/remotes.h"
 #include "store/store.h"
@@ -35,6 +36,7 @@ class Sharing {
   [[nodiscard]] bool is_wanted() const;
   [[nodiscard]] bool is_foreign(const Parcel& parcel) const;
   [[nodiscard]] std::optional<Entry> if_it_fits(const std::function<Entry()>& fit);
+  [[nodiscard]] Fitting fitting_for(const Parcel& parcel, const Store& store) const;
   [[nodiscard]] Found adopt(Entry entry, const Store& store) const;
   void interruptibly(const std::function<void(const Cancellation&)>& work);
 
@@ -42,6 +44,7 @@ class Sharing {
   const RequestKeys& keys_;
   const BuildOptions& options_;
   Store store_;
+  Surroundings here_{store_, request_.environment, request_.working_directory};
   Journal& journal_;
   PortableRequest portable_;
   Remotes remotes_;

@@ -12,14 +12,14 @@
 
 namespace fatwood {
 
-// A tree with a library folder, a store, and a compiler that logs its calls and runs the script "hook" before each
-// compile. The product is a program, whose exit status is the answer.
+// A tree with a library folder, a store, and a compiler that logs its calls, other than questions, and runs the script
+// "hook" before each compile. The product is a program, whose exit status is the answer.
 class Project : public testing::Test {
  protected:
   Project() {
     write_file_atomically(path("c++"),
                           "#!/bin/sh\ncd_=" + quote_shell_word(folder.path().native()) +
-                              "\necho \"$*\" >> \"$cd_/calls\"\n"
+                              "\n[ \"$1\" = '-###' ] || echo \"$*\" >> \"$cd_/calls\"\n"
                               "case \" $* \" in *' -c '*) . \"$cd_/hook\" ;; esac\nexec c++ \"$@\"\n",
                           true);
     write("hook", "");

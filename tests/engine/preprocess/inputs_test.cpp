@@ -1,5 +1,3 @@
-#include "preprocess/inputs.h"
-
 #include <thread>
 
 #include "preprocess/tree.h"
@@ -9,7 +7,7 @@ namespace {
 
 using testing::HasSubstr;
 
-class Inputs : public Tree {
+class Reads : public Tree {
  protected:
   // With a prefix and without, a result is fresh until the file is written, and then names it.
   void expect_to_notice(std::string_view source, const std::string& file, const std::string& phrase) {
@@ -24,9 +22,9 @@ class Inputs : public Tree {
     EXPECT_EQ(change_since(whole), path(phrase));
   }
 };
-INSTANTIATE_TEST_SUITE_P(, Inputs, compilers(), compiler_name);
+INSTANTIATE_TEST_SUITE_P(, Reads, compilers(), compiler_name);
 
-TEST_P(Inputs, NoticeEdits) {
+TEST_P(Reads, NoticeEdits) {
   write("lib/a.h", "#include <b.h>\n");
   write("lib/b.h", "int unchang;\n");
   write("src/own.h", "");
@@ -35,7 +33,7 @@ TEST_P(Inputs, NoticeEdits) {
   }
 }
 
-TEST_P(Inputs, NoticeAHeaderThatShadowsAnother) {
+TEST_P(Reads, NoticeAHeaderThatShadowsAnother) {
   write("lib/a.h", "#include <deep/b.h>\n#include \"c.h\"\n");
   write("late/deep/b.h", "");
   write("late/c.h", "");
@@ -47,26 +45,26 @@ TEST_P(Inputs, NoticeAHeaderThatShadowsAnother) {
   expect_to_notice("#include \"a.h\"\n", "src/a.h", "src/a.h is new");
 }
 
-TEST_P(Inputs, NoticeAHeaderThatWasTestedFor) {
+TEST_P(Reads, NoticeAHeaderThatWasTestedFor) {
   write("lib/a.h", "#define HAVE(x) __has_include(x)\n#define HAVE_C __has_include(<c.h>)\n#if HAVE(<b.h>)\n#endif\n");
   for (const std::string file : {"lib/b.h", "lib/c.h"}) expect_to_notice("#include <a.h>\n", file, file + " is new");
 }
 
-TEST_P(Inputs, IgnoreTouchesAndUnrelatedFiles) {
+TEST_P(Reads, IgnoreTouchesAndUnrelatedFiles) {
   write("lib/a.h", "int a;\n");
   const Preprocessed result = run("#include \"a.h\"\n");
   write("lib/a.h", "int a;\n");
   write("lib/unrelated.h", "");
   write("src/main.so", "");
   EXPECT_EQ(change_since(result), "");
-  EXPECT_EQ(run().inputs, result.inputs);
+  EXPECT_EQ(run().inputs.lists, result.inputs.lists);
   fs::remove(path("lib/a.h"));
   EXPECT_EQ(change_since(result), path("lib/a.h is gone"));
 }
 
-TEST_P(Inputs, TakeOnTheIdentityOfATouchedFile) {
+TEST_P(Reads, TakeOnTheIdentityOfATouchedFile) {
   const Preprocessed result = run("int a;\n");
-  const auto saved = [&] { return store.read_record("inputs", result.inputs.at(0)); };
+  const auto saved = [&] { return store.read_record("inputs", result.inputs.lists.back()); };
   const auto before = saved();
   write("src/main.cpp", "int a;\n");
   std::this_thread::sleep_for(std::chrono::milliseconds(25));
@@ -74,20 +72,7 @@ TEST_P(Inputs, TakeOnTheIdentityOfATouchedFile) {
   EXPECT_NE(saved(), before);
 }
 
-TEST_P(Inputs, FollowATreeThatWasCopied) {
-  write("src/own.h", "int a;\n");
-  const Preprocessed result = run("#include \"own.h\"\n");
-  fs::copy(path("src"), path("copy"));
-  const auto change = [&] {
-    FileCache files;
-    return first_change(result.inputs, store, files, {{MovedRoot{path("src"), path("copy")}}}).value_or("");
-  };
-  EXPECT_EQ(change(), "");
-  write("copy/own.h", "int b;\n");
-  EXPECT_EQ(change(), path("copy/own.h has changed"));
-}
-
-TEST_P(Inputs, DescribeTheVersionThatWasRead) {
+TEST_P(Reads, DescribeTheVersionThatWasRead) {
   write("lib/a.h", "int first;\n");
   job.run = [&](const Command& command) {
     ProcessResult result = run_process(command);
@@ -96,10 +81,10 @@ TEST_P(Inputs, DescribeTheVersionThatWasRead) {
   };
   const Preprocessed result = run("#include <a.h>\n");
   EXPECT_THAT(result.text, HasSubstr("int later;"));
-  EXPECT_EQ(result.distrust + change_since(result), "");
+  EXPECT_EQ(result.inputs.doubt + change_since(result), "");
 }
 
-TEST_P(Inputs, AreDistrustedWhileAFileKeepsChanging) {
+TEST_P(Reads, AreDistrustedWhileAFileKeepsChanging) {
   job.use_prefix = false;
   for (const std::string file : {"lib/a.h", "src/main.cpp"}) {
     write("lib/a.h", "");
@@ -108,18 +93,8 @@ TEST_P(Inputs, AreDistrustedWhileAFileKeepsChanging) {
       append_to_file(path(file), "int more;\n");
       return result;
     };
-    EXPECT_THAT(run("#include <a.h>\n").distrust, HasSubstr(file));
+    EXPECT_THAT(run("#include <a.h>\n").inputs.doubt, HasSubstr(file));
   }
-}
-
-TEST_P(Inputs, HoldFilesKnownOnlyByIdentity) {
-  write("tool", "same");
-  InputList list;
-  list.add_file_by_identity(path("tool"), identify(path("tool")).value());
-  const Preprocessed result{.inputs = {list.save(store)}};
-  EXPECT_EQ(change_since(result), "");
-  write_file_atomically(path("tool"), "same");
-  EXPECT_EQ(change_since(result), path("tool has changed"));
 }
 
 }  // namespace

@@ -4,8 +4,6 @@
 #include <cctype>
 #include <thread>
 
-#include "preprocess/inputs.h"
-
 namespace fatwood {
 namespace {
 
@@ -65,7 +63,7 @@ void Tree::write(const std::string& name, std::string_view text) const {
 Preprocessed Tree::run() {
   std::this_thread::sleep_for(std::chrono::milliseconds(25));
   const Cancellation cancellation;
-  return Preprocessor(store, cancellation).run(job);
+  return Preprocessor({store, job.environment, job.working_directory}, cancellation).run(job);
 }
 
 Preprocessed Tree::run(std::string_view source) {
@@ -83,14 +81,13 @@ Preprocessed Tree::run_and_compare(std::string_view source) {
   EXPECT_EQ(result.diagnostics, plain.standard_error);
   if (plain.ok()) {
     EXPECT_EQ(located_tokens(result.text), located_tokens(plain.standard_output)) << result.text;
-    EXPECT_EQ(result.distrust, "");
+    EXPECT_EQ(result.inputs.doubt, "");
   }
   return result;
 }
 
 std::string Tree::change_since(const Preprocessed& result) const {
-  FileCache files;
-  return first_change(result.inputs, store, files).value_or("");
+  return Freshness({store, job.environment, job.working_directory}).first_change(result.inputs).value_or("");
 }
 
 }  // namespace fatwood

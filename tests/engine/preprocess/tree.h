@@ -38,7 +38,7 @@ class Tree : public testing::TestWithParam<std::string> {
 
 MATCHER(used_prefix, "") {
   *result_listener << arg.whole_reason << arg.diagnostics;
-  return arg.ok() && !arg.prefix.empty() && arg.whole_reason.empty() && arg.distrust.empty();
+  return arg.ok() && !arg.prefix.empty() && arg.whole_reason.empty() && arg.inputs.doubt.empty();
 }
 
 MATCHER_P(was_whole_because, cause, "") {

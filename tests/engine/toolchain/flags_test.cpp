@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/shell.h"
-#include "toolchain/dependencies.h"
+#include "deps/make_rule.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/linker.h"
 
@@ -53,7 +53,8 @@ TEST(Fingerprint, ACompilerFurtherAlongThePathCounts) {
     write_file(folder.path() / name / "c++", name);
   }
   const auto fingerprint = [&] {
-    return digest_of(visible_tools({"c++"}, {{"PATH", "wrappers:real"}}, folder.path()));
+    return digest_of(
+        visible_tools({"c++"}, {Store(folder.path() / "store"), {{"PATH", "wrappers:real"}}, folder.path()}));
   };
   const Digest before = fingerprint();
   write_file(folder.path() / "real/c++", "real");

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace fatwood::preprocess {
+namespace fatwood {
 
 // Calls work(index) for every index below `count`, on a few threads if each would get `share` of them.
 template <class Work>
@@ -26,4 +26,4 @@ void for_each_index(std::size_t count, std::size_t share, const Work& work) {
   for (std::future<void>& helper : helpers) helper.get();
 }
 
-}  // namespace fatwood::preprocess
+}  // namespace fatwood

@@ -1,0 +1,1 @@
+fatwood_part(deps USES fatwood_store fatwood_observer)
