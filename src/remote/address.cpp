@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -10,8 +11,30 @@
 namespace fatwood {
 namespace {
 
-[[noreturn]] void refuse(const RemoteAddress& address, std::string_view problem) {
-  throw Error(ErrorKind::bad_value, fmt::format("FATWOOD_REMOTE names '{}', {}", address.shown(), problem));
+[[noreturn]] void refuse(std::string_view problem) { throw Error(ErrorKind::bad_value, std::string(problem)); }
+
+// A remote as it is written, before it is known which gets the common token.
+struct Item {
+  RemoteAddress address;
+  std::string token_variable;
+  bool allows_clear_text = false;
+};
+
+// The host and port of a URL.
+std::string_view server_of(std::string_view url) {
+  const std::string_view authority = split(url.substr(url.find("://") + 3), '/')[0];
+  return authority.substr(authority.rfind('@') + 1);
+}
+
+// Where the port's colon is, or else the end.
+std::size_t end_of_host(std::string_view server) {
+  return std::min(server.find(':', server.starts_with('[') ? server.find(']') : 0), server.size());
+}
+
+// A password with a bare '/', ';' or '|' ends the URL early, and its start would be taken for a port.
+bool has_valid_port(std::string_view url) {
+  const std::string_view server = server_of(url);
+  return end_of_host(server) == server.size() || parse_number(server.substr(end_of_host(server) + 1)).has_value();
 }
 
 // Any text is the name of some folder, and a slip must not make one.
@@ -19,10 +42,12 @@ fs::path folder_of(const RemoteAddress& address, const Environment& environment)
   const std::string& text = address.location;
   if (on_windows && text.rfind(':') == 1 && fs::path(text).is_absolute()) return text;
   if (contains(text, ":/") || contains(text, ",/") || contains(text, " /")) {
-    refuse(address, "which looks like several remotes; separate them with ';'");
+    refuse("which looks like several remotes; separate them with ';'");
   }
-  if (contains(text.substr(0, text.find('/')), ":"))
-    refuse(address, "which needs http:// or https:// if it is a server");
+  if (contains(text.substr(0, text.find('/')), ":")) refuse("which needs http:// or https:// if it is a server");
+  if (contains(text.substr(0, text.find('/')), "@")) {
+    refuse("which looks like the end of a URL; in a password write ';' as %3B, or put ./ before a folder");
+  }
   if (!text.starts_with("~/")) return fs::absolute(text);
   const fs::path home = variable(environment, "HOME");
   return (home.is_absolute() ? home : home_folder()) / text.substr(2);
@@ -33,37 +58,94 @@ void set_location(RemoteAddress& address, std::string_view text, const Environme
   if (text.starts_with(file_scheme)) text.remove_prefix(file_scheme.size());
   while (text.size() > 1 && text.ends_with('/') && !text.ends_with("://")) text.remove_suffix(1);
   address.location = text;
-  if (text.empty()) refuse(address, "which is empty; put a folder or a URL before the '|'");
+  if (text.empty()) refuse("which is empty; put a folder or a URL before the '|'");
   if (!contains(text, "://")) {
     address.location = folder_of(address, environment);
   } else if (!text.starts_with("http://") && !text.starts_with("https://")) {
-    refuse(address, "which is neither a folder nor an http:// or https:// URL; separate several remotes with ';'");
+    refuse("which is neither a folder nor an http:// or https:// URL; separate several remotes with ';'");
   } else if (text.ends_with("://") || text.find("://") != text.rfind("://") || contains(text, ",/") ||
-             text.find_first_of(" ?#") != std::string_view::npos) {
-    refuse(address, "which needs one host and can have no space, '?' or '#'; separate several remotes with ';'");
+             text.find_first_of(" ?#\\") != std::string_view::npos) {
+    refuse("which needs one host and can have no space, '?' or '#'; separate several remotes with ';'");
+  } else if (!has_valid_port(text)) {
+    refuse("whose port is no number; in a password write '/' as %2F, ';' as %3B and '|' as %7C");
   }
 }
 
-void set_option(RemoteAddress& address, std::string_view option, const Environment& environment) {
+void set_option(Item& item, std::string_view option, const Environment& environment) {
   constexpr std::uint64_t longest_timeout = 3600;
+  RemoteAddress& address = item.address;
   const std::size_t equals = std::min(option.find('='), option.size());
   const std::string_view name = trim(option.substr(0, equals));
   const std::string value(trim(option.substr(std::min(equals + 1, option.size()))));
   if (option == "read-only") {
     address.read_only = true;
+  } else if (option == "insecure") {
+    item.allows_clear_text = true;
   } else if (name == "token-variable") {
+    item.token_variable = value;
     address.token = trim(variable(environment, value));
-    if (address.token.empty()) refuse(address, "whose token-variable is not the name of a variable that is set");
+    if (address.token.empty()) refuse("whose token-variable is not the name of a variable that is set");
   } else if (name == "timeout") {
     const std::uint64_t seconds = parse_number(value).value_or(0);
-    if (seconds == 0 || seconds > longest_timeout) refuse(address, "whose timeout is not from 1 to 3600 seconds");
+    if (seconds == 0 || seconds > longest_timeout) refuse("whose timeout is not from 1 to 3600 seconds");
     address.timeout_seconds = static_cast<unsigned>(seconds);
   } else {
-    refuse(address, "with an option that is not read-only, token-variable=NAME or timeout=SECONDS");
+    refuse("with an option that is not read-only, insecure, token-variable=NAME or timeout=SECONDS");
   }
 }
 
+Item read_item(std::string_view text, const Environment& environment) {
+  const auto parts = split(text, '|');
+  Item item;
+  set_location(item.address, trim(parts[0]), environment);
+  for (std::size_t index = 1; index < parts.size(); ++index) set_option(item, trim(parts[index]), environment);
+  return item;
+}
+
+// It does not say which server it is for, so it is used only where there is one that it can be for.
+void hand_out_common_token(std::vector<Item>& items, const Environment& environment) {
+  const std::string token(trim(variable(environment, "FATWOOD_REMOTE_TOKEN")));
+  if (token.empty() || std::ranges::count(items, "FATWOOD_REMOTE_TOKEN", &Item::token_variable) > 0) return;
+  std::vector<RemoteAddress*> takers;
+  std::set<std::string> servers;
+  for (Item& item : items) {
+    if (!item.address.is_url() || !item.token_variable.empty()) continue;
+    takers.push_back(&item.address);
+    servers.insert(lower_case(server_of(item.address.location)));
+  }
+  for (RemoteAddress* address : takers) {
+    if (servers.size() == 1) {
+      address->token = token;
+    } else {
+      address->withheld =
+          "FATWOOD_REMOTE_TOKEN was not sent, as there are several servers; if it is for this one, add "
+          "|token-variable=FATWOOD_REMOTE_TOKEN to its address";
+    }
+  }
+}
+
+void withhold_from_clear_text(Item& item) {
+  RemoteAddress& address = item.address;
+  if (!address.location.starts_with("http://") || address.is_on_this_machine() || item.allows_clear_text) return;
+  if (!address.has_credentials()) return;
+  const std::string_view server = server_of(address.location);
+  address.location = "http://" + address.location.substr(server.data() - address.location.data());
+  address.token.clear();
+  address.withheld =
+      "its token or password was not sent, as http:// would show it to the network; use https://, or add |insecure to "
+      "its address";
+}
+
 }  // namespace
+
+bool RemoteAddress::is_on_this_machine() const {
+  if (!is_url()) return true;
+  const std::string host = lower_case(server_of(location).substr(0, end_of_host(server_of(location))));
+  const auto numbers = split(host, '.');
+  const auto is_byte = [](std::string_view text) { return parse_number(text).value_or(256) < 256; };
+  return host == "localhost" || host == "[::1]" ||
+         (numbers.size() == 4 && numbers[0] == "127" && std::ranges::all_of(numbers, is_byte));
+}
 
 std::string RemoteAddress::shown() const {
   const std::size_t scheme = location.find("://");
@@ -73,18 +155,24 @@ std::string RemoteAddress::shown() const {
 }
 
 std::vector<RemoteAddress> remotes_from(const Environment& environment) {
-  std::vector<RemoteAddress> addresses;
-  const std::string items = replace_all(variable(environment, "FATWOOD_REMOTE"), "\n", ";");
-  for (const std::string_view item : split(items, ';')) {
-    if (trim(item).empty()) continue;
-    const auto parts = split(item, '|');
-    RemoteAddress& address = addresses.emplace_back();
-    address.token = trim(variable(environment, "FATWOOD_REMOTE_TOKEN"));
-    set_location(address, trim(parts[0]), environment);
-    for (std::size_t index = 1; index < parts.size(); ++index) set_option(address, trim(parts[index]), environment);
-    if (std::ranges::any_of(address.token, [](char letter) { return letter <= ' ' || letter > '~'; })) {
-      refuse(address, "whose token has a character that HTTP does not allow");
+  std::vector<Item> items;
+  const std::string list = replace_all(variable(environment, "FATWOOD_REMOTE"), "\n", ";");
+  for (const std::string_view text : split(list, ';')) {
+    try {
+      if (!trim(text).empty()) items.push_back(read_item(text, environment));
+    } catch (const Error& error) {
+      refuse(fmt::format("FATWOOD_REMOTE has as its item {} a remote {}", items.size() + 1, error.what()));
     }
+  }
+  hand_out_common_token(items, environment);
+  std::vector<RemoteAddress> addresses;
+  for (Item& item : items) {
+    if (std::ranges::any_of(item.address.token, [](char letter) { return letter <= ' ' || letter > '~'; })) {
+      refuse(fmt::format("The token for item {} of FATWOOD_REMOTE has a character that HTTP does not allow",
+                         addresses.size() + 1));
+    }
+    withhold_from_clear_text(item);
+    addresses.push_back(std::move(item.address));
   }
   return addresses;
 }

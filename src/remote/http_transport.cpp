@@ -39,6 +39,9 @@ class HttpTransport : public Transport {
     if (!address_.token.empty()) lines.push_back("Authorization: Bearer " + address_.token);
     for (const std::string& line : lines) headers_.reset(curl_.slist_append(headers_.release(), line.c_str()));
     set(CURLOPT_HTTPHEADER, headers_.get());
+    // A proxy gets none of them when it is asked for a tunnel, but sees all of a plain request.
+    set(CURLOPT_HEADEROPT, static_cast<long>(CURLHEADER_SEPARATE));
+    if (address_.has_credentials() && address_.is_on_this_machine()) set(CURLOPT_PROXY, "");
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(address_.timeout_seconds));
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(address_.timeout_seconds));
@@ -83,10 +86,14 @@ class HttpTransport : public Transport {
     return reply;
   }
 
-  static void require_success(long status, std::string_view action) {
+  void require_success(long status, std::string_view action) const {
     if (status / 100 == 2) return;
     std::string message = fmt::format("it answers a {} with HTTP status {}", action, status);
-    if (status == 401 || status == 403) message += "; check FATWOOD_REMOTE_TOKEN";
+    if (status / 100 == 4 && !address_.withheld.empty()) {
+      message += "; " + address_.withheld;
+    } else if (status == 401 || status == 403) {
+      message += "; check FATWOOD_REMOTE_TOKEN";
+    }
     if (action == "write" && status / 100 == 4) message += "; if it takes no writes, add |read-only to its address";
     throw Error(ErrorKind::system, message);
   }

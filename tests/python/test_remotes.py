@@ -2,13 +2,14 @@
 
 import hashlib
 import os
+import select
 import socket
 import subprocess
 
 import pytest
 from handicaps import mount_hung_file_system, needs_mounts
 from rig import wait_until
-from support import write
+from support import run, write
 
 TOKEN = "let-me-in"
 
@@ -122,6 +123,17 @@ def test_a_hung_mount_is_a_miss_with_one_warning(make_rig):
     assert client.load(rig.request()) == 1
     [warning] = client.notices()
     assert "too slow" in warning
+
+
+def test_a_token_for_this_machine_passes_no_proxy(nginx, monkeypatch):
+    address, folder = nginx
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        monkeypatch.setenv("FATWOOD_REMOTE", f"{address}|timeout=1")
+        assert run("fatwood", "build", write("a.cpp", "int main() {}"), "-o", "a").stderr == ""
+        assert not select.select([proxy], [], [], 0)[0]
+    assert any(folder.rglob("ac/*"))
 
 
 def test_a_wrong_token_is_named_and_a_later_push_makes_up_for_it(make_rig, nginx):

@@ -24,11 +24,50 @@ TEST(RemoteAddresses, AreReadWithTheirOptions) {
                                      {"FATWOOD_REMOTE_TOKEN", "usual\n"},
                                      {"T", "own"}});
   ASSERT_EQ(remotes.size(), 3);
-  EXPECT_TRUE(remotes[0].location == "/a folder" && remotes[0].read_only && remotes[0].token == "usual");
+  EXPECT_TRUE(remotes[0].location == "/a folder" && remotes[0].read_only);
   EXPECT_TRUE(remotes[1].is_url() && !remotes[1].read_only && remotes[1].timeout_seconds == 9);
   EXPECT_TRUE(remotes[1].shown() == "https://host/x" && remotes[1].token == "own");
   EXPECT_EQ(remotes[2].location, "/third");
   EXPECT_EQ(remotes_from({{"FATWOOD_REMOTE", "~/x"}, {"HOME", "/me"}}).at(0).location, "/me/x");
+}
+
+// What each remote is sent, as "token" or "password" or both.
+Arguments credentials_for(const std::string& list) {
+  Arguments sent;
+  for (const RemoteAddress& remote :
+       remotes_from({{"FATWOOD_REMOTE", list}, {"FATWOOD_REMOTE_TOKEN", "token"}, {"T", "own"}})) {
+    sent.push_back(remote.token + (remote.location.find("word") == std::string::npos ? "" : "password"));
+  }
+  return sent;
+}
+
+TEST(RemoteAddresses, GetTheCommonTokenOnlyIfItCanBeForNoOther) {
+  EXPECT_EQ(credentials_for("/folder; https://a/x; https://a/y"), Arguments({"", "token", "token"}));
+  EXPECT_EQ(credentials_for("https://a; https://b"), Arguments({"", ""}));
+  EXPECT_EQ(credentials_for("https://a; https://a:8443"), Arguments({"", ""}));
+  EXPECT_EQ(credentials_for("https://a|token-variable=T; https://b"), Arguments({"own", "token"}));
+  EXPECT_EQ(credentials_for("https://a|token-variable=FATWOOD_REMOTE_TOKEN; https://b"), Arguments({"token", ""}));
+}
+
+TEST(RemoteAddresses, SendNothingInClearBeyondThisMachineUnlessTold) {
+  for (const std::string server : {"localhost", "127.0.0.1:80", "[::1]:80", "a|insecure"}) {
+    EXPECT_EQ(credentials_for("http://me:word@" + server), Arguments({"tokenpassword"})) << server;
+  }
+  for (const std::string server : {"a", "127.0.0.1.a", "localhost@a", "a/@localhost", "[::2]"}) {
+    EXPECT_EQ(credentials_for("http://me:word@" + server), Arguments({""})) << server;
+  }
+  EXPECT_THAT(remotes_from({{"FATWOOD_REMOTE", "http://me:word@a"}}).at(0).withheld, testing::HasSubstr("|insecure"));
+}
+
+TEST(RemoteAddresses, AreNeverQuotedInAComplaint) {
+  for (const char* text :
+       {"https://a/?key=hush", "https://a#hush", "me:hush@a", "ftp://me:hush@a", "https://me:hush;x@a",
+        "https://me:hush/x@a", "https://me:hush|x@a", "https://me:1;hush@a", "https://a|token=hush"}) {
+    const Environment environment = {{"FATWOOD_REMOTE", text}};
+    EXPECT_THAT([&] { return remotes_from(environment); },
+                testing::ThrowsMessage<Error>(testing::Not(testing::HasSubstr("hush"))))
+        << text;
+  }
 }
 
 TEST(RemoteAddresses, ThatAreMalformedAreRefused) {
