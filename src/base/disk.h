@@ -2,6 +2,7 @@
 
 #include "base/file_lock.h"
 #include "base/files.h"
+#include "base/watchdog.h"
 
 namespace fatwood {
 
@@ -11,8 +12,8 @@ void touch(const fs::path& path);
 // Whether the file system that holds the path has no room for more.
 [[nodiscard]] bool is_disk_full(const fs::path& path);
 
-// A temporary folder that does not stay for ever if its owner is killed: making one removes those beside it whose
-// owners have died.
+// A temporary folder that does not stay for ever if its owner is killed. A watchdog removes it then, and in case
+// that is killed too, making one removes those beside it whose owners have died.
 class ScratchArea {
  public:
   explicit ScratchArea(const fs::path& parent);
@@ -21,6 +22,7 @@ class ScratchArea {
 
  private:
   TemporaryFolder folder_;
+  Watchdog watchdog_ = Watchdog::for_folder(folder_.path());
   std::optional<FileLock> sign_of_life_;
 };
 

@@ -36,6 +36,7 @@ struct ProcessResult {
 };
 
 // Runs a command to its end, in a process group or job of its own and with no input. Any number of threads may call it.
+// The group ends if this process does. The command gets no variable that holds a secret.
 // Throws Error(missing_tool) if it cannot start, and Error(interrupted), after killing the group, on cancellation.
 [[nodiscard]] ProcessResult run_process(const Command& command, const Cancellation& cancellation = {});
 

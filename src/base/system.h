@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/descriptor.h"
 #include "base/path.h"
@@ -20,6 +21,9 @@ void unmap_file(void* address, std::size_t size);
 
 // Whether it is a folder, no link, and this user's.
 [[nodiscard]] bool is_own_folder(const fs::path& path);
+
+// What a shell makes of a pattern, in its order. Nothing on Windows, whose shell leaves patterns alone.
+[[nodiscard]] std::vector<std::string> paths_matching(const std::string& pattern);
 
 [[nodiscard]] std::uint64_t random_number();
 

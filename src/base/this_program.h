@@ -12,6 +12,8 @@ namespace fatwood {
 // Throws Error if it cannot start.
 [[noreturn]] void replace_this_program(const Arguments& arguments);
 
+void unset_variable(const std::string& name);
+
 // What main was given after the program's name, in UTF-8.
 [[nodiscard]] Arguments program_arguments(int count, char** words);
 

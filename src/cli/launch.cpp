@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/files.h"
+#include "base/secrets.h"
 #include "base/this_program.h"
 #include "launcher/launcher.h"
 
@@ -34,6 +36,7 @@ int launch_compiler(Arguments arguments) {
     return outcome->succeeded ? 0 : 1;
   }
   arguments[0] = *compiler;
+  std::ranges::for_each(secret_variables(environment), unset_variable);
   replace_this_program(arguments);
 }
 

@@ -37,9 +37,21 @@ std::vector<fs::path> control_groups(const fs::path& root, std::string_view cont
   return folders;
 }
 
-std::optional<std::uint64_t> memory_limit(const fs::path& group) {
-  const auto limit = read_number(group / "memory.max");
-  return limit ? limit : read_number(group / "memory.limit_in_bytes");
+// Above memory.high nothing is killed, but a compiler is slowed to a crawl.
+std::uint64_t memory_limit(const fs::path& group) {
+  std::uint64_t limit = unlimited;
+  for (const char* file : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+    limit = std::min(limit, read_number(group / file).value_or(unlimited));
+  }
+  return limit;
+}
+
+// What the system cannot take back. Shared memory, such as a data loader's, is filed with the caches, but is none.
+std::uint64_t memory_held(const fs::path& group) {
+  const std::string usage = '\n' + read_or_empty(group / "memory.stat");
+  const auto bytes = [&](std::string_view label) { return number_after(usage, label).value_or(0); };
+  return contains(usage, "\ntotal_rss ") ? bytes("\ntotal_rss ") + bytes("\ntotal_shmem ")
+                                         : bytes("\nanon ") + bytes("\nshmem ");
 }
 
 std::uint64_t system_memory(const fs::path& root, std::string_view label) {
@@ -66,7 +78,7 @@ unsigned Machine::cores() const {
 std::uint64_t Machine::total_memory() const {
   std::uint64_t total = system_memory(root_, "MemTotal:");
   for (const fs::path& group : control_groups(root_, "memory")) {
-    total = std::min(total, memory_limit(group).value_or(unlimited));
+    total = std::min(total, memory_limit(group));
   }
   return total;
 }
@@ -74,12 +86,8 @@ std::uint64_t Machine::total_memory() const {
 std::uint64_t Machine::free_memory() const {
   std::uint64_t free = system_memory(root_, "MemAvailable:");
   for (const fs::path& group : control_groups(root_, "memory")) {
-    const auto limit = memory_limit(group);
-    if (!limit) continue;
-    const std::string usage = read_or_empty(group / "memory.stat");
-    const std::uint64_t held =
-        number_after('\n' + usage, contains(usage, "total_rss ") ? "\ntotal_rss " : "\nanon ").value_or(0);
-    free = std::min(free, *limit - std::min(*limit, held));
+    const std::uint64_t limit = memory_limit(group);
+    if (limit != unlimited) free = std::min(free, limit - std::min(limit, memory_held(group)));
   }
   return free;
 }

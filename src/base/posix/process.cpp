@@ -16,7 +16,9 @@
 
 #include "base/descriptor.h"
 #include "base/files.h"
+#include "base/secrets.h"
 #include "base/text.h"
+#include "base/watchdog.h"
 
 namespace fatwood {
 namespace {
@@ -25,6 +27,7 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 constexpr std::uint64_t kibibyte = 1024;
+constexpr int lost_status = -1;
 
 struct Pipe {
   Descriptor read_end;
@@ -54,18 +57,48 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   return pointers;
 }
 
-pid_t spawn(const Command& command, const Pipe& output, const Pipe& errors) {
+// The pipes that a tool's process writes to. The last is for a shell that tells how the tool ended.
+struct Streams {
+  Pipe output;
+  Pipe errors;
+  std::optional<Pipe> status;
+};
+
+// Whether the system, or a handler of the host's, may reap our children before we learn how they ended.
+bool others_may_reap() {
+  struct sigaction action {};
+  return ::sigaction(SIGCHLD, nullptr, &action) == 0 &&
+         (action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT) != 0);
+}
+
+// The tool as the child of a shell, which writes its status to descriptor 3. Only the tool gets what is preloaded.
+Command under_reporting_shell(Command command) {
+  constexpr const char* script = R"(exec 4>&2 2>/dev/null
+([ -z "$1" ] || export LD_PRELOAD="$1"; shift; exec "$@" 2>&4 3>&- 4>&-)
+echo $? >&3)";
+  command.arguments[0] = require_program(command.arguments.at(0), command.environment, command.working_directory);
+  command.arguments.insert(command.arguments.begin(),
+                           {"/bin/sh", "-c", script, "sh", variable(command.environment, "LD_PRELOAD")});
+  command.environment.erase("LD_PRELOAD");
+  return command;
+}
+
+// With 0 for the group, it leads a new one.
+pid_t spawn(const Command& command, const Streams& streams, pid_t group) {
   Arguments arguments = command.arguments;
   const fs::path program = require_program(arguments.at(0), command.environment, command.working_directory);
   std::vector<std::string> variables;
-  for (const auto& [name, value] : command.environment) variables.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : without_secrets(command.environment)) {
+    variables.push_back(fmt::format("{}={}", name, value));
+  }
   const std::vector<char*> variable_pointers = null_terminated(variables);
   const std::vector<char*> argument_pointers = null_terminated(arguments);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, output.write_end.number(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.write_end.number(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, streams.output.write_end.number(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, streams.errors.write_end.number(), STDERR_FILENO);
+  if (streams.status) posix_spawn_file_actions_adddup2(&actions, streams.status->write_end.number(), 3);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   if (!command.working_directory.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, command.working_directory.c_str());
@@ -78,6 +111,7 @@ pid_t spawn(const Command& command, const Pipe& output, const Pipe& errors) {
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setpgroup(&attributes, group);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
   pid_t child = 0;
@@ -90,7 +124,7 @@ pid_t spawn(const Command& command, const Pipe& output, const Pipe& errors) {
     Command through_shell = command;
     through_shell.arguments[0] = program;
     through_shell.arguments.insert(through_shell.arguments.begin(), "/bin/sh");
-    return spawn(through_shell, output, errors);
+    return spawn(through_shell, streams, group);
   }
   const bool unusable = error_number == ENOENT || error_number == EACCES;
   throw Error(unusable ? ErrorKind::missing_tool : ErrorKind::system,
@@ -109,20 +143,20 @@ std::uint64_t sample_peak_memory(std::uint64_t process) {
   return peak;
 }
 
-// A running process, which is killed with its group if it is abandoned.
+// A running process, which is killed with its group if it is abandoned, or if this process ends.
 class Child {
  public:
-  explicit Child(pid_t id) : id_(id) {}
+  Child(const Command& command, const Streams& streams) : id_(spawn(command, streams, watchdog_.id())) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() {
     if (id_ == 0) return;
-    ::kill(-id_, SIGKILL);
+    ::kill(-(watchdog_.id() != 0 ? watchdog_.id() : id_), SIGKILL);
     while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
     }
   }
 
-  // Whether it has ended; if so the result has its status and memory.
+  // Whether it has ended; if so the result has its memory, and its status unless somebody else has taken that.
   bool reap(ProcessResult& result) {
     int status = 0;
     rusage usage{};
@@ -132,7 +166,8 @@ class Child {
       return false;
     }
     id_ = 0;
-    if (ended < 0) throw_system_error(errno, "cannot learn how a tool ended (does this process ignore SIGCHLD?)");
+    result.status = lost_status;
+    if (ended < 0) return true;
     result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     // Linux starts a child's peak at its parent's, so the exact figure is of use only above ours.
     rusage ours{};
@@ -148,6 +183,7 @@ class Child {
     next_sample_ = Clock::now() + 100ms;
   }
 
+  const Watchdog watchdog_ = Watchdog::for_process_group();
   pid_t id_;
   Clock::time_point next_sample_ = Clock::now() + 10ms;
 };
@@ -161,14 +197,21 @@ bool read_some(Pipe& output, Pipe& errors, ProcessResult& result, std::chrono::m
   return ready > 0 || (ready < 0 && errno == EINTR);
 }
 
-}  // namespace
+// A shell that says nothing was killed.
+int reported_status(Pipe& pipe) {
+  pollfd ready{pipe.read_end.number(), POLLIN, 0};
+  std::string text;
+  if (::poll(&ready, 1, 0) > 0) pipe.read_into(text);
+  return static_cast<int>(parse_number(trim(text)).value_or(128 + SIGKILL));
+}
 
-ProcessResult run_process(const Command& command, const Cancellation& cancellation) {
+ProcessResult run_once(const Command& command, bool under_shell, const Cancellation& cancellation) {
   cancellation.throw_if_cancelled();
   const auto start = Clock::now();
-  Pipe output;
-  Pipe errors;
-  Child child(spawn(command, output, errors));
+  Streams streams;
+  auto& [output, errors, status] = streams;
+  if (under_shell) status.emplace();
+  Child child(under_shell ? under_reporting_shell(command) : command, streams);
   output.write_end.close();
   errors.write_end.close();
 
@@ -185,8 +228,17 @@ ProcessResult run_process(const Command& command, const Cancellation& cancellati
     }
   }
   while (read_some(output, errors, result, 0ms)) cancellation.throw_if_cancelled();
+  if (status) result.status = reported_status(*status);
   result.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   return result;
+}
+
+}  // namespace
+
+ProcessResult run_process(const Command& command, const Cancellation& cancellation) {
+  ProcessResult result = run_once(command, others_may_reap(), cancellation);
+  // A thread of the host's may wait for any child, and nothing shows that beforehand.
+  return result.status == lost_status ? run_once(command, true, cancellation) : result;
 }
 
 Environment current_environment() {

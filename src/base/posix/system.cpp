@@ -2,10 +2,12 @@
 
 #include <cxxabi.h>
 #include <dlfcn.h>
+#include <glob.h>
 #include <malloc.h>
 #include <mbedtls/base64.h>
 #include <mbedtls/md.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <memory>
@@ -22,6 +24,16 @@ const unsigned char* unsigned_bytes(std::string_view text) {
 unsigned char* unsigned_bytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
 
 }  // namespace
+
+std::vector<std::string> paths_matching(const std::string& pattern) {
+  glob_t found{};
+  std::vector<std::string> paths;
+  if (::glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found) == 0)
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  std::ranges::sort(paths);
+  return paths;
+}
 
 std::uint64_t random_number() {
   std::random_device random("/dev/urandom");

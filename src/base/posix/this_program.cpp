@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <vector>
 
 #include "base/error.h"
@@ -38,6 +39,8 @@ void replace_this_program(const Arguments& arguments) {
   const int error_number = errno;
   throw_system_error(error_number, "cannot start " + arguments.front());
 }
+
+void unset_variable(const std::string& name) { ::unsetenv(name.c_str()); }
 
 Arguments program_arguments(int count, char** words) { return {words + 1, words + count}; }
 

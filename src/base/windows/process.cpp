@@ -7,7 +7,9 @@
 #include <cwchar>
 
 #include "base/files.h"
+#include "base/secrets.h"
 #include "base/shell.h"
+#include "base/watchdog.h"
 #include "base/windows/api.h"
 
 namespace fatwood {
@@ -78,7 +80,7 @@ PROCESS_INFORMATION start_suspended(const Command& command, std::array<HANDLE, 3
   Arguments words = command.arguments;
   words[0] = fs::path::narrow(with_backslashes(program));
   std::wstring line = fs::path::widen(join_windows_words(words));
-  std::wstring variables = environment_block(command.environment);
+  std::wstring variables = environment_block(without_secrets(command.environment));
   const std::wstring folder = with_backslashes(command.working_directory);
   PROCESS_INFORMATION child{};
   if (!CreateProcessW(with_backslashes(program).c_str(), line.data(), nullptr, nullptr, TRUE,
@@ -90,6 +92,13 @@ PROCESS_INFORMATION start_suspended(const Command& command, std::array<HANDLE, 3
   return child;
 }
 
+// The system closes the job when this process ends, in whatever way.
+void set_kill_on_close(const Handle& job, bool kill) {
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  limits.BasicLimitInformation.LimitFlags = kill ? JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE : 0;
+  SetInformationJobObject(job.get(), JobObjectExtendedLimitInformation, &limits, sizeof limits);
+}
+
 }  // namespace
 
 ProcessResult run_process(const Command& command, const Cancellation& cancellation) {
@@ -99,6 +108,7 @@ ProcessResult run_process(const Command& command, const Cancellation& cancellati
   const Capture output;
   const Capture errors;
   const Handle job = own(CreateJobObjectW(nullptr, nullptr));
+  set_kill_on_close(job, true);
   const PROCESS_INFORMATION child = start_suspended(command, {input.get(), output.handle(), errors.handle()});
   const Handle process = own(child.hProcess);
   AssignProcessToJobObject(job.get(), process.get());
@@ -111,6 +121,7 @@ ProcessResult run_process(const Command& command, const Cancellation& cancellati
     WaitForSingleObject(process.get(), INFINITE);
     cancellation.throw_if_cancelled();
   }
+  set_kill_on_close(job, false);  // other compiles use the servers that cl leaves behind
   DWORD status = 1;
   GetExitCodeProcess(process.get(), &status);
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION usage{};
@@ -121,6 +132,12 @@ ProcessResult run_process(const Command& command, const Cancellation& cancellati
           .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
           .peak_memory = usage.PeakProcessMemoryUsed};
 }
+
+Watchdog Watchdog::for_process_group() { return {}; }
+
+Watchdog Watchdog::for_folder(const fs::path& /*folder*/) { return {}; }
+
+Watchdog::~Watchdog() = default;
 
 Environment current_environment() {
   Environment environment;

@@ -7,6 +7,8 @@
 #include <bcrypt.h>
 #include <wincrypt.h>
 
+#include "base/guarded_load.h"
+
 namespace fatwood {
 
 std::uint64_t random_number() {
@@ -58,6 +60,12 @@ fs::path registered_windows_kits() {
   RegGetValueW(HKEY_LOCAL_MACHINE, LR"(SOFTWARE\WOW6432Node\Microsoft\Windows Kits\Installed Roots)", L"KitsRoot10",
                RRF_RT_REG_SZ, nullptr, folder.data(), &size);
   return fs::path::narrow(folder.c_str());
+}
+
+std::vector<std::string> paths_matching(const std::string& /*pattern*/) { return {}; }
+
+std::optional<std::string> load_guarded(const fs::path& /*library*/, const StatusFunctions& /*checked*/) {
+  return std::nullopt;
 }
 
 }  // namespace fatwood

@@ -46,6 +46,8 @@ void replace_this_program(const Arguments& arguments) {
   std::_Exit(static_cast<int>(status));
 }
 
+void unset_variable(const std::string& name) { SetEnvironmentVariableW(fs::path::widen(name).c_str(), nullptr); }
+
 // main's own are in a code page that may lack letters.
 Arguments program_arguments(int /*count*/, char** /*words*/) {
   const Arguments words = split_windows_words(fs::path::narrow(GetCommandLineW()));

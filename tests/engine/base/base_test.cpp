@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <random>
 #include <thread>
 
@@ -100,6 +101,15 @@ TEST(Process, ReportsOutputAndStatus) {
   EXPECT_EQ(run_process(shell("kill -9 $$")).status, 137);
 }
 
+TEST(Process, ReportsTheSameToAHostThatIgnoresItsChildren) {
+  const auto before = std::signal(SIGCHLD, SIG_IGN);
+  const ProcessResult failed = run_process(shell("echo yes; echo no >&2; exit 3"));
+  const ProcessResult killed = run_process(shell("kill -9 $$"));
+  std::signal(SIGCHLD, before);
+  EXPECT_EQ(std::tuple(failed.status, failed.standard_output, failed.standard_error), std::tuple(3, "yes\n", "no\n"));
+  EXPECT_EQ(std::tuple(killed.status, killed.standard_error), std::tuple(137, ""));
+}
+
 TEST(Process, SaysWhereItLookedForAMissingProgram) {
   EXPECT_TRUE(throws(ErrorKind::missing_tool, "/one:/two", [] {
     return run_process({{"x"}, {}, {{"PATH", "/one:/two"}}});
@@ -153,6 +163,10 @@ TEST(Machine, HeedsTheTightestControlGroup) {
   EXPECT_EQ(Machine(root.path()).total_memory(), 500'000);
   EXPECT_EQ(Machine(root.path()).free_memory(), 400'000);
   EXPECT_EQ(Machine(root.path()).cores(), 1);
+  write("sys/fs/cgroup/job/task/memory.high", "450000\n");
+  write("sys/fs/cgroup/job/task/memory.stat", "anon 100000\nfile 300000\nshmem 200000\n");
+  EXPECT_EQ(Machine(root.path()).total_memory(), 450'000);
+  EXPECT_EQ(Machine(root.path()).free_memory(), 150'000);
 }
 
 TEST(Process, AToolThatGivesNoAnswerIsStoppedAndNamed) {
