@@ -1,14 +1,38 @@
 """The functions that stand in for torch's. Callers pass arguments by position, so the order is torch's."""
 
+import functools
 import os
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ParamSpec
 
 import fatwood._stock as stock
 from fatwood._call import Call, Functions, Inline, Paths, StrPath, Texts, docstrings, paths, texts
-from fatwood._torch import default_build_directory
+from fatwood._torch import default_build_directory, release
 from fatwood._versions import build_and_load
 
+_Parameters = ParamSpec("_Parameters")
 
+
+def _in_torchs_order(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any]:
+    """Before 2.7 torch has no parameters for SYCL, so those that follow them stand at other positions."""
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    old_names = [name for name in names if "sycl" not in name]
+
+    @functools.wraps(function)
+    def call(*positional: Any, **named: Any) -> Any:
+        if release() >= (2, 7):
+            return function(*positional, **named)
+        given = dict(zip(old_names, positional, strict=False))
+        if len(given) < len(positional):
+            raise TypeError(f"{function.__name__}() takes {len(old_names)} arguments, but {len(positional)} were given")
+        absent = {name: None for name in names if name not in old_names and name not in named}
+        untyped: Callable[..., Any] = function
+        return untyped(**given, **absent, **named)
+
+    return call
+
+
+@_in_torchs_order
 def load(
     name: str,
     sources: Paths,
@@ -33,6 +57,7 @@ def load(
     return _dispatch("load", dict(locals()))
 
 
+@_in_torchs_order
 def load_inline(
     name: str,
     cpp_sources: Texts,
@@ -61,6 +86,7 @@ def load_inline(
     return _dispatch("load_inline", dict(locals()))
 
 
+@_in_torchs_order
 def _jit_compile(
     name: str,
     sources: Paths,

@@ -9,7 +9,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from fatwood._torch import python_headers
+from fatwood._torch import has_cxx11_abi, pybind11_abi, python_headers
 
 
 def describe() -> dict[str, str]:
@@ -20,13 +20,18 @@ def describe() -> dict[str, str]:
     )
     version_file = os.path.join(package, "version.py")
     torch = runpy.run_path(version_file) if spec and os.path.exists(version_file) else {}
+    release = torch.get("__version__", "0.0").split(".")[:2]
+    # Only the imported torch knows its ABI, and from 2.9 on there is but one.
+    is_old = bool(torch) and tuple(map(int, release)) < (2, 9)
+    abi = {"cxx11_abi": str(int(has_cxx11_abi())), **dict(pybind11_abi())} if is_old else {}
     return {
+        **abi,
         "python": platform.python_version(),
         "python_headers": python_headers(),
         "python_prefix": sys.prefix,
         "package": package,
         "version": torch.get("__version__", ""),
-        "release": ".".join(torch.get("__version__", "0.0").split(".")[:2]),
+        "release": ".".join(release),
         "cuda_version": torch.get("cuda") or "",
         "hip_version": torch.get("hip") or "",
     }

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from fatwood._call import Paths, StrPath, Texts, paths, texts
 from fatwood._engine import Kernel, build_kernel
 from fatwood._forks import after_fork
-from fatwood._operators import registering
+from fatwood._operators import register_operators
 from fatwood._progress import HostWithProgress
 from fatwood._torch import default_build_directory, describe_install
 
@@ -132,8 +132,8 @@ def _load_library(kernel: Kernel) -> None:
     import torch
 
     if kernel.library and kernel.ops_name not in _library_digests:
-        with registering(kernel.ops_name.rpartition("_")[0], kernel.library):
-            torch.ops.load_library(str(kernel.library.loadable))
+        register_operators(kernel.ops_name.rpartition("_")[0], kernel.library)
+        torch.ops.load_library(str(kernel.library.loadable))
         _library_digests[kernel.ops_name] = kernel.library.version.digest
 
 

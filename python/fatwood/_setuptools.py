@@ -12,6 +12,7 @@ from unittest.mock import patch
 from torch.utils import cpp_extension
 
 import fatwood._stock as stock
+from fatwood._engine import secret_variables
 from fatwood._torch import WINDOWS
 
 
@@ -49,4 +50,6 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
             patch.object(self.compiler, runner, spawn_with_launcher),
             patch.dict(os.environ, TORCH_NO_COMPILER_WRAPPER="1"),
         ):
+            for name in secret_variables():  # the linker does not run through the launcher
+                os.environ.pop(name, None)
             super().build_extensions()

@@ -1,10 +1,10 @@
 """torch's own builder, for the calls that fatwood hands over."""
 
 import importlib
-import os
 from collections.abc import Callable
 from typing import Any
 
+from fatwood._engine import is_on
 from fatwood._torch import CPP_EXTENSION, is_supported
 
 # The functions that install() took out of torch's module, by name.
@@ -12,7 +12,7 @@ replaced: dict[str, Callable[..., Any]] = {}
 
 
 def is_disabled() -> bool:
-    return os.environ.get("FATWOOD_DISABLE", "") not in ("", "0")
+    return is_on("FATWOOD_DISABLE")
 
 
 def takes_every_call() -> bool:
@@ -20,7 +20,12 @@ def takes_every_call() -> bool:
 
 
 def call(function: str, arguments: dict[str, Any]) -> Any:
+    import inspect
+
     module = importlib.import_module(CPP_EXTENSION)
     # torch appends to the lists that it is given.
     copies = {key: list(value) if isinstance(value, list) else value for key, value in arguments.items()}
-    return replaced.get(function, getattr(module, function))(**copies)
+    original = replaced.get(function, getattr(module, function))
+    # An old torch lacks some parameters, and refuses those that are in use.
+    known = inspect.signature(original).parameters
+    return original(**{key: value for key, value in copies.items() if key in known or value})

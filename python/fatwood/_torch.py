@@ -30,6 +30,8 @@ class Install(NamedTuple):
     hip_version: str
     windows: bool
     python_libraries: str
+    cxx11_abi: bool
+    pybind11_abi: list[tuple[str, str]]
 
 
 def imported_cpp_extension() -> ModuleType | None:
@@ -42,13 +44,33 @@ def python_headers() -> str:
     return sysconfig.get_path("include", scheme="nt" if WINDOWS else "posix_prefix")
 
 
+def release() -> tuple[int, ...]:
+    import torch
+
+    return tuple(int(number) for number in torch.__version__.split(".")[:2])
+
+
+def has_cxx11_abi() -> bool:
+    import torch
+
+    return bool(getattr(torch._C, "_GLIBCXX_USE_CXX11_ABI", True))
+
+
+def pybind11_abi() -> list[tuple[str, str]]:
+    """The macros by which pybind11 tells whether two modules may share types. Up to 2.8, torch passes on its own."""
+    import torch
+
+    names = ("PYBIND11_BUILD_ABI", "PYBIND11_COMPILER_TYPE", "PYBIND11_STDLIB") if release() < (2, 9) else ()
+    return [(name, value) for name in names if (value := getattr(torch._C, f"_{name}", None)) is not None]
+
+
 def describe_install() -> Install:
     import torch
 
     module = imported_cpp_extension()
     return Install(
         package=os.path.dirname(os.path.abspath(torch.__file__)),
-        release=tuple(int(number) for number in torch.__version__.split(".")[:2]),
+        release=release(),
         cuda_version=torch.version.cuda or "",
         python_headers=python_headers(),
         python_prefix=sys.prefix,
@@ -61,6 +83,8 @@ def describe_install() -> Install:
         hip_version=torch.version.hip or "",
         windows=WINDOWS,
         python_libraries=os.path.join(sys.base_exec_prefix, "libs"),
+        cxx11_abi=has_cxx11_abi(),
+        pybind11_abi=pybind11_abi(),
     )
 
 

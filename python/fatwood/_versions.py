@@ -17,7 +17,7 @@ from fatwood._call import Call
 from fatwood._engine import Extension, build, hint_for
 from fatwood._forks import after_fork
 from fatwood._host import Host
-from fatwood._operators import registering
+from fatwood._operators import register_operators
 from fatwood._progress import HostWithProgress
 from fatwood._torch import WINDOWS, describe_install, take_version, versions_taken
 
@@ -114,11 +114,11 @@ def _load(call: Call, extension: Extension) -> ModuleType | None:
             os.environ["PATH"] = libraries + os.pathsep + os.environ["PATH"]
         return None
     try:
-        with registering(call.name, extension):
-            if call.is_python_module:
-                return _import(extension)
-            torch.ops.load_library(str(extension.loadable))
-            return None
+        register_operators(call.name, extension)
+        if call.is_python_module:
+            return _import(extension)
+        torch.ops.load_library(str(extension.loadable))
+        return None
     except (ImportError, OSError) as error:
         # torch keeps the loader's own words in the cause.
         if hint := hint_for(f"{error}\n{error.__cause__}".encode(errors="replace")):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fatwood._call import Call
-from fatwood._engine import build_batch, describe_compilers, export_extension, tool_variables, version
+from fatwood._engine import build_batch, describe_compilers, export_extension, is_on, tool_variables, version
 from fatwood._host import Host
 from fatwood._torch import Install, describe_install
 
@@ -58,7 +58,7 @@ class RecordingHost(Host):
 
 
 def can_delegate() -> bool:
-    return all(os.environ.get(switch) != "1" for switch in ("FATWOOD_NO_COMPILE", "FATWOOD_VERIFY"))
+    return not is_on("FATWOOD_NO_COMPILE") and not is_on("FATWOOD_VERIFY")
 
 
 def make_job(call: Call, install: Install, host: RecordingHost, timeout: float | None) -> Job:

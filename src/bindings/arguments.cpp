@@ -41,6 +41,8 @@ frontend::TorchInstall read_install(nb::handle object) {
   read(object, "cuda_version", torch.cuda_version);
   read(object, "python_headers", torch.python_headers);
   read(object, "python_prefix", torch.python_prefix);
+  read(object, "cxx11_abi", torch.cxx11_abi);
+  read(object, "pybind11_abi", torch.pybind11_abi);
   read(object, "windows", torch.windows);
   read(object, "python_libraries", torch.python_libraries);
   read(object, "common_nvcc_flags", torch.common_nvcc_flags);

@@ -2,7 +2,9 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
+#include "base/secrets.h"
 #include "bindings/cluster.h"
 #include "bindings/extension.h"
 #include "bindings/file_build.h"
@@ -23,5 +25,13 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   fatwood::bindings::define_kernel_repos(module);
   fatwood::bindings::define_ninja_functions(module);
   fatwood::bindings::define_module_build(module);
+  module.def("is_on", [](const std::string& name) {
+    try {
+      return fatwood::switch_value(fatwood::current_environment(), name, false);
+    } catch (const fatwood::Error& error) {
+      throw nb::value_error(error.what());
+    }
+  });
+  module.def("secret_variables", [] { return fatwood::secret_variables(fatwood::current_environment()); });
   module.def("hint_for", [](const nb::bytes& output) { return fatwood::hint_for({output.c_str(), output.size()}); });
 }

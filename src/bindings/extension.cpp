@@ -63,14 +63,16 @@ void define_extensions(nb::module_& module) {
       .def_ro("digest", &Version::digest);
   nb::class_<Registrations>(module, "Registrations")
       .def_ro("libraries", &Registrations::libraries)
-      .def_ro("fragments", &Registrations::fragments)
-      .def_ro("any", &Registrations::any)
-      .def_ro("opaque", &Registrations::opaque);
+      .def_ro("any", &Registrations::any);
   nb::class_<Extension>(module, "Extension")
       .def_ro("version", &Extension::version)
       .def_ro("visible", &Extension::visible)
       .def_ro("loadable", &Extension::loadable)
       .def_ro("registrations", &Extension::registrations);
+  module.def("load_operators", [](const fs::path& library) -> nb::object {
+    const auto failure = load_operators(library);
+    return failure ? nb::object(to_python(*failure)) : nb::none();
+  });
   module.def("build", &build_from_python);
   module.def("build_batch", &build_batch_from_python, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
 }

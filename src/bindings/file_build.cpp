@@ -37,8 +37,10 @@ nb::str build_files_from_python(nb::handle python_job, nb::handle host_methods, 
   frontend::FileBuild job = read_file_build(python_job);
   Host host(host_methods);
   const auto work = [&](const frontend::Caller& caller, BuildOptions& options) {
-    for (Arguments* flags : {&job.cflags, &job.cuda_cflags, &job.ldflags}) *flags = frontend::flag_words(*flags);
     job.environment.insert(caller.environment.begin(), caller.environment.end());
+    for (Arguments* flags : {&job.cflags, &job.cuda_cflags, &job.ldflags}) {
+      *flags = frontend::flag_words(*flags, {job.environment, job.directory});
+    }
     if (verbose) host.follow(options, true);
     return frontend::build_files(job, options).warnings;
   };

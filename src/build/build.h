@@ -28,6 +28,7 @@ struct BuildOptions {
   bool verify = false;  // FATWOOD_VERIFY
   unsigned jobs = 0;    // MAX_JOBS; 0 for as many as there are cores to use
 
+  bool disabled = false;                                // FATWOOD_DISABLE
   bool rebuild = false;                                 // FATWOOD_REBUILD
   bool no_compile = false;                              // FATWOOD_NO_COMPILE
   std::uint64_t store_limit = std::uint64_t{10} << 30;  // FATWOOD_CACHE_SIZE

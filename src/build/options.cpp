@@ -28,6 +28,7 @@ BuildOptions BuildOptions::from_environment(const Environment& environment) {
   if (const fs::path report = variable(environment, "FATWOOD_REPORT"); !report.empty()) {
     options.report = fs::absolute(report);
   }
+  options.disabled = switch_value(environment, "FATWOOD_DISABLE", false);
   options.slice = switch_value(environment, "FATWOOD_SLICE", true);
   options.verify = switch_value(environment, "FATWOOD_VERIFY", false);
   options.rebuild = switch_value(environment, "FATWOOD_REBUILD", false);

@@ -44,12 +44,20 @@ void BuildArguments::add_options_to(CLI::App& command) {
 
 frontend::FileBuild BuildArguments::completed_job() const {
   frontend::FileBuild whole = job;
-  for (Arguments* flags : {&whole.cflags, &whole.cuda_cflags, &whole.ldflags}) *flags = frontend::flag_words(*flags);
-  for (const std::string& folder : library_folders_) whole.ldflags.push_back("-L" + folder);
-  for (const std::string& library : libraries_) whole.ldflags.push_back("-l" + library);
   whole.directory = fs::current_path();
   whole.python_prefix = this_program().parent_path().parent_path();
   whole.environment = current_environment();
+  for (Arguments* flags : {&whole.cflags, &whole.cuda_cflags, &whole.ldflags}) {
+    *flags = frontend::flag_words(*flags, {whole.environment, whole.directory});
+  }
+  // Alone, -L, -l or -D would take the compiler's next argument for its value.
+  std::erase(whole.definitions, "");
+  for (const std::string& folder : library_folders_) {
+    if (!folder.empty()) whole.ldflags.push_back("-L" + folder);
+  }
+  for (const std::string& library : libraries_) {
+    if (!library.empty()) whole.ldflags.push_back("-l" + library);
+  }
   return whole;
 }
 

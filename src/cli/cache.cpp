@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 #include <memory>
 #include <set>
 
+#include "base/disk.h"
 #include "build/housekeeping.h"
 #include "build/sharing/bundle.h"
 #include "build/sharing/remotes.h"
@@ -99,6 +101,13 @@ void prune_cache(const BuildOptions& options, const std::string& size) {
              pruning.left.bytes > limit ? " that are in use" : "");
 }
 
+// An empty file, as mktemp leaves it, holds nothing to lose.
+bool may_be_replaced(const fs::path& file) {
+  std::string start(bundle_heading_start.size(), '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
+  return start == bundle_heading_start || fs::file_size(file) == 0;
+}
+
 void export_cache(const BuildOptions& options, const std::string& file, const std::vector<std::string>& names) {
   const Store store(options.store);
   const std::vector<Parcel> parcels = chosen_parcels(store, names);
@@ -108,7 +117,11 @@ void export_cache(const BuildOptions& options, const std::string& file, const st
   if (!folder || (present && present->type != FileType::regular)) {
     throw Error(ErrorKind::bad_value, fmt::format("cannot write {}: name a file in a folder that exists", file));
   }
-  const TemporaryFolder beside(destination.parent_path());
+  if (present && !may_be_replaced(destination)) {
+    throw Error(ErrorKind::bad_value,
+                fmt::format("{} exists and is no bundle. Name another file, or remove it.", file));
+  }
+  const ScratchArea beside(destination.parent_path());
   const fs::path draft = beside.path() / "bundle";
   const auto done = write_bundle(store, parcels, [&](std::string_view bytes) { append_to_file(draft, bytes); });
   require_all(store, names, done);

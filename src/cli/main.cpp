@@ -23,6 +23,21 @@ namespace {
 constexpr int failure = 1;
 constexpr int misuse = 2;
 
+// The parser takes `--cflags=` for `--cflags`, and the next word for its value.
+Arguments with_empty_values_apart(const CLI::App& app, const Arguments& arguments) {
+  Arguments words;
+  const CLI::App* command = &app;
+  for (const std::string& word : arguments) {
+    const auto named = command->get_subcommands([&](const CLI::App* other) { return other->check_name(word); });
+    if (!named.empty()) command = named[0];
+    const std::string name = word.substr(0, word.find('='));
+    const bool is_empty = word.starts_with("--") && word == name + '=';
+    const CLI::Option* option = is_empty ? command->get_option_no_throw(name) : nullptr;
+    append(words, option != nullptr && option->get_items_expected_max() > 0 ? Arguments{name, ""} : Arguments{word});
+  }
+  return words;
+}
+
 int run(int count, char** words) {
   // All that follows `run` belongs to the script, even `--` and `--version`, so the parser must not see it.
   const Arguments arguments = program_arguments(count, words);
@@ -49,7 +64,8 @@ int run(int count, char** words) {
   }
 
   try {
-    app.parse(Arguments(arguments.rbegin(), arguments.rend()));
+    const Arguments given = with_empty_values_apart(app, arguments);
+    app.parse(Arguments(given.rbegin(), given.rend()));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : misuse;
   }

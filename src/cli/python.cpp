@@ -53,6 +53,10 @@ frontend::Caller caller_from(Facts facts) {
   caller.torch.release = frontend::parse_release(facts["release"]).value_or(frontend::Release());
   caller.torch.cuda_version = facts["cuda_version"];
   caller.torch.hip_version = facts["hip_version"];
+  caller.torch.cxx11_abi = facts["cxx11_abi"] != "0";
+  for (const auto& [name, value] : facts) {
+    if (name.starts_with("PYBIND11_")) caller.torch.pybind11_abi.emplace_back(name, value);
+  }
   caller.torch.python_headers = facts["python_headers"];
   caller.torch.python_prefix = facts["python_prefix"];
   caller.warn = [](std::string_view text) { fmt::print(stderr, "fatwood: {}\n", text); };

@@ -18,7 +18,8 @@ FileKind kind_of_file(const fs::path& path) {
       {FileKind::cuda, ".cu"},
       {FileKind::hip, ".hip"},
       {FileKind::header, ".h .hh .hpp .hxx .h++ .hp .H .HPP .cuh .inc .inl .ipp .tpp .tcc"},
-      {FileKind::archive, ".a"},
+      {FileKind::other_language, ".m .mm .M .cppm .ixx .mpp .ccm .cxxm .c++m .f .F .f90 .F90 .sycl .metal .rs .asm"},
+      {FileKind::linker_input, ".a .o .obj .lib"},
   });
   const std::string suffix = path.extension();
   for (const auto& [kind, list] : suffixes) {

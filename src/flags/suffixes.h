@@ -6,7 +6,7 @@
 
 namespace fatwood {
 
-enum class FileKind : std::uint8_t { cxx, c, assembly, cuda, hip, header, archive, other };
+enum class FileKind : std::uint8_t { cxx, c, assembly, cuda, hip, other_language, header, linker_input, other };
 
 // What GCC, Clang, nvcc and hipcc take a file of this name for.
 [[nodiscard]] FileKind kind_of_file(const fs::path& path);

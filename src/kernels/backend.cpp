@@ -64,7 +64,8 @@ Backend cuda_backend(const Manifest& manifest, const Job& job, const Caller& cal
                   .link_flags = {"-lc10_cuda", "-ltorch_cuda", "-L" + toolkit.libraries.native(), "-lcudart"},
                   .device_language = Language::cuda,
                   .device_compiler = nvcc.empty() ? Arguments{toolkit.nvcc()} : nvcc,
-                  .device_flags = {"--expt-relaxed-constexpr", "--expt-extended-lambda", "-DENABLE_FP8"}};
+                  .device_flags = {"--expt-relaxed-constexpr", "--expt-extended-lambda", "-DENABLE_FP8",
+                                   "-DONNX_NAMESPACE=onnx_c2"}};
   if (!caller.torch.windows) append(backend.device_flags, frontend::nvcc_host_flags(caller.environment));
   append(backend.link_flags, libraries_on_demand(toolkit.libraries, {"cublas", "cublasLt", "cudnn", "cufft", "curand",
                                                                      "cusolver", "cusparse", "nccl", "nvrtc"}));

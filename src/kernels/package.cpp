@@ -131,9 +131,10 @@ void add_metadata(Package& package, const Manifest& manifest, const Identity& id
 std::string variant_name(const Manifest& manifest, const std::string& backend, const frontend::TorchInstall& torch) {
   if (manifest.python_only) return manifest.backends.empty() ? "torch-universal" : "torch-" + backend;
   const auto abi = manifest.stable_abi_for(backend);
+  const char* tag = torch.cxx11_abi ? "-cxx11" : "-cxx98";
   const std::string framework =
       abi ? fmt::format("torch-stable-abi{}{}", abi->first, abi->second)
-          : fmt::format("torch{}{}{}", torch.release.first, torch.release.second, torch.windows ? "" : "-cxx11");
+          : fmt::format("torch{}{}{}", torch.release.first, torch.release.second, torch.windows ? "" : tag);
   return fmt::format("{}-{}-{}-{}", framework, compute_tag(backend, torch), processor_name,
                      torch.windows ? "windows" : "linux");
 }

@@ -10,10 +10,7 @@ namespace fatwood::launcher {
 namespace {
 
 void check_surroundings(const CompileCommand& compile, const Command& command, const BuildOptions& options) {
-  if (const std::string disable = variable(command.environment, "FATWOOD_DISABLE");
-      !disable.empty() && disable != "0") {
-    throw NotForUs("FATWOOD_DISABLE is set");
-  }
+  if (options.disabled) throw NotForUs("FATWOOD_DISABLE is set");
   if (!options.slice) throw NotForUs("FATWOOD_SLICE is 0");
   for (const char* name : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"}) {
     if (command.environment.contains(name)) throw NotForUs(fmt::format("{} is set", name));

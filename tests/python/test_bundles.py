@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from support import run, write
 
 import fatwood
 
@@ -110,3 +111,11 @@ def test_a_damaged_bundle_is_refused_whole(make_rig):
         result = there.cache("import", "bundle")
         assert (result.returncode, result.stderr.startswith("fatwood: cannot import bundle: ")) == (1, True)
         assert not os.path.exists(there.store)
+
+
+def test_an_export_replaces_a_bundle_and_no_other_file():
+    assert run("fatwood", "build", write("a.cpp", "int main() {}"), "-o", "exported").returncode == 0
+    assert "is no bundle" in run("fatwood", "cache", "export", "a.cpp", "exported").stderr
+    assert Path("a.cpp").read_text() == "int main() {}"
+    for _ in range(2):
+        assert run("fatwood", "cache", "export", "a.bundle", "exported").returncode == 0

@@ -22,6 +22,12 @@ def test_the_ending_chooses_an_object_a_library_or_a_program(modes):
     assert ctypes.CDLL(library).value() == 7
 
 
+def test_an_empty_value_takes_no_argument():
+    write("main.cpp", "int main() { return 5; }\n")
+    assert run("fatwood", "build", "--ldflags=", "main.cpp", "--std=", "--cflags=", "-o", "program").returncode == 0
+    assert run("./program").returncode == 5
+
+
 def test_saved_temporaries_appear_beside_the_output_every_time():
     write("include/value.h", "")
     write("forced.h", "")

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 from support import load_answer, module_source, run, run_python, wrap_tool, write
 
 import fatwood
@@ -61,6 +62,30 @@ def test_a_standalone_program_runs(name):
     program = fatwood.load(name, source, is_python_module=False, is_standalone=True)
     assert os.path.basename(program) == name
     assert run(program).stdout == "hello\n"
+
+
+def test_a_programs_path_runs_it_after_another_process_has_built_under_its_name(name):
+    request = {"name": name, "is_python_module": False, "is_standalone": True, "build_directory": "out"}
+    ours = fatwood.load(sources=write("one.cpp", "int main() { return 1; }"), **request)
+    other = write("two.cpp", "int main() { return 2; }")
+    [theirs] = run_python(f"import fatwood; print(fatwood.load(sources={other!r}, **{request}))")
+    assert [run(path).returncode for path in (ours, theirs, f"out/{name}")] == [1, 2, 2]
+
+
+def test_an_old_torch_has_its_own_abi_and_order_of_arguments(name, monkeypatch):
+    monkeypatch.setattr(torch, "__version__", "2.6.0")
+    monkeypatch.setattr(torch._C, "_GLIBCXX_USE_CXX11_ABI", False)
+    monkeypatch.setattr(torch._C, "_PYBIND11_STDLIB", "abc", raising=False)
+    source = write("a.cpp", module_source("sizeof PYBIND11_STDLIB + _GLIBCXX_USE_CXX11_ABI + TEN", "#include <ten.h>"))
+    write("include/ten.h", "#define TEN 10\n")
+    assert fatwood.load(name, source, None, None, None, ["include"]).answer() == 14
+
+
+def test_a_switch_is_0_or_1(name, monkeypatch):
+    monkeypatch.setenv("FATWOOD_DISABLE", "false")
+    with pytest.raises(ValueError, match="FATWOOD_DISABLE is 'false'; set it to 0 or 1"):
+        load_answer(name, 1)
+    assert "set it to 0 or 1" in run("fatwood", "c++", "-c", write("a.cpp", "")).stderr
 
 
 def test_a_plain_library_gives_its_path(name):

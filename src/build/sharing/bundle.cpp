@@ -13,7 +13,6 @@
 namespace fatwood {
 namespace {
 
-constexpr std::string_view heading_start = "fatwood bundle ";
 constexpr std::string_view heading = "fatwood bundle 1\n";
 constexpr std::uint64_t end_mark = 0;
 constexpr std::uint64_t part_mark = 1;
@@ -45,7 +44,7 @@ std::vector<std::string> write_bundle(const Store& store, std::span<const Parcel
 
 std::vector<std::string> read_bundle(const Store& store, std::string_view bytes) {
   if (!bytes.starts_with(heading)) {
-    throw Error(ErrorKind::damaged, bytes.starts_with(heading_start)
+    throw Error(ErrorKind::damaged, bytes.starts_with(bundle_heading_start)
                                         ? "it comes from a later fatwood, or was changed as though it were text"
                                         : "it does not start as a bundle does; if it is compressed, unpack it first");
   }

@@ -10,6 +10,9 @@
 
 namespace fatwood {
 
+// In every version.
+inline constexpr std::string_view bundle_heading_start = "fatwood bundle ";
+
 // A bundle is one file with any number of parcels.
 
 // Passes the bundle to `write` in pieces, and returns the names of the parcels that could be packed.

@@ -23,7 +23,8 @@ void check_files(const FileBuild& job) {
   if (!job.output.has_filename() || (identity && identity->type != FileType::regular)) {
     refuse_files(fmt::format("The output {} is not a file. Name the file to write.", job.output.native()));
   }
-  if (kind_of_file(job.output) != FileKind::other) {
+  const FileKind kind = kind_of_file(job.output);
+  if ((kind != FileKind::other && kind != FileKind::linker_input) || job.output.extension() == ".a") {
     refuse_files(
         fmt::format("The output {} has the name of a source or an archive. End it in .o for an object, in .so for a "
                     "shared library, or in neither for a program.",

@@ -9,31 +9,14 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/process.h"
-#include "base/shell.h"
 #include "base/text.h"
 
 namespace fatwood::frontend {
 
-Arguments flag_words(std::span<const std::string> flags) {
-  // Joined first, because a quote may open in one element and close in another.
-  const std::string text = fmt::to_string(fmt::join(flags, " "));
-  if (text.find('\0') != std::string::npos) throw Error(ErrorKind::bad_value, "a flag contains a NUL character");
-  Arguments words = split_shell_words(replace_all(text, "$$", "$"));
-  for (const std::string& word : words) {
-    if (word.starts_with('`') || word.starts_with("$(")) {
-      throw Error(ErrorKind::bad_value,
-                  fmt::format("fatwood runs no command that stands in flags: {}\n"
-                              "Run it first, for example with subprocess.check_output, and pass what it prints.",
-                              text));
-    }
-  }
-  return words;
-}
-
 Arguments tool_words(const Environment& environment, const std::string& name) {
   const std::string value = variable(environment, name);
   if (contains(fs::path(value).native(), "/") && can_execute(value)) return {value};
-  return flag_words({&value, 1});
+  return flag_words({&value, 1}, {environment});
 }
 
 Arguments cxx_command(const Environment& environment) {

@@ -4,12 +4,9 @@
 #include <string>
 
 #include "flags/parser.h"
+#include "frontend/input/shell_text.h"
 
 namespace fatwood::frontend {
-
-// The words of flags as torch's users write them: shell text, in which `$$` stands for `$`. No variable is expanded
-// and no command is run. Throws Error(bad_value).
-[[nodiscard]] Arguments flag_words(std::span<const std::string> flags);
 
 // The words of a variable that names a tool, such as CXX="ccache g++". A file's name is one word, spaces and all.
 // Empty if the variable is not set.

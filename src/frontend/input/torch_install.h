@@ -27,6 +27,10 @@ struct TorchInstall {
 
   std::string hip_version;  // empty unless torch was built for ROCm
 
+  // What an old torch was built with: libstdc++'s new strings, and pybind11's macros with their values.
+  bool cxx11_abi = true;
+  std::vector<std::pair<std::string, std::string>> pybind11_abi;
+
   bool windows = false;
   fs::path python_libraries;  // which only Windows links
 };

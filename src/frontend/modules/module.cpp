@@ -94,6 +94,10 @@ class ModulePlanner {
   }
 
  private:
+  [[nodiscard]] Arguments words_of(const std::vector<std::string>& flags) const {
+    return flag_words(flags, {caller_.environment, module_.directory});
+  }
+
   [[nodiscard]] Arguments flashinfer_flags(const std::string& name) const {
     return module_.flashinfer ? split_shell_words(variable(caller_.environment, name)) : Arguments();
   }
@@ -101,6 +105,8 @@ class ModulePlanner {
   [[nodiscard]] Arguments common_flags() const {
     Arguments flags;
     if (module_.with_torch) flags = {"-DTORCH_EXTENSION_NAME=" + module_.name, "-DTORCH_API_INCLUDE_EXTENSION_H"};
+    append(flags, layout_.pybind11_flags);
+    append(flags, layout_.abi_flags);
     if (!module_.limited_api.empty()) flags.push_back(limited_api_flag(module_.limited_api));
     for (const fs::path& folder : module_.include_paths) flags.push_back("-I" + (module_.directory / folder).native());
     std::vector<fs::path> folders = layout_.headers;
@@ -115,7 +121,7 @@ class ModulePlanner {
   [[nodiscard]] Arguments host_flags() const {
     Arguments flags = common_flags();
     append(flags, {"-fPIC", standard_flag(), "-O3"});
-    append(flags, flag_words(module_.cflags));
+    append(flags, words_of(module_.cflags));
     append(flags, flashinfer_flags("FLASHINFER_EXTRA_CFLAGS"));
     return flags;
   }
@@ -140,7 +146,7 @@ class ModulePlanner {
   }
 
   [[nodiscard]] Arguments device_flags() const {
-    const Arguments from_module = flag_words(module_.cuda_cflags);
+    const Arguments from_module = words_of(module_.cuda_cflags);
     Arguments own = from_module;
     append(own, flashinfer_flags("FLASHINFER_EXTRA_CUDAFLAGS"));
 
@@ -159,7 +165,7 @@ class ModulePlanner {
 
   [[nodiscard]] Arguments link_flags() const {
     Arguments flags = flashinfer_flags("FLASHINFER_EXTRA_LDFLAGS");
-    append(flags, flag_words(module_.ldflags));
+    append(flags, words_of(module_.ldflags));
     for (const fs::path& folder : layout_.libraries) flags.push_back("-L" + folder.native());
     if (module_.with_torch) {
       append(flags, {"-lc10", "-ltorch_cpu", "-ltorch"});

@@ -4,13 +4,22 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "frontend/input/flags.h"
+#include "frontend/input/release.h"
 
 namespace fatwood::frontend {
 
 TorchLayout find_layout(const TorchInstall& torch) {
+  // Earlier ones are built as C++14.
+  if (torch.release != Release() && torch.release < Release(2, 0)) {
+    throw Error(
+        ErrorKind::missing_tool,
+        fmt::format("fatwood needs torch 2.0 or later, and this is {}. Upgrade torch, or set FATWOOD_DISABLE=1.",
+                    to_string(torch.release)));
+  }
   constexpr std::string_view api = "torch/csrc/api/include";
   const fs::path own = torch.package / "include";
   TorchLayout layout{{own, own / api}, {torch.package / "lib"}};
@@ -24,6 +33,12 @@ TorchLayout find_layout(const TorchInstall& torch) {
     return contains(try_read_file(folder / "ATen/ATen.h").value_or(""), "__cplusplus < 202002L");
   });
   layout.standard_flag = layout.needs_cxx20 || torch.release >= std::pair(2, 12) ? "-std=c++20" : "-std=c++17";
+  if (torch.windows) return layout;
+  if (!torch.cxx11_abi || (torch.release != Release() && torch.release < Release(2, 8))) {
+    layout.abi_flags = {fmt::format("-D_GLIBCXX_USE_CXX11_ABI={:d}", torch.cxx11_abi)};
+  }
+  for (const auto& [name, value] : torch.pybind11_abi)
+    layout.pybind11_flags.push_back(fmt::format("-D{}=\"{}\"", name, value));
   return layout;
 }
 

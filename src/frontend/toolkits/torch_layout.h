@@ -17,8 +17,12 @@ struct TorchLayout {
   std::vector<fs::path> libraries;
   bool needs_cxx20 = false;
   std::string standard_flag;
+  // Without these, code for an old torch has other strings than torch, and a pybind11 that does not know its types.
+  Arguments abi_flags;
+  Arguments pybind11_flags;
 };
 
+// Throws Error(missing_tool) for a torch that is too old.
 [[nodiscard]] TorchLayout find_layout(const TorchInstall& torch);
 
 // For a torch that needs C++20: raises every -std=c++17 in the request, and warns if there was one.

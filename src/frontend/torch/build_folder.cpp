@@ -13,18 +13,27 @@ namespace {
 
 std::string hidden_prefix(const fs::path& visible) { return fmt::format(".{}.", visible.filename().native()); }
 
-// Gaining or losing the visible name counts as a change of the file. One that has not changed for this long is not
-// about to be loaded, and whoever has loaded it keeps it.
-constexpr std::chrono::nanoseconds unused_after = std::chrono::minutes(10);
+fs::path program_link(const fs::path& visible, const std::string& digest) {
+  return visible.parent_path() / ".programs" / digest / visible.filename();
+}
 
-void remove_unused_products(const fs::path& visible) {
+// Gaining or losing the visible name counts as a change of the file. A library that has not changed for minutes is not
+// about to be loaded, and whoever has loaded it keeps it. A program's path is used for as long as its caller runs.
+std::chrono::nanoseconds unused_after(Product product) {
+  return product == Product::program ? std::chrono::days(30) : std::chrono::minutes(10);
+}
+
+void remove_unused_products(const fs::path& visible, Product product) {
   const std::string prefix = hidden_prefix(visible);
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(visible.parent_path(), ignored)) {
     const std::string name = entry.path().filename();
     if (!name.starts_with(prefix) || !Digest::from_hex(name.substr(prefix.size()))) continue;
     const auto identity = identify(entry.path());
-    if (identity && now_ns() - identity->changed_ns > unused_after.count()) fs::remove(entry.path(), ignored);
+    if (!identity || now_ns() - identity->changed_ns <= unused_after(product).count()) continue;
+    fs::remove(entry.path(), ignored);
+    const fs::path link = program_link(visible, name.substr(prefix.size()));
+    if (fs::remove(link, ignored)) fs::remove(link.parent_path(), ignored);
   }
 }
 
@@ -38,6 +47,14 @@ bool link_over(const fs::path& file, const fs::path& name) {
   return !error;
 }
 
+fs::path under_own_name(const fs::path& hidden, const fs::path& link) {
+  std::error_code ignored;
+  fs::create_directories(link.parent_path(), ignored);
+  fs::create_symlink(fs::path("../..") / hidden.filename(), link, ignored);
+  if (!identify(link)) fs::create_hard_link(hidden, link, ignored);
+  return identify(link) ? link : hidden;
+}
+
 }  // namespace
 
 void write_generated_files(std::span<const GeneratedFile> files) {
@@ -48,13 +65,15 @@ void write_generated_files(std::span<const GeneratedFile> files) {
   }
 }
 
-fs::path deliver(const BuildResult& result, const fs::path& visible) {
+fs::path deliver(const BuildResult& result, const fs::path& visible, Product product) {
   const fs::path folder = visible.parent_path();
-  fs::path hidden = folder / (hidden_prefix(visible) + result.digest.hex());
+  const fs::path hidden = folder / (hidden_prefix(visible) + result.digest.hex());
   if (!place(result, hidden)) return result.artifact;
+  fs::path lasting =
+      product == Product::program ? under_own_name(hidden, program_link(visible, result.digest.hex())) : hidden;
 
   std::error_code ignored;
-  if (fs::equivalent(hidden, visible, ignored)) return hidden;
+  if (fs::equivalent(hidden, visible, ignored)) return lasting;
   // Otherwise a later build by torch would take our product for the one that it made there itself.
   fs::remove(folder / ".ninja_log", ignored);
   if (!link_over(hidden, visible)) {
@@ -62,8 +81,8 @@ fs::path deliver(const BuildResult& result, const fs::path& visible) {
     touch(hidden);
     place(result, visible);
   }
-  remove_unused_products(visible);
-  return hidden;
+  remove_unused_products(visible, product);
+  return lasting;
 }
 
 }  // namespace fatwood::frontend

@@ -17,7 +17,8 @@ void write_generated_files(std::span<const GeneratedFile> files);
 // Makes the product appear at `visible`, and returns a path to load it from, which no other build will replace.
 //
 // That path is a hidden hard link beside `visible`, named after the content. So $ORIGIN means what it does with torch,
-// and the loader knows a later load of `visible` for the same library.
-[[nodiscard]] fs::path deliver(const BuildResult& result, const fs::path& visible);
+// and the loader knows a later load of `visible` for the same library. For a program the path is a link to that, in
+// .programs/<content>, so that it runs under its own name.
+[[nodiscard]] fs::path deliver(const BuildResult& result, const fs::path& visible, Product product);
 
 }  // namespace fatwood::frontend

@@ -22,17 +22,23 @@ bool is_for_gpu(const TorchCall& call, const TorchInstall& torch) {
   return call.with_cuda.value_or(has_device_source(call, torch));
 }
 
-Arguments common_flags(const TorchCall& call, const std::vector<fs::path>& library_folders) {
+Arguments words_for(const TorchCall& call, const Caller& caller, const std::vector<std::string>& flags) {
+  return flag_words(flags, {caller.environment, call.build_directory, caller.warn});
+}
+
+Arguments common_flags(const TorchCall& call, const TorchLayout& layout, const std::vector<fs::path>& library_folders) {
   Arguments flags;
   if (!call.standalone) flags = {std::string(name_definition) + call.name, "-DTORCH_API_INCLUDE_EXTENSION_H"};
+  append(flags, layout.pybind11_flags);
+  append(flags, layout.abi_flags);
   for (const fs::path& folder : call.include_paths) flags.push_back("-I" + folder.native());
   append(flags, system_includes(library_folders));
   return flags;
 }
 
-Arguments host_flags(const TorchCall& call, Arguments flags, const TorchLayout& layout) {
+Arguments host_flags(const TorchCall& call, Arguments flags, const TorchLayout& layout, const Caller& caller) {
   append(flags, {"-fPIC", layout.standard_flag});
-  append(flags, flag_words(call.cflags));
+  append(flags, words_for(call, caller, call.cflags));
   return flags;
 }
 
@@ -67,8 +73,9 @@ std::vector<std::string> common_nvcc_flags(const TorchInstall& torch) {
                                                     "-D__CUDA_NO_HALF2_OPERATORS__", "--expt-relaxed-constexpr"});
 }
 
-Arguments torch_link_flags(const TorchCall& call, const TorchLayout& layout, const std::string& gpu) {
-  Arguments flags = flag_words(call.ldflags);
+Arguments torch_link_flags(const TorchCall& call, const TorchLayout& layout, const Caller& caller,
+                           const std::string& gpu) {
+  Arguments flags = words_for(call, caller, call.ldflags);
   for (const fs::path& folder : layout.libraries) flags.push_back("-L" + folder.native());
   append(flags, gpu.empty() ? Arguments{"-lc10", "-ltorch_cpu", "-ltorch"}
                             : Arguments{"-lc10", "-lc10_" + gpu, "-ltorch_cpu", "-ltorch_" + gpu, "-ltorch"});

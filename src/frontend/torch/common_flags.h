@@ -28,11 +28,17 @@ struct Cuda {
 
 [[nodiscard]] std::vector<fs::path> library_headers(const TorchLayout& layout, const std::optional<Cuda>& cuda,
                                                     const Caller& caller);
-[[nodiscard]] Arguments common_flags(const TorchCall& call, const std::vector<fs::path>& library_folders);
-[[nodiscard]] Arguments host_flags(const TorchCall& call, Arguments flags, const TorchLayout& layout);
+// The words that torch's ninja file gives for flags.
+[[nodiscard]] Arguments words_for(const TorchCall& call, const Caller& caller, const std::vector<std::string>& flags);
+
+[[nodiscard]] Arguments common_flags(const TorchCall& call, const TorchLayout& layout,
+                                     const std::vector<fs::path>& library_folders);
+[[nodiscard]] Arguments host_flags(const TorchCall& call, Arguments flags, const TorchLayout& layout,
+                                   const Caller& caller);
 [[nodiscard]] std::vector<std::string> common_nvcc_flags(const TorchInstall& torch);
 
 // `gpu` is how the names of torch's libraries for the GPU end; empty for none.
-[[nodiscard]] Arguments torch_link_flags(const TorchCall& call, const TorchLayout& layout, const std::string& gpu);
+[[nodiscard]] Arguments torch_link_flags(const TorchCall& call, const TorchLayout& layout, const Caller& caller,
+                                         const std::string& gpu);
 
 }  // namespace fatwood::frontend

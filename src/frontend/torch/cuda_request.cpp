@@ -11,11 +11,11 @@ namespace {
 Arguments device_flags(const TorchCall& call, const Arguments& common, const TorchLayout& layout,
                        const Caller& caller) {
   const std::vector<std::string> defaults = common_nvcc_flags(caller.torch);
-  const Arguments own = flag_words(call.cuda_cflags);
+  const Arguments own = words_for(call, caller, call.cuda_cflags);
 
   Arguments flags = nvcc_host_flags(caller.environment);
   append(flags, common);
-  append(flags, flag_words(defaults));
+  append(flags, words_for(call, caller, defaults));
   append(flags, architecture_flags(own, caller.environment, caller.visible_gpus));
   append(flags, {"--compiler-options", "-fPIC"});
   append(flags, own);
@@ -27,8 +27,9 @@ Arguments device_flags(const TorchCall& call, const Arguments& common, const Tor
   return flags;
 }
 
-Arguments link_flags(const TorchCall& call, const TorchLayout& layout, const std::optional<Cuda>& cuda) {
-  Arguments flags = torch_link_flags(call, layout, cuda ? "cuda" : "");
+Arguments link_flags(const TorchCall& call, const TorchLayout& layout, const std::optional<Cuda>& cuda,
+                     const Caller& caller) {
+  Arguments flags = torch_link_flags(call, layout, caller, cuda ? "cuda" : "");
   if (cuda) {
     const std::string& libraries = cuda->toolkit.libraries.native();
     append(flags, {"-L" + libraries, "-lcudart"});
@@ -50,14 +51,14 @@ void add_for_cuda_torch(Request& request, const TorchCall& call, const TorchLayo
   if (with_cuda) cuda = find_cuda(caller, runs_nvcc && request.nvcc.empty());
   if (runs_nvcc && request.nvcc.empty()) request.nvcc = {cuda->toolkit.nvcc()};
 
-  const Arguments common = common_flags(call, library_headers(layout, cuda, caller));
-  const Arguments for_host = host_flags(call, common, layout);
+  const Arguments common = common_flags(call, layout, library_headers(layout, cuda, caller));
+  const Arguments for_host = host_flags(call, common, layout, caller);
   const Arguments for_device = runs_nvcc ? device_flags(call, common, layout, caller) : Arguments{};
   for (Source& source : request.sources) {
     if (runs_nvcc && is_device_source(source.path, caller.torch)) source.language = Language::cuda;
     source.flags = source.language == Language::cuda ? for_device : for_host;
   }
-  request.link_flags = link_flags(call, layout, cuda);
+  request.link_flags = link_flags(call, layout, cuda, caller);
   if (cuda)
     request.library_roots.insert(request.library_roots.end(), {cuda->toolkit.headers, cuda->toolkit.target_headers()});
 }

@@ -53,8 +53,9 @@ Extension hand_over(const TorchCall& call, const TorchInstall& torch, const std:
                     const BuildResult& result) {
   const char* suffix = torch.windows ? (call.standalone ? ".exe" : ".pyd") : (call.standalone ? "" : ".so");
   const fs::path visible = call.build_directory / (module_name + suffix);
-  const fs::path loadable = deliver(result, visible);
-  const bool is_delivered = loadable != result.artifact || result.is_at(visible);
+  const fs::path loadable = deliver(result, visible, call.standalone ? Product::program : Product::shared_library);
+  // A library is loaded by the time that its path is returned, but a program is started later.
+  const bool is_delivered = !call.standalone && (loadable != result.artifact || result.is_at(visible));
   return {.version = {module_name, result.digest.hex()},
           .visible = is_delivered ? visible : loadable,
           .loadable = loadable,

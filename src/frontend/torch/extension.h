@@ -21,7 +21,7 @@ struct Version {
 
 struct Extension {
   Version version;
-  fs::path visible;   // <build directory>/<module name>.so
+  fs::path visible;   // what the caller is told: <build directory>/<module name>.so, or for a program `loadable`
   fs::path loadable;  // the same product, where no other build replaces it
   Registrations registrations;
 };

@@ -1,5 +1,6 @@
 #include "frontend/torch/registrations.h"
 
+#include "base/guarded_load.h"
 #include "base/text.h"
 
 namespace fatwood::frontend {
@@ -34,18 +35,16 @@ Registrations find_registrations(std::string_view library_bytes) {
     remove_prefix(name, stable);
     if (!remove_prefix(name, stem)) continue;
     found.any = true;
-    if (remove_prefix(name, "static_init_")) {
-      found.libraries.emplace(name);
-    } else if (remove_prefix(name, "FRAGMENT_static_init_")) {
-      found.fragments.emplace(name.substr(0, name.rfind('_')));  // less the number that makes it unique
-    }
+    if (remove_prefix(name, "static_init_")) found.libraries.emplace(name);
   }
-  if (!found.any) {
-    found.any = found.opaque = contains(library_bytes, "_ZN5torch7LibraryC") ||
-                               contains(library_bytes, "??0Library@torch@@") ||
-                               contains(library_bytes, "aoti_torch_library_init_");
-  }
+  found.any = found.any || contains(library_bytes, "_ZN5torch7LibraryC") ||
+              contains(library_bytes, "??0Library@torch@@") || contains(library_bytes, "aoti_torch_library_init_");
   return found;
+}
+
+std::optional<std::string> load_operators(const fs::path& library) {
+  // The stable ABI returns a status instead, which its headers do not look at.
+  return load_guarded(library, {"aoti_torch_library_init_def", "aoti_torch_library_def"});
 }
 
 }  // namespace fatwood::frontend

@@ -1,21 +1,24 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 
+#include "base/path.h"
+
 namespace fatwood::frontend {
 
-// What a library will tell torch's dispatcher when it is loaded. The dispatcher refuses a repetition by throwing from
-// a static initialiser, which ends the process, so it has to be seen beforehand.
+// What a library will tell torch's dispatcher when it is loaded.
 struct Registrations {
-  std::set<std::string> libraries;  // the namespaces of TORCH_LIBRARY and STABLE_TORCH_LIBRARY
-  std::set<std::string> fragments;  // those of their _FRAGMENT forms
-  bool any = false;                 // also true if there are only _IMPL blocks
-  bool opaque = false;              // it registers something, but does not show what
+  std::set<std::string> libraries;  // the namespaces of TORCH_LIBRARY and STABLE_TORCH_LIBRARY, as far as it shows them
+  bool any = false;                 // also true for fragments and implementations, and in a stripped library
 };
 
-// Goes by the names of the variables that those macros define, so a stripped library is opaque.
 [[nodiscard]] Registrations find_registrations(std::string_view library_bytes);
+
+// The dispatcher refuses a repeated namespace or operator by throwing from a static initialiser, which would end the
+// process. This loads the library so that it does not, and returns the complaint, if any. See load_guarded.
+[[nodiscard]] std::optional<std::string> load_operators(const fs::path& library);
 
 }  // namespace fatwood::frontend

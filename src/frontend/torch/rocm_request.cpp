@@ -8,22 +8,24 @@
 namespace fatwood::frontend {
 namespace {
 
-Arguments common_hip_flags(const TorchInstall& torch) {
-  return flag_words(
-      torch.common_hip_flags.value_or(Arguments{"-D__HIP_PLATFORM_AMD__=1", "-DUSE_ROCM=1", "-DHIPBLAS_V2", "-fPIC"}));
+Arguments common_hip_flags(const TorchCall& call, const Caller& caller) {
+  return words_for(call, caller,
+                   caller.torch.common_hip_flags.value_or(
+                       Arguments{"-D__HIP_PLATFORM_AMD__=1", "-DUSE_ROCM=1", "-DHIPBLAS_V2", "-fPIC"}));
 }
 
 Arguments hipcc_flags(const TorchCall& call, const Arguments& common, const std::string& standard_flag,
                       const Caller& caller) {
-  const Arguments for_all = flag_words(call.cflags);
-  const Arguments own = flag_words(call.cuda_cflags);
+  const Arguments for_all = words_for(call, caller, call.cflags);
+  const Arguments own = words_for(call, caller, call.cuda_cflags);
   Arguments flags = {"-DWITH_HIP"};
   append(flags, common);
   append(flags, for_all);
-  append(flags, common_hip_flags(caller.torch));
-  append(flags, flag_words(caller.torch.common_hipcc_flags.value_or(
-                    Arguments{"-DCUDA_HAS_FP16=1", "-D__HIP_NO_HALF_OPERATORS__=1", "-D__HIP_NO_HALF_CONVERSIONS__=1",
-                              "-DHIP_ENABLE_WARP_SYNC_BUILTINS=1"})));
+  append(flags, common_hip_flags(call, caller));
+  append(flags, words_for(call, caller,
+                          caller.torch.common_hipcc_flags.value_or(
+                              Arguments{"-DCUDA_HAS_FP16=1", "-D__HIP_NO_HALF_OPERATORS__=1",
+                                        "-D__HIP_NO_HALF_CONVERSIONS__=1", "-DHIP_ENABLE_WARP_SYNC_BUILTINS=1"})));
   flags.push_back(standard_flag);
   // As in torch, architectures in extra_cuda_cflags come on top of the usual ones.
   if (!names_amd_architecture(flags)) {
@@ -59,15 +61,15 @@ void add_for_rocm_torch(Request& request, const TorchCall& call, const TorchLayo
   if (const auto headers = with_hip ? rocm->headers() : std::nullopt) folders.push_back(*headers);
   request.library_roots = folders;
   folders.push_back(caller.torch.python_headers);
-  const Arguments common = common_flags(call, folders);
-  Arguments for_host = host_flags(call, common, layout);
-  if (rocm) append(for_host, common_hip_flags(caller.torch));
+  const Arguments common = common_flags(call, layout, folders);
+  Arguments for_host = host_flags(call, common, layout, caller);
+  if (rocm) append(for_host, common_hip_flags(call, caller));
   const Arguments for_device = runs_hipcc ? hipcc_flags(call, common, layout.standard_flag, caller) : Arguments{};
   for (Source& source : request.sources) {
     if (runs_hipcc && is_device_source(source.path, caller.torch)) source.language = Language::hip;
     source.flags = source.language == Language::hip ? for_device : for_host;
   }
-  request.link_flags = torch_link_flags(call, layout, with_hip ? "hip" : "");
+  request.link_flags = torch_link_flags(call, layout, caller, with_hip ? "hip" : "");
   if (!with_hip) return;
   append(request.link_flags, {"-L" + rocm->libraries().native(), "-lamdhip64"});
   use_versioned_libraries(request.link_flags, *rocm, call.build_directory);

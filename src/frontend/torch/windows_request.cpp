@@ -30,7 +30,7 @@ void add_for_windows_torch(Request& request, const TorchCall& call, const TorchL
   std::optional<Cuda> cuda;
   if (with_cuda) cuda = find_cuda(caller, runs_nvcc && request.nvcc.empty());
   request.cxx = msvc_compiler(caller.environment);
-  Arguments common = common_flags(call, {});
+  Arguments common = common_flags(call, layout, {});
   for (const fs::path& folder : library_headers(layout, cuda, caller)) common.push_back("-I" + folder.native());
 
   Arguments for_host = common;

@@ -17,7 +17,6 @@ constexpr std::string_view symbols =
 TEST(Registrations, NamespacesComeFromMangledNames) {
   const Registrations found = find_registrations(symbols);
   EXPECT_THAT(found.libraries, ElementsAre("one", "three", "two"));
-  EXPECT_THAT(found.fragments, ElementsAre("my_ops"));
 }
 
 TEST(Registrations, AnImplementationCountsButAMessageDoesNot) {

@@ -79,6 +79,19 @@ TEST_F(TorchRequest, FlagsAreShellWords) {
   EXPECT_EQ(request().link_flags[0], "-Wl,-rpath,$ORIGIN");
 }
 
+TEST_F(TorchRequest, AnOldTorchPassesOnItsAbiAndAnOlderOneIsRefused) {
+  add_cuda_source();
+  caller.torch.release = {2, 6};
+  caller.torch.cxx11_abi = false;
+  caller.torch.pybind11_abi = {{"PYBIND11_STDLIB", "_libstdcpp"}};
+  for (const Source& source : request().sources) {
+    EXPECT_THAT(source.flags,
+                testing::IsSupersetOf({"-D_GLIBCXX_USE_CXX11_ABI=0", R"(-DPYBIND11_STDLIB="_libstdcpp")"}));
+  }
+  caller.torch.release = {1, 13};
+  EXPECT_THAT([&] { return request(); }, throws_mentioning("torch 2.0 or later", "1.13"));
+}
+
 TEST_F(TorchRequest, ACommandInFlagsIsRefused) {
   call.cflags = {"`pkg-config --cflags opencv`"};
   EXPECT_THAT([&] { return request(); }, throws_mentioning("pkg-config", "subprocess"));

@@ -48,6 +48,32 @@ TEST(Capabilities, ATableForOtherGpusIsStillBuilt) {
   EXPECT_THAT(choose_rocm_targets({"gfx942"}, {"gfx90a"}), ElementsAre("gfx942"));
 }
 
+TEST_F(Repo, GetsTheDefinesOfTorchsTargetAndGnusDialect) {
+  write("site/torch/share/cmake/Caffe2/Caffe2Targets.cmake", R"cmake(set_target_properties(unlinked PROPERTIES
+  INTERFACE_COMPILE_DEFINITIONS "UNLINKED"
+)
+set_target_properties(torch_cpu PROPERTIES
+  INTERFACE_COMPILE_DEFINITIONS "ONE;TWO=2;\$<TARGET_PROPERTY:a,b>"
+))cmake");
+  const auto sources = plan("[kernel.one]\nbackend = \"cuda\"\nsrc = [\"a.cu\"]").request.sources;
+  EXPECT_THAT(sources.at(0).flags, IsSupersetOf({"-DONE", "-DTWO=2", "-std=gnu++17"}));
+  EXPECT_THAT(sources.at(1).flags, IsSupersetOf({"-DONE", "-DTWO=2", "-std=c++17"}));
+  EXPECT_THAT(join_shell_words(sources[0].flags), Not(testing::ContainsRegex("UNLINKED|TARGET_PROPERTY")));
+}
+
+TEST_F(Repo, NoListedFileIsPassedOverInSilence) {
+  const auto listing = [&](const std::string& file) {
+    write("repo/" + file);
+    return plan("[kernel.one]\nbackend = \"cpu\"\nsrc = [\"" + file + "\"]", "cpu").request.sources;
+  };
+  for (const char* file : {"a.c++", "a.C", "a.S"}) EXPECT_EQ(listing(file).at(1).path.filename(), file);
+  EXPECT_THAT(join_shell_words(listing("a.c").at(1).flags), testing::AllOf(HasSubstr("-x c"), Not(HasSubstr("-std="))));
+  EXPECT_THAT(warnings, testing::IsEmpty());
+  for (const char* file : {"a.mm", "a.o"}) EXPECT_THAT([&] { return listing(file); }, throws_mentioning(file));
+  EXPECT_EQ(listing("a.CU").size(), 1);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("a.CU, which is not compiled")));
+}
+
 TEST_F(Repo, FlagsIncludesAndCapabilitiesStayInTheirTable) {
   const auto sources = plan(R"(cxx-flags = ["-DBINDING"]
 [kernel.one]
@@ -69,7 +95,7 @@ cuda-minver = "13.1"
 src = ["absent.cu"])")
                            .request.sources;
   ASSERT_EQ(sources.size(), 4);
-  const Arguments everywhere = {"-DCUDA_KERNEL", "-DUSE_CUDA=1", "-DNDEBUG", "-DPy_LIMITED_API=3", "-std=c++17"};
+  const Arguments everywhere = {"-DCUDA_KERNEL", "-DUSE_CUDA=1", "-DNDEBUG", "-DPy_LIMITED_API=3"};
   for (const Source& source : sources) EXPECT_THAT(source.flags, IsSupersetOf(everywhere));
   const auto have = [&](const std::string& flag) {
     std::string names;
