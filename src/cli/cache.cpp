@@ -10,6 +10,7 @@
 #include <set>
 
 #include "base/disk.h"
+#include "build/build.h"
 #include "build/housekeeping.h"
 #include "build/sharing/bundle.h"
 #include "build/sharing/remotes.h"
