@@ -106,6 +106,11 @@ std::string explain_declaration(std::string_view name, std::string_view declarat
   return text;
 }
 
+bool was_not_kept(std::string_view name, const BuildOptions& options) {
+  const auto history = read_history(Store(options.store), name);
+  return history && !history->not_kept.empty();
+}
+
 std::vector<std::string> built_names(const BuildOptions& options) {
   std::vector<std::string> names;
   for (const History& history : read_histories(Store(options.store))) names.push_back(history.request.name);

@@ -21,6 +21,9 @@ namespace fatwood {
 [[nodiscard]] std::string explain_declaration(std::string_view name, std::string_view declaration,
                                               const BuildOptions& options);
 
+// Whether it made something that the store does not have. False for a name that it does not know.
+[[nodiscard]] bool was_not_kept(std::string_view name, const BuildOptions& options);
+
 // The names that can be explained, the latest first.
 [[nodiscard]] std::vector<std::string> built_names(const BuildOptions& options);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/files.h"
+#include "build/explain.h"
 #include "frontend/toolkits/amd_architectures.h"
 #include "frontend/toolkits/cuda_architectures.h"
 #include "frontend/toolkits/mismatches.h"
@@ -26,8 +27,9 @@ std::optional<BuildResult> build_if_still(std::string_view digest, const Request
   BuildOptions only_looking = options;
   only_looking.rebuild = false;
   auto result = find_fresh(request, only_looking);
-  if (!result || result->digest.hex() != digest) return std::nullopt;
-  if (options.rebuild) {
+  // Only another build can tell whether one that was not kept is still the same.
+  if (result ? result->digest.hex() != digest : !was_not_kept(request.name, options)) return std::nullopt;
+  if (options.rebuild || !result) {
     result = build_or_advise(request, options, torch);
   } else {
     report(request.name, options, *result);

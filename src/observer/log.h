@@ -24,8 +24,9 @@ enum class Event : std::uint8_t {
   // These have other text, or none.
   argument,
   variable,
-  executing,  // the process is about to start a program
+  executing,  // the process is about to become this program
   not_executed,
+  spawned,  // the process has been started as this program, and may have said so already
   asked_time,
   connected,
 };

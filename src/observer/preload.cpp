@@ -105,8 +105,8 @@ void read_link(const char* link, char (&target)[PATH_MAX]) {
 
 void note(Event event, const char* path, int folder = AT_FDCWD) { append_path({.event = event}, folder, path); }
 
-void note_process(Event event, pid_t process) {
-  append({.process = static_cast<std::uint32_t>(process), .event = event});
+void note_process(Event event, pid_t process, const char* program = "") {
+  append({.process = static_cast<std::uint32_t>(process), .event = event}, program);
 }
 
 Event outcome(bool succeeded, Event success) {
@@ -165,8 +165,8 @@ int wrote(int result, const char* path, int folder = AT_FDCWD) {
 }
 
 template <class Execute>
-int executed(const Execute& execute) {
-  note_process(Event::executing, getpid());
+int executed(const char* program, const Execute& execute) {
+  note_process(Event::executing, getpid(), program);
   const int result = execute();
   note_process(Event::not_executed, getpid());
   return result;
@@ -187,11 +187,11 @@ int with_words(const char* first, va_list list, const Execute& execute) {
 }
 
 template <class Spawn>
-int spawned(pid_t* child, const Spawn& spawn) {
+int spawned(pid_t* child, const char* program, const Spawn& spawn) {
   pid_t own = 0;
   if (child == nullptr) child = &own;
   const int error = spawn(child);
-  if (error == 0) note_process(Event::executing, *child);
+  if (error == 0) note_process(Event::spawned, *child, program);
   return error;
 }
 
@@ -212,9 +212,8 @@ void* find_next(void*& known, const char* name) {
   const auto* name = reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
   char program[PATH_MAX];
   read_link("/proc/self/exe", program);
-  append_path({.process = static_cast<std::uint32_t>(getpid()), .event = Event::started}, AT_FDCWD,
-              *program != '\0' ? program : name);
-  note(Event::named, name);
+  note(Event::started, *program != '\0' ? program : name);
+  append_path({.process = static_cast<std::uint32_t>(getpid()), .event = Event::named}, AT_FDCWD, name);
   note_libraries();
   // Other C libraries give a constructor no arguments.
   for (int index = 1; gnu_get_libc_version != nullptr && index < count; ++index) {
@@ -319,16 +318,16 @@ HOOK(int, remove, const char* path) { return wrote(NEXT(remove)(path), path); }
 HOOK(int, rename, const char* from, const char* to) { return wrote(wrote(NEXT(rename)(from, to), from), to); }
 
 HOOK(int, execve, const char* path, char** words, char** variables) {
-  const int result = executed([&] { return NEXT(execve)(path, words, variables); });
+  const int result = executed(path, [&] { return NEXT(execve)(path, words, variables); });
   return looked_up(result, AT_FDCWD, path);
 }
 HOOK(int, execv, const char* path, char** words) { return hook_execve(path, words, environ); }
 HOOK(int, execvpe, const char* name, char** words, char** variables) {
-  return executed([&] { return NEXT(execvpe)(name, words, variables); });
+  return executed(name, [&] { return NEXT(execvpe)(name, words, variables); });
 }
 HOOK(int, execvp, const char* name, char** words) { return hook_execvpe(name, words, environ); }
 HOOK(int, fexecve, int file, char** words, char** variables) {
-  return executed([&] { return NEXT(fexecve)(file, words, variables); });
+  return executed("", [&] { return NEXT(fexecve)(file, words, variables); });
 }
 #define LIST_HOOK(name, call)                                                                                      \
   HOOK(int, name, const char* path, const char* first, ...) {                                                      \
@@ -342,10 +341,12 @@ LIST_HOOK(execl, hook_execv(path, words))
 LIST_HOOK(execlp, hook_execvp(path, words))
 LIST_HOOK(execle, hook_execve(path, words, va_arg(rest, char**)))
 HOOK(int, posix_spawn, pid_t* child, const char* path, void* actions, void* options, char** words, char** variables) {
-  return spawned(child, [&](pid_t* id) { return NEXT(posix_spawn)(id, path, actions, options, words, variables); });
+  return spawned(child, path,
+                 [&](pid_t* id) { return NEXT(posix_spawn)(id, path, actions, options, words, variables); });
 }
 HOOK(int, posix_spawnp, pid_t* child, const char* name, void* actions, void* options, char** words, char** variables) {
-  return spawned(child, [&](pid_t* id) { return NEXT(posix_spawnp)(id, name, actions, options, words, variables); });
+  return spawned(child, name,
+                 [&](pid_t* id) { return NEXT(posix_spawnp)(id, name, actions, options, words, variables); });
 }
 
 // The C library goes by the caller's run path, and so must find the caller's return address on the stack.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "deps/trace.h"
+#include "deps/observe.h"
 #include "toolchain/msvc.h"
 
 namespace fatwood {
@@ -13,18 +13,21 @@ namespace {
 std::string commands_of(const Arguments& wrapper, const Request& request, const Cancellation& cancellation) {
   const bool has_folder = identify(request.working_directory).has_value();
   Command command{wrapper, has_folder ? request.working_directory : fs::path("/"), request.environment};
-  // With -save-temps the files between the commands have the same names each time.
-  append(command.arguments, {"-###", "-save-temps", "-x", "c++", "/dev/null", "-o", "a.out"});
+  // With -save-temps the files between the commands have the same names each time. GCC writes some even so.
+  std::optional<TemporaryFolder> scratch;
+  if (const fs::path parent = folder_for_tools(request.environment); !parent.empty()) scratch.emplace(parent);
+  const std::string folder = scratch ? scratch->path() : "/dev/null";
+  append(command.arguments, {"-###", "-save-temps=obj", "-x", "c++", "/dev/null", "-o", folder + "/a.out"});
   command.environment["LC_ALL"] = "C";
   const ProcessResult result = run_process(command, cancellation);
   std::string commands = std::to_string(result.status);
   for (const std::string_view line : split(result.standard_error, '\n')) {
     if (!line.starts_with(' ')) continue;
     for (const std::string_view word : split(line, ' ')) {
-      if (!contains(word, "-compilation-dir=") && !contains(word, "-fresolution=")) commands.append(word) += ' ';
+      if (!contains(word, "-compilation-dir=")) commands.append(word) += ' ';
     }
   }
-  return commands;
+  return replace_all(commands, folder, "");
 }
 
 }  // namespace

@@ -10,7 +10,10 @@ from handicaps import mount, needs_mounts
 from rig import HOLD, HOLD_WHEN_DONE, load_answer, operators_source
 from support import run
 
+import fatwood
+
 VALUE_HEADER = "#include <value.h>"
+STANDALONE = {"is_standalone": True, "is_python_module": False}
 
 
 def move_tree(rig):
@@ -116,6 +119,50 @@ def test_code_that_asks_for_its_own_path_learns_of_a_move(rig):
     assert rig.load() == len(str(rig.tree / rig.main)) + 1
     move_tree(rig)
     assert rig.load() == len(str(rig.tree / rig.main)) + 1
+
+
+def run_standalone(request):
+    return run(fatwood.load(**request)).stderr
+
+
+@pytest.mark.parametrize(("new", "named"), [("t", "{}/main.cpp"), ("elsewhere", "/./main.cpp")])
+def test_an_assertion_does_not_name_the_folder_that_its_tree_has_left(make_rig, new, named):
+    rig = make_rig()
+    rig.write(rig.main, "#include <assert.h>\nint main() { assert(0); }\n")
+    old = rig.tree
+    assert f"{old}/main.cpp:2" in rig.client().call(run_standalone, rig.request(**STANDALONE))
+    rig.tree = old.rename(old.with_name(new))
+    with rig.compiling_nothing():
+        message = rig.client().call(run_standalone, rig.request(**STANDALONE))
+    assert named.format(rig.tree) in message.replace("//", "/")
+    assert str(old) not in message
+
+
+def mount_and_load(image, folder, request):
+    mount("-o", "loop,ro", image, folder)
+    return load_answer(request)
+
+
+@pytest.mark.thorough
+@needs_mounts
+def test_another_image_with_the_same_inodes_and_times_is_seen(make_rig, program):
+    rig = make_rig()
+    rig.write_main("VALUE", VALUE_HEADER)
+    folder = rig.write("mounted/other", "").parent
+    for value in 1, 2:
+        files = rig.write("image/value.h", f"#define VALUE {value}\n").parent
+        assert run(program("mksquashfs"), files, f"{value}.image", "-all-time", "1").returncode == 0
+        request = rig.request(extra_include_paths=[folder])
+        assert rig.client().call(mount_and_load, f"{value}.image", folder, request) == value
+
+
+def test_operators_that_cannot_be_kept_are_loaded_once(make_rig):
+    rig = make_rig("operators")
+    rig.write(rig.main, operators_source(1, namespace="rigged"))
+    rig.hook("env -i true")
+    client = rig.client()
+    assert [client.load(rig.request()) for _ in range(2)] == [1, 1]
+    assert len(rig.compiles()) == 2
 
 
 @pytest.mark.thorough

@@ -61,6 +61,21 @@ TEST_F(Version1, ABundleServesTheRequestThatItWasBuiltFor) {
   EXPECT_TRUE(throws(ErrorKind::missing_tool, "value.h is new", [&] { return build(request, options); }));
 }
 
+// A tool's first digest may be of its size and time, and the second is then of its content.
+TEST_F(Version1, ALibraryInAStoredParcelCountsByItsContent) {
+  BinaryWriter writer;
+  writer.text("old").digest(key).digest({}).texts(Arguments{"/old", "/old/include", "", ""}).number(0);
+  writer.number(1).text("/old/libx.so").digest({1, 1}).digest(digest_of("library"));
+  writer.number(0).digest(digest_of("product")).text("").number(1);
+  const Store store(options.store);
+  store.put_record("parcel", key, writer.bytes());
+  store.put_blob("product");
+  write_file(folder.path() / "libx.so", "library");
+  EXPECT_EQ(read_file(build(request, options).artifact), "product");
+  write_file(folder.path() / "libx.so", "another");
+  EXPECT_TRUE(throws(ErrorKind::missing_tool, "libx.so differs", [&] { return build(request, options); }));
+}
+
 TEST_F(Version1, AMangledLabelOrListIsRefusedOrHarmless) {
   std::mt19937 random(1);
   int refused = 0;

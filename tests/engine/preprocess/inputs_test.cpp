@@ -41,13 +41,20 @@ TEST_P(Reads, NoticeAHeaderThatShadowsAnother) {
   job.flags.insert(job.flags.end(), {"-I", path("missing/too"), "-I", path("early"), "-idirafter", path("late")});
   expect_to_notice("#include \"a.h\"\n", "lib/c.h", "lib/c.h is new");
   expect_to_notice("#include \"a.h\"\n", "early/deep/b.h", "early/deep is new");
-  expect_to_notice("#include \"a.h\"\n", "missing/too/a.h", "missing/too is new");
+  expect_to_notice("#include \"a.h\"\n", "missing/too/a.h",
+                   GetParam() == "g++" ? "missing/too is new" : "missing is new");
   expect_to_notice("#include \"a.h\"\n", "src/a.h", "src/a.h is new");
 }
 
 TEST_P(Reads, NoticeAHeaderThatWasTestedFor) {
   write("lib/a.h", "#define HAVE(x) __has_include(x)\n#define HAVE_C __has_include(<c.h>)\n#if HAVE(<b.h>)\n#endif\n");
   for (const std::string file : {"lib/b.h", "lib/c.h"}) expect_to_notice("#include <a.h>\n", file, file + " is new");
+}
+
+TEST_P(Reads, NoticeAHeaderWhoseNameMacrosMakeUp) {
+  write("lib/first.h", "");
+  write("lib/a.h", "#define TEXT(x) #x\n#if __has_include(TEXT(b.h))\n#endif\n");
+  expect_to_notice("#include <first.h>\n#include <a.h>\n", "lib/b.h", "lib/b.h is new");
 }
 
 TEST_P(Reads, IgnoreTouchesAndUnrelatedFiles) {
