@@ -28,6 +28,7 @@ struct BuildOptions {
   bool verify = false;  // FATWOOD_VERIFY
   unsigned jobs = 0;    // MAX_JOBS; 0 for as many as there are cores to use
 
+  bool disabled = false;                                // FATWOOD_DISABLE
   bool rebuild = false;                                 // FATWOOD_REBUILD
   bool no_compile = false;                              // FATWOOD_NO_COMPILE
   std::uint64_t store_limit = std::uint64_t{10} << 30;  // FATWOOD_CACHE_SIZE
@@ -92,7 +93,8 @@ struct BuildResult {
 // interrupted or system. The request's generated files are never written; the front end may do that for people to read.
 [[nodiscard]] BuildResult build(const Request& request, const BuildOptions& options);
 
-// What build would return if it has nothing to run. Starts no process, waits for nobody and reports nothing.
+// What build would return if it has nothing to run. Starts no process but a wrapper script, waits for nobody and
+// reports nothing.
 [[nodiscard]] std::optional<BuildResult> find_fresh(const Request& request, const BuildOptions& options);
 
 // The same, but it also asks the remotes.

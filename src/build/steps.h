@@ -30,9 +30,8 @@ struct StepHooks {
 
 // What a unit's source became.
 struct Compiled {
-  Entry entry;          // its outputs are the objects
-  bool trusted = true;  // false if the entry may not describe what was read, so that it must not be kept
-  bool ran = false;     // false if all came from the store
+  Entry entry;       // its outputs are the objects
+  bool ran = false;  // false if all came from the store
 };
 
 // Puts what the step reads on the disk, and returns the command that runs it there.

@@ -141,7 +141,7 @@ void verify_against_plain(Session& session, const Unit& unit, const slicer::Slic
       Verifier(session, unit, slice, product, result.entry.warnings, cancellation).find_differences();
   unit.report.verdict = details.empty() ? "same" : "different";
   if (!details.empty()) unit.report.sliced_output = details;
-  result.trusted &= details.empty();
+  if (!details.empty()) result.entry.inputs.distrust("its code differs from that of the whole text");
   result.ran = true;
 }
 

@@ -16,6 +16,7 @@ struct Unit {
   UnitReport& report;
   UnitPlan plan;
   std::vector<Preprocessed> views;  // in the plan's order
+  Inputs plan_inputs;
 };
 
 // Everything else waits for it, and it is short.
