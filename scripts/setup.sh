@@ -62,13 +62,13 @@ install_kernels_releases() {
 # install_wheel FOLDER
 install_wheel() { "$1/bin/python" -m pip install -q --force-reinstall --no-deps build/dist/fatwood-*.whl; }
 
-# set_up [PIP_WHEEL_OPTION...]: leaves a wheel in build/dist, and $VENV active with that wheel installed.
+# Leaves a wheel in build/dist, and $VENV active with that wheel installed.
 set_up() {
   install_build_packages
   prepare_venv "$VENV" 2.11
   export PATH=$VENV/bin:$PATH
   say "Building fatwood"
   rm -rf build/dist
-  python -m pip wheel -q --no-build-isolation --no-deps --wheel-dir build/dist -Cbuild-dir=build/wheel "$@" .
+  python -m pip wheel -q --no-build-isolation --no-deps --wheel-dir build/dist -Cbuild-dir=build/wheel .
   install_wheel "$VENV"
 }

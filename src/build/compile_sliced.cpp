@@ -20,6 +20,7 @@ namespace {
 
 // After so many corrected guesses the slice gets every body that it declares.
 constexpr int most_guesses = 2;
+constexpr std::string_view missing_kernel = "fatwood_missing_kernel";
 
 std::size_t count_word(std::string_view text, std::string_view word) {
   const auto is_word_part = [&](std::size_t position) {
@@ -79,8 +80,18 @@ class Round {
     return std::ranges::find(unit_.plan.views, step.inputs.back(), &View::file) - unit_.plan.views.begin();
   }
 
+  // The stub of a kernel template launches nothing unless a device's view has instantiated the same. That is made to
+  // show.
+  void mark_empty_launches(const Step& separation) {
+    const std::string& file = separation.outputs[0];
+    workspace_.add(file,
+                   [text = replace_all(workspace_.content(file), "{ ::cudaLaunchKernel(0, 0, 0, 0, 0, 0);}",
+                                       fmt::format("{{ __asm__(\".globl {}\"); }}", missing_kernel))] { return text; });
+  }
+
   // Neither the linker nor the loader would tell: a shared library may leave symbols undefined.
   void check_symbols(const Step& step) {
+    if (step.role == Role::separate_host) return mark_empty_launches(step);
     if (step.role != Role::compile_host && step.role != Role::compile_device && step.role != Role::compile_amd_device)
       return;
     const std::string_view code = workspace_.content(step.outputs[0]);
@@ -90,6 +101,8 @@ class Round {
     } catch (const Error& error) {
       throw Fallback(fmt::format("what {} made cannot be checked: {}", step.name, error.what()));
     }
+    if (std::ranges::binary_search(undefined, missing_kernel))
+      throw Fallback("its host code has a kernel that the device lacks");
     if (step.role == Role::compile_host && contains(code, ".gnu.lto_.symtab")) {
       throw Fallback("the compiler puts off its work until the link");
     }

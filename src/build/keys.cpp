@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/machine.h"
+#include "build/rules.h"
 #include "flags/parser.h"
 #include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
@@ -47,7 +48,7 @@ RequestKeys::RequestKeys(const Request& request, const BuildOptions& options)
   if (!request.hipcc.empty()) hipcc_ = digest_of_tools(request.hipcc, here, compilers_);
   linker_ = request.linker.empty() ? cxx_ : digest_of_tools(request.linker, here, compilers_);
   common_ = Hasher()
-                .add(FATWOOD_VERSION)
+                .add(rules_digest())
                 .add(wrappers_)
                 .add(std::uint64_t{options.slice})
                 .add(request.working_directory.native())

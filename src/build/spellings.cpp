@@ -8,6 +8,7 @@
 #include "base/binary.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "build/rules.h"
 #include "object/symbols.h"
 
 namespace fatwood {
@@ -45,7 +46,7 @@ void check_types(std::string_view object, std::string_view sliced_text, const Se
   if (doubts.empty()) return;
 
   Hasher hasher;
-  hasher.add(unit.plan.host_fingerprint).add(static_cast<std::uint64_t>(unit.source.language));
+  hasher.add(rules_digest()).add(unit.plan.host_fingerprint).add(static_cast<std::uint64_t>(unit.source.language));
   for (const std::string_view piece : slice.library_text()) hasher.add(piece);
   const Digest key = hasher.finish();
   for (const std::string& type : confirmed_types(session.store, key)) doubts.erase(type);
@@ -55,15 +56,16 @@ void check_types(std::string_view object, std::string_view sliced_text, const Se
 // `place` is "file:line:column".
 bool is_where_a_type_begins(std::string_view place, const Session& session, const Unit& unit) {
   const std::vector<std::string_view> parts = split(place, ':');
-  const auto line = parts.size() < 3 ? std::nullopt : parse_number(parts[parts.size() - 2]);
-  const auto column = parse_number(parts.back());
-  if (!line || !column || *line == 0 || *column == 0) return true;
+  if (parts.size() < 3) return true;
+  const std::uint64_t line = parse_number(parts[parts.size() - 2]).value_or(0);
+  const std::uint64_t column = parse_number(parts.back()).value_or(0);
+  if (line == 0 || column == 0) return true;
   const std::string file(place.data(), parts[parts.size() - 2].data() - 1);
   if (!is_library_file(file, unit, spelled_roots(session.request, unit.plan))) return true;
   const std::string text = try_read_file(session.request.working_directory / file).value_or("");
   const std::vector<std::string_view> lines = split(text, '\n');
-  if (*line > lines.size() || *column > lines[*line - 1].size()) return false;
-  const std::string_view there = lines[*line - 1].substr(*column - 1);
+  if (line > lines.size() || column > lines[line - 1].size()) return false;
+  const std::string_view there = lines[line - 1].substr(column - 1);
   return there.starts_with('[') || there.starts_with("struct") || there.starts_with("class") ||
          there.starts_with("union") || there.starts_with("enum");
 }

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "build/rules.h"
 #include "build/text_keys.h"
 #include "deps/record.h"
 #include "object/hip_object.h"
@@ -119,7 +120,7 @@ class StepRunner {
     const Digest place = Hasher().add(step.arguments).add(session_.request.working_directory.native()).finish();
     Hasher key;
     Hasher exact;
-    key.add(step.meaning).add(digest_of(tool_variables(session_.request.environment)));
+    key.add(rules_digest()).add(step.meaning).add(digest_of(tool_variables(session_.request.environment)));
     if (positions == Positions::kept) key.add(place);
     exact.add(place);
     for (const std::string& name : step.inputs) {

@@ -6,6 +6,7 @@
 
 #include "base/system.h"
 #include "build/needed_bodies.h"
+#include "build/rules.h"
 #include "flags/summary.h"
 #include "schedule/tasks.h"
 #include "toolchain/planner.h"
@@ -17,7 +18,7 @@ Preprocessed preprocess_view(Session& session, const Unit& unit, const View& vie
   PreprocessJob job{
       .compiler = view.compiler,
       .flags = view.flags,
-      .compiler_fingerprint = unit.plan.host_fingerprint,
+      .compiler_fingerprint = Hasher().add(rules_digest()).add(unit.plan.host_fingerprint).finish(),
       .source = unit.source.path,
       .working_directory = session.request.working_directory,
       .environment = unit.plan.environment,

@@ -9,6 +9,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "flags/nvcc.h"
+#include "flags/suffixes.h"
 #include "frontend/input/flags.h"
 #include "frontend/toolkits/amd_architectures.h"
 #include "frontend/toolkits/torch_layout.h"

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "build/keys.h"
+#include "build/rules.h"
 #include "flags/nvcc.h"
 #include "flags/summary.h"
 #include "toolchain/device_link.h"
@@ -16,9 +17,8 @@
 namespace fatwood {
 namespace {
 
-// In place of fatwood's version, so that bundles and remotes outlive a release. Raise it if a fault is found that makes
-// earlier products wrong.
-constexpr std::uint64_t generation = 1;
+// Of the key's own form. The release stays out of it, so that a machine without compilers finds what others built.
+constexpr std::uint64_t key_version = 1;
 
 class Describer {
  public:
@@ -96,7 +96,7 @@ class Describer {
 PortableRequest::PortableRequest(const Request& request, const BuildOptions& options) {
   Describer describer(roots);
   Hasher& hasher = describer.key;
-  hasher.add(generation).add(request.name).add(static_cast<std::uint64_t>(request.product));
+  hasher.add(key_version).add(request.name).add(static_cast<std::uint64_t>(request.product));
   hasher.add(std::uint64_t{options.slice}).add(describer.name_root(request.working_directory, Root::Kind::own));
   for (const Source& source : request.sources) {
     const std::string* text = generated_text(request, source);
@@ -126,7 +126,7 @@ PortableRequest::PortableRequest(const Request& request, const BuildOptions& opt
   }
   describer.add_variables(variables);
   key = hasher.finish();
-  installation = describer.installation.finish();
+  installation = describer.installation.add(rules_digest()).finish();
 }
 
 bool flags_record_paths(const Request& request) {

@@ -24,7 +24,8 @@ struct PortableRequest {
 
   std::vector<Root> roots;
   Digest key;
-  // What else shapes the product, but depends on how the compilers are installed and so cannot be known without them.
+  // What else shapes the product, and counts only where there are compilers: how they are installed, and the rules of
+  // this release.
   Digest installation;
 };
 

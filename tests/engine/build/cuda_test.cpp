@@ -135,6 +135,51 @@ TEST_F(Cuda, AKernelThatAnUnusedFunctionInstantiatesStays) {
   EXPECT_EQ(result.units[0].verdict, "same");
 }
 
+TEST_F(Cuda, TheDeviceHasWhatHostCodeNamesByAnyRoute) {
+  write("lib/lib.h", R"(namespace lib { struct View { int* p; }; static __global__ void found(View v) { *v.p = 1; } }
+    constexpr __device__ int table[2] = {1, 2};)");
+  add_source("k.cu", R"(#include <lib.h>
+    template <class T> __global__ void found(T) {}
+    template <class T> __global__ void k(T* p) { *p = 1; }
+    void by_default(int* p, void (*kernel)(int*) = k<int>) { kernel<<<1, 1>>>(p); }
+    template <class T> constexpr auto pointer = k<T>;
+    void one(int* p) { by_default(p); }
+    void two(char* p) { pointer<char><<<1, 1>>>(p); }
+    void by_arguments(lib::View v) { found<<<1, 1>>>(v); }
+    const void* address() { return table; }
+    int main() { return 9; })",
+             {"-std=c++17", flags[1], flags[2]});
+  options.verify = true;
+  EXPECT_EQ(answer(), 9);
+  EXPECT_EQ(mode(), "sliced") << result.units[0].reason << result.units[0].sliced_output;
+  const std::string product = read_file(result.artifact);
+  for (const char* name : {".entry _Z1kIiE", ".entry _Z1kIcE", "5foundENS", "5table"})
+    EXPECT_TRUE(contains(product, name)) << name;
+  EXPECT_FALSE(contains(product, "_Z5foundI"));
+}
+
+TEST_F(Cuda, AnErrorThatOnlyOneViewHasIsSeen) {
+  const std::string only_for_device = "#ifdef __CUDA_ARCH__\n__device__ inline int one() { return 1; }\n#endif\n";
+  write("lib/lib.h", only_for_device + "#ifndef __CUDA_ARCH__\ninline int on_host() { return 1; }\n#endif\n");
+  add_source("k.cu", "#include <lib.h>\n" + source_with("*x = 1;"), flags);
+  EXPECT_EQ(answer(), 9);
+  write("k.cu", "#include <lib.h>\n" + source_with("*x = __CUDA_ARCH__;"));
+  EXPECT_TRUE(fails_with("__CUDA_ARCH__"));
+  write("k.cu", "#include <lib.h>\n" + source_with("*x = one();"));
+  EXPECT_TRUE(fails_with("\"one\" is undefined"));
+  write("k.cu", "#include <lib.h>\nint main() { return on_host(); }\n");
+  EXPECT_TRUE(fails_with("\"on_host\" is undefined"));
+}
+
+TEST_F(Cuda, AKernelThatOnlyTheHostInstantiatesIsLeftToNvcc) {
+  add_source("k.cu",
+             "template <class T> __global__ void k() {}\nint main(int count, char**) {\n#ifndef __CUDA_ARCH__\n"
+             "if (count > 1) k<int><<<1, 1>>>();\n#endif\nreturn 9; }\n",
+             flags);
+  EXPECT_EQ(answer(), 9);
+  EXPECT_THAT(result.units[0].reason, HasSubstr("a kernel that the device lacks"));
+}
+
 TEST_F(Cuda, PathsStayTextWhenNvccHandsThemToItsShell) {
   write("h$a`b/value.h", "#define VALUE 4\n");
   Arguments own = flags;

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "build/diagnostics.h"
+#include "build/indentation.h"
 #include "build/text_keys.h"
 
 namespace fatwood {
@@ -12,7 +13,9 @@ Digest loose(std::string_view text) { return digest_of_code(text, Positions::dro
 Digest strict(std::string_view text) { return digest_of_code(text, Positions::kept); }
 
 TEST(TextKeys, MarkersAndEmptyLinesCountOnlyWithPositions) {
-  EXPECT_EQ(loose("# 1 \"a\"\nint x;\n"), loose("# 7 \"b\" 3\n\n\nint x;\n"));
+  EXPECT_EQ(loose("# 1 \"a\"\nint x;\n"), loose("# 7 \"b\"\n\n\nint x;\n"));
+  EXPECT_NE(loose("# 1 \"a\" 1\nint x;\n"), loose("# 1 \"a\" 1 3\nint x;\n"));
+  EXPECT_NE(loose("# 1 \"a\" 1\nint x;\n"), loose("# 1 \"a\"\nint x;\n"));
   EXPECT_NE(strict("# 1 \"a\"\nint x;\n"), strict("# 7 \"a\"\nint x;\n"));
   EXPECT_NE(loose("#pragma pack(1)\nint x;\n"), loose("#pragma pack(2)\nint x;\n"));
 }
@@ -48,6 +51,36 @@ TEST(TextKeys, OnlyOrdinaryKernelBodiesAreBlanked) {
                                   kernel + " requires requires (int a) { a; } {}", kernel + " {\n#pragma pack(1)\n}",
                                   "s = \"" + kernel + " { a; }\";", "s = R\"(\n" + kernel + " { a; })\";"}) {
     EXPECT_EQ(without_kernel_bodies(text), text);
+  }
+}
+
+TEST(TextKeys, CommentsAndWhiteSpaceAreNoTokens) {
+  EXPECT_EQ(digest_of_tokens("a /* \" */ + 1'0 // c\n"), digest_of_tokens("a+\\\n1'0"));
+  EXPECT_NE(digest_of_tokens("\"/* a */\""), digest_of_tokens("\"/* b */\""));
+  EXPECT_NE(digest_of_tokens("R\"(\" // a\n)\""), digest_of_tokens("R\"(\" // b\n)\""));
+}
+
+TEST(Indentation, OnlyAStatementThatLooksGuardedMayMislead) {
+  for (const char* text : {"if (a)\n  b;\n  c;", "if (a) b; c;", "for (;;)\n\tb;\n        c;", "if (a);\n{ b; }",
+                           "if (a) {}\nelse\n  b;\n  c;", "while (a)\n  if (b) { c; }\n  d;"}) {
+    EXPECT_TRUE(may_be_misleadingly_indented(text)) << text;
+  }
+  for (const char* text : {"if (a)\n  b;\nc;", "if (a) { b; } c;", "if (a)\n  b;\nelse if (c)\n  d;\ne;",
+                           "do {\n} while (a);\nb;", "#define A if (a) b; \\\n c;\nd;", "{ if (a) b; }"}) {
+    EXPECT_FALSE(may_be_misleadingly_indented(text)) << text;
+  }
+}
+
+TEST(Indentation, AnyTextIsRead) {
+  const std::vector<std::string> pieces = {"if", "else", " ", "(",  ")",  "{",    "}",
+                                           ";",  "\n",   "#", "\"", "/*", "R\"(", "\\"};
+  std::mt19937 random(4);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+  for (int round = 0; round < 5000; ++round) {
+    std::string text;
+    for (auto left = random() % 20; left > 0; --left) text += pieces[random() % pieces.size()];
+    EXPECT_TRUE(!may_be_misleadingly_indented(text) || text.find("if") != std::string::npos ||
+                text.find("else") != std::string::npos)
+        << text;
   }
 }
 

@@ -1,20 +1,18 @@
 // Programs on which a plausible slicer compiles without a word, and gives another answer.
 #include <array>
+#include <span>
 
-#include "base/lacks.h"
 #include "base/text.h"
-#include "build/project.h"
+#include "build/each_compiler.h"
 
 namespace fatwood {
 namespace {
-
-using testing::AnyOf;
 
 struct Trap {
   std::string_view rule;
   std::string_view library;
   std::string_view body;  // of `int probe()`
-  int expected;
+  int expected = 0;
 };
 
 constexpr auto traps = std::to_array<Trap>({
@@ -106,40 +104,186 @@ constexpr auto traps = std::to_array<Trap>({
      "auto [x] = A(); return x;", 21},
 });
 
-class Traps : public Project, public testing::WithParamInterface<const char*> {
+constexpr auto lookup_traps = std::to_array<Trap>({
+    {"what stands in for a cut overload cannot be called",
+     "template <class T> struct Box {}; template <class T> int f(Box<T>); struct Any { template <class T> operator "
+     "T&(); };"
+     "template <class T> constexpr bool calls = requires(T t) { f(t); } || requires(T t) { f<>(t); };",
+     "return calls<Any> ? 1 : 2;", 2},
+    {"the variable of a range-for is not in scope in the range",
+     "inline int all[1] = {1}; namespace in { inline int all[1] = {3}; inline int f() { for (int all : all) return "
+     "all; } }",
+     "return in::f() * all[0];", 3},
+    {"an array is not in scope in its bound",
+     "constexpr int n = 1; namespace in { constexpr int n = 4; inline int f() { char n[n]; return sizeof n; } }",
+     "return in::f() * n;", 4},
+    {"a product that is assigned to declares nothing",
+     "inline int x = 1; namespace in { inline int x = 5; struct S { int n; int& operator*(int m) { n = m; return ::x; "
+     "} };"
+     "inline int f() { S s; s * x = 0; return s.n; } }",
+     "return in::f();", 5},
+    {"a default may use a template that is declared later",
+     "struct D { D(int, int b = pick<1, 6>()) : v(b) {} template <int, int B> static int pick() { return B; } int v; };"
+     "inline int f(D d) { return d.v; } inline int f(...) { return 1; }",
+     "return f(0);", 6},
+    {"comparisons in two defaults are no template arguments",
+     "namespace far { template <class> struct low; } constexpr int low = 1;"
+     "struct H { int operator()(int a = low < 2, int b = low > 0) { return 5 + a + b; } }; struct Holder { H h; };"
+     "template <class T> int call(T t) { return t.h(); }",
+     "return call(Holder());", 7},
+    {"a member in parentheses takes a braced list",
+     "struct Pair { int a, b; }; struct A { int f(Pair p) { return p.b; } int f(...) { return 1; } };"
+     "template <class T> int call(T t) { if constexpr (requires { (t.f)({1, 8}); }) return (t.f)({1, 8}); else return "
+     "1; }",
+     "return call(A());", 8},
+    {"a static member that an object selects gives its address",
+     "struct Dead {}; struct A { static int f(Dead&); }; template <class T> struct Size { enum { n = 1 }; };"
+     "template <class T> requires requires { sizeof(T); } struct Size<T> { enum { n = 9 }; };"
+     "template <class T> int size(int (*)(T&)) { return Size<T>::n; }",
+     "return size(A().f);", 9},
+    {"a local extern names a variable that is defined later",
+     "inline int f() { extern const int later[]; return later[0]; } inline const int later[] = {10};", "return f();",
+     10},
+    {"a class that is declared after its namesake hides nothing before",
+     "namespace a { enum { n = 11 }; } namespace b { int a(); template <class> int get() { return a::n; } struct a; }",
+     "return b::get<int>();", 11},
+});
+
+// Each adds to `count` before main.
+constexpr auto start_up_traps = std::to_array<Trap>({
+    {"a member alias that nothing names",
+     "template <class T> struct Auto { static inline const int id = count += 2; template <const int*> struct Force;"
+     "using Forced = Force<&id>; };",
+     "struct Mine : Auto<Mine> {};", 2},
+    {"a member function that is only declared",
+     "template <class T> struct Auto { static const int id; template <const int*> struct Force; void f(Force<&id>*); };"
+     "template <class T> const int Auto<T>::id = count += 3; struct Unused : Auto<Unused> {};",
+     "", 3},
+    {"an alias that is no template", "using Four = Entry<4>; inline int idle() { return Four::get(); }", "", 4},
+    {"a derived class", "struct Five : Entry<5> {}; inline int idle() { return Five::get(); }", "", 5},
+    {"a function's result", "Entry<6> make(); inline int idle() { return make().get(); }", "", 6},
+    {"a field", "struct Holder { Entry<7> e; }; inline int idle(Holder h) { return h.e.get(); }", "", 7},
+    {"a template that knows nothing of it",
+     "struct Holder { Entry<8> e; }; template <class T> int deep(T t) { return t.e.get(); }"
+     "inline int idle(Holder h) { return deep(h); }",
+     "", 8},
+    {"an operator",
+     "struct Tag {}; template <class T> int operator+(Tag, T) { return Entry<sizeof(T) + 8>::get(); }"
+     "inline int idle(Tag t) { return t + 'c'; }",
+     "", 9},
+    {"a specialised member", "template <class> struct A { static Add a; }; template <> inline Add A<int>::a(10);", "",
+     10},
+    {"a constructor attribute in a template",
+     "template <class> struct A { __attribute__((used, constructor)) static void init() { count += 11; } };"
+     "struct Unused : A<Unused> {}; inline auto idle() { return &Unused::init; }",
+     "", 11},
+    {"a temporary that a reference binds", "typedef const Add& Ref; static Ref a = 5; static const Add& b = 7;", "",
+     12},
+    {"a second declarator of a member", "struct A { static inline int a = 0, b = count += 13; };", "", 13},
+    {"an argument that is a generic lambda", "static Add a([](auto n) { return n; }(14));", "", 14},
+    {"a variable template with an argument",
+     "constexpr int n = 15; template <class> Add added(n); inline void* idle() { return &added<int>; }", "", 15},
+});
+
+constexpr std::string_view start_up_library =
+    "inline int count = 0; struct Add { Add(int n) { count += n; } };"
+    "template <int N> struct Entry { static inline int id = count += N; static int get() { return id; } };";
+
+// `body` is a file that lacks the library, and defines `int probe()`.
+constexpr auto linkage_traps = std::to_array<Trap>({
+    {"a constant that was declared extern", "extern const int n[1]; const int n[1] = {2};",
+     "extern const int n[]; int probe() { return n[0]; }", 2},
+    {"a constexpr one", "extern const int n; constexpr int n = 3;", "extern const int n; int probe() { return n; }", 3},
+    {"a constexpr reference", "static int n = 4; constexpr int& r = n;", "extern int& r; int probe() { return r; }", 4},
+    {"a constant member", "struct A { int n; static const A one; }; constexpr A A::one{5};",
+     "struct A { int n; static const A one; }; int probe() { return A::one.n; }", 5},
+    {"a specialisation of an inline member",
+     "template <class> struct A { int f() { return 1; } }; template <> int A<int>::f() { return 6; }",
+     "template <class> struct A { int f(); }; int probe() { return A<int>().f(); }", 6},
+    {"an instantiated member that takes a dead class",
+     "struct Dead {}; template <class> struct A { int f(Dead); }; template <class T> int A<T>::f(Dead) { return 7; }"
+     "template struct A<int>;",
+     "struct Dead {}; template <class> struct A { int f(Dead); }; int probe() { return A<int>().f({}); }", 7},
+    {"a friend that an unused class injects",
+     "int f(int); template <class> struct Def { friend int f(int) { return 8; } }; struct Unused : Def<int> {};"
+     "int through() { return f(0); }",
+     "int through(); int probe() { return through(); }", 8},
+    {"an operator that an unused class injects",
+     "struct K {}; int operator+(K, K); template <class T> struct Def { friend int operator+(T, T) { return 9; } };"
+     "struct Unused : Def<K> {}; int through() { return K() + K(); }",
+     "int through(); int probe() { return through(); }", 9},
+});
+
+// `body` is the user's text, which is invalid beside the library.
+constexpr auto verdict_traps = std::to_array<Trap>({
+    {"a second definition", "inline int f(int) { return 1; }", "int f(int) { return 2; }"},
+    {"one as a friend", "inline int f(int) { return 1; }", "struct A { friend int f(int) { return 2; } };"},
+    {"one of a friend", "struct A { friend int f(int) { return 1; } };", "int f(int) { return 2; }"},
+    {"an enumerator", "int f(int);", "enum E { e, f };"},
+    {"a second declarator", "int f(int);", "int a, f;"},
+    {"a namespace", "int f(int);", "namespace f {}"},
+    {"a specialisation that comes too late",
+     "template <class> struct A {}; template <class T> struct B { A<T> a; }; struct Unused : B<int> {};",
+     "template <> struct A<int> {};"},
+});
+
+class Traps : public EachCompiler {
  protected:
-  void SetUp() override {
-    if (!find_program(GetParam(), request.environment)) return lacks(std::string(GetParam()) + " is not installed");
-    request.cxx = {GetParam()};
+  // Each is a program of its own, since their names clash.
+  std::string probe(std::string_view library, const std::string& source, std::string_view other = "") {
+    use(library, source);
+    add_source("main.cpp", R"(extern "C" int probe(), printf(const char*, ...);)" + std::string(other) +
+                               R"( int main() { printf("%d", probe()); })");
+    return printed();
   }
 
-  // Each is a program of its own, since their names clash.
-  std::string probe(std::string_view library, const std::string& use) {
-    write("lib/lib.h", library);
-    request.sources.clear();
-    add_source("use.cpp", use, {"-std=c++20", "-w"});
-    add_source("main.cpp",
-               R"(extern "C" int probe(), printf(const char*, ...); int main() { printf("%d", probe()); })");
-    result = build(request, options);
-    return run_process({{result.artifact}, {}, request.environment}).standard_output;
+  void expect(const Trap& trap, std::string_view before, const std::string& source, std::string_view other = "") {
+    SCOPED_TRACE(trap.rule);
+    const std::string library = std::string(before).append(trap.library) + "\nstruct Idle {};\n";
+    EXPECT_EQ(probe(library, source, other), std::to_string(trap.expected));
+    EXPECT_TRUE(was_sliced());
+    EXPECT_LT(result.units[0].kept_tokens, result.units[0].tokens);
+  }
+
+  void expect_each(std::span<const Trap> list) {
+    for (const Trap& trap : list) expect(trap, "", "extern \"C\" int probe() { " + std::string(trap.body) + " }\n");
   }
 };
 
-TEST_P(Traps, EachRuleHolds) {
-  for (const Trap& trap : traps) {
-    SCOPED_TRACE(trap.rule);
-    const std::string use = "#include <lib.h>\nextern \"C\" int probe() { " + std::string(trap.body) + " }\n";
-    EXPECT_EQ(probe(std::string(trap.library) + "\nstruct Idle {};\n", use), std::to_string(trap.expected));
-    EXPECT_THAT(mode(), AnyOf("sliced", "widened")) << result.units[0].sliced_output;
-    EXPECT_LT(result.units[0].kept_tokens, result.units[0].tokens);
+TEST_P(Traps, EachRuleHolds) { expect_each(traps); }
+
+TEST_P(Traps, LookupFindsWhatTheCompilerDoes) { expect_each(lookup_traps); }
+
+TEST_P(Traps, WhatActsAtStartUpStays) {
+  for (const Trap& trap : start_up_traps) {
+    expect(trap, start_up_library, std::string(trap.body) + "extern \"C\" int probe() { return count; }\n");
   }
 }
 
-TEST_P(Traps, TheSharedOnesGiveTheirNumbers) {
-  const std::string named = variable(request.environment, "TRAPS");
-  if (named.empty() || !fs::is_directory(named)) return lacks("TRAPS names no folder of cases");
+TEST_P(Traps, WhatOtherFilesNeedStays) {
+  for (const Trap& trap : linkage_traps) expect(trap, "", "", trap.body);
+}
+
+TEST_P(Traps, AnInvalidProgramStaysInvalid) {
+  for (const Trap& trap : verdict_traps) {
+    SCOPED_TRACE(trap.rule);
+    use(trap.library, std::string(trap.body) + "int main() {}\n");
+    EXPECT_TRUE(fails_with("error: "));
+  }
+}
+
+TEST_P(Traps, WhereAnyCodeMayRegisterTheFileIsCompiledWhole) {
+  const std::string library = std::string(start_up_library) +
+                              "template <class T> int operator+(T, T) { return Entry<3>::get(); } enum Kind {};"
+                              "inline int idle(Kind k) { return k + k; }";
+  EXPECT_EQ(probe(library, "extern \"C\" int probe() { return count; }\n"), "3");
+  EXPECT_THAT(result.units[0].reason, testing::HasSubstr("acts at start-up"));
+}
+
+// In each folder `expected` holds what probe() returns.
+TEST_P(Traps, ThoseInFilesGiveTheirNumbers) {
   int count = 0;
-  for (const fs::directory_entry& entry : fs::directory_iterator(named)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(FATWOOD_TESTS) / "build/traps")) {
     if (!entry.is_directory()) continue;
     SCOPED_TRACE(entry.path().native());
     const std::string expected = read_file(entry.path() / "expected");
@@ -147,10 +291,10 @@ TEST_P(Traps, TheSharedOnesGiveTheirNumbers) {
     EXPECT_EQ(mode(), "sliced") << result.units[0].reason << result.units[0].sliced_output;
     ++count;
   }
-  EXPECT_GT(count, 0);
+  EXPECT_GE(count, 24);
 }
 
-INSTANTIATE_TEST_SUITE_P(Compilers, Traps, testing::Values("g++", "clang++"));
+INSTANTIATE_TEST_SUITE_P(Compilers, Traps, both_compilers());
 
 using Widening = Project;
 

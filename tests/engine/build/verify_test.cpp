@@ -16,13 +16,13 @@ class Verify : public Project {
     add_source("main.cpp", "#include <pick.h>\nint main() { return pick(0); }\n");
   }
 
-  // Runs a sed script on the text of each slice, which is known by what it lacks, just before the compiler reads it.
+  // Runs a sed script on the text of each slice, just before the compiler reads it.
   void tamper_with_slices(const std::string& script) const {
-    write("hook", "for word; do case $word in *.ii) grep -q Unused $word || sed -i '" + script + "' $word; esac; done");
+    write("hook", "for word; do case $word in *.restored/*.cpp) sed -i '" + script + "' $word; esac; done");
   }
 };
 
-TEST_F(Verify, ComparesEvenWhatIsCachedAndKeepsTheWholeBuild) {
+TEST_F(Verify, ComparesEvenWhatIsCachedWithTheUsersOwnCommand) {
   options.verify = false;
   EXPECT_EQ(answer(), 2);
   EXPECT_EQ(result.units[0].verdict, "");
@@ -31,13 +31,23 @@ TEST_F(Verify, ComparesEvenWhatIsCachedAndKeepsTheWholeBuild) {
   EXPECT_EQ(answer(), 2);
   EXPECT_EQ(mode(), "sliced");
   EXPECT_EQ(result.warnings, "");
-  EXPECT_THAT(steps_run(), testing::Contains("verify compile"));
+  EXPECT_THAT(steps_run(), testing::ElementsAre("verify compile whole", "verify sliced compile"));
+  EXPECT_THAT(calls(), HasSubstr(" -c " + path("main.cpp").native()));
   EXPECT_THAT(read_file(options.report), HasSubstr(R"("verdict":"same")"));
+}
 
-  write("main.cpp", "#include <pick.h>\nint main() { return pick(0); }  // edited\n");
-  EXPECT_EQ(answer(), 2);
-  EXPECT_EQ(result.units[0].verdict, "same");
-  EXPECT_THAT(steps_run(), testing::IsEmpty());
+TEST_F(Verify, FiresOnAFaultOfPreprocessing) {
+  write("hook", "set -- \"$@\" -DCOMPILING");
+  write("lib/pick.h",
+        "#ifdef COMPILING\ninline int pick(int) { return 2; }\n#endif\ninline int pick(long) { return 1; }\n");
+  EXPECT_TRUE(fails_with("refers to pick(int) in the whole build, and to pick(long) in the sliced"));
+}
+
+TEST_F(Verify, FiresWhenAWarningIsLost) {
+  write("main.cpp", "#include <pick.h>\nint main() { int unused; return pick(0); }\n");
+  request.sources[0].flags.emplace_back("-Wall");
+  tamper_with_slices("s/int unused;/[[maybe_unused]] &/");
+  EXPECT_TRUE(fails_with("[-Wunused-variable] is missing"));
 }
 
 TEST_F(Verify, FiresWhenTheBestOverloadIsCut) {
@@ -62,7 +72,7 @@ TEST_F(Verify, ComparesOptimisedCodeAndCodeThatNeedsTheOptimiser) {
 
 TEST_F(Verify, FiresWhenOnlyTheSliceCompiles) {
   write("lib/pick.h", "inline int pick(int) { return 2; }\nstruct Unused { no_such_type member; };\n");
-  EXPECT_TRUE(fails_with("the whole text does not"));
+  EXPECT_TRUE(fails_with("the source does not"));
 }
 
 // The unused function makes Clang instantiate and compile `leaf` before `guard`, which then needs no clean-up.
@@ -88,7 +98,7 @@ TEST_F(VerifyWithClang, LetsCleanUpPassThatOnlyTheOrderOfFunctionsCauses) {
   EXPECT_EQ(answer(), 2);
   EXPECT_EQ(mode(), "sliced");
   EXPECT_EQ(result.units[0].verdict, "same");
-  EXPECT_THAT(steps_run(), testing::Contains("verify without clean-up compile"));
+  EXPECT_THAT(steps_run(), testing::Contains("verify without clean-up compile whole"));
 }
 
 TEST_F(VerifyWithClang, FiresOnAChangeInAHandler) {

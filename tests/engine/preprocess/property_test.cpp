@@ -131,6 +131,7 @@ TEST(Readers, TakeAnyText) {
                                            "#endif",
                                            "#define ",
                                            "#include ",
+                                           "#include <a>",
                                            "#pragma once",
                                            "push_macro(",
                                            "GCC poison ",
@@ -139,14 +140,19 @@ TEST(Readers, TakeAnyText) {
     std::string text = "# 1 \"main\"\n";
     for (std::size_t count = generator.below(30); count > 0; --count) text += generator.pick(pieces);
     std::size_t end = 0;
+    std::vector<std::string> included;
     for (const preprocess::Directive& directive : preprocess::find_directives(text)) {
+      const auto header = preprocess::parse_header_name(directive.operands);
+      if (directive.name == "include" && header) included.push_back(header->spelling());
       ASSERT_TRUE(end <= directive.begin && directive.begin < directive.end && directive.end <= text.size()) << text;
       end = directive.end;
     }
-    ASSERT_LE(preprocess::find_facts(text).includes.size(), text.size());
+    std::vector<std::string> found;
+    for (const auto& header : preprocess::find_facts(text).includes) found.push_back(header.spelling());
+    ASSERT_EQ(found, included) << text;
     const auto transcript = preprocess::read_transcript(text);
     ASSERT_TRUE(transcript) << text;
-    preprocess::TextWriter writer;
+    preprocess::TextWriter writer(round % 2 == 0);
     writer.write(*transcript, 0, std::vector<bool>(transcript->visits.size()));
     const std::string written = writer.take_text();
     ASSERT_TRUE(written.empty() || written.ends_with('\n')) << text;

@@ -1,0 +1,11 @@
+# Run as a script. Writes OUTPUT, a header with a digest of all files in the folder SOURCES, whatever their line endings.
+file(GLOB_RECURSE files RELATIVE ${SOURCES} ${SOURCES}/*.cpp ${SOURCES}/*.h)
+set(all "")
+foreach(name IN LISTS files)
+  file(READ ${SOURCES}/${name} text)
+  string(REPLACE "\r" "" text "${text}")
+  string(SHA256 digest "${text}")
+  string(APPEND all "${name} ${digest}\n")
+endforeach()
+string(SHA256 digest "${all}")
+file(WRITE ${OUTPUT} "#define FATWOOD_SOURCE_DIGEST \"${digest}\"\n")
