@@ -46,6 +46,7 @@ class Trial:
         self.compiler: str = choices.choice(options.compilers)
         self.cuda = Path(self.compiler).name == "nvcc"
         self.flags = ["-std=c++20", "-w", choices.choice(["-O0", "-O0", "-O2"]), "-isystem", "lib"]
+        self.flags += ["-Wno-non-pod-varargs"] if "clang" in self.compiler else []
         self.source = "main.cu" if self.cuda else "main.cpp"
         self.folder = work / str(first_seed)
         self.link_flags: list[str] = options.link_flag

@@ -96,7 +96,7 @@ EFFECTS = [
 ]  # fmt: skip
 PLAIN_EFFECTS = [
     "template <class T> struct $A { static $R r; }; template <> inline $R $A<int>::r($value);",
-    "template <class T> $R $v{0}; template <> inline $R $v<int>($value);",
+    "template <class T> $R $v{0}; template <> inline $R $v<int>{$value};",
     "static const $R& $r = $value;",
     "typedef const $R& $Ref; static $Ref $r = $value;",
     "struct $A { const $R& r; }; static $A $a{$value};",

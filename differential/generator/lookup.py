@@ -105,7 +105,7 @@ class Overloads:
             return
         forms = [self.parameter() for _ in range(3)]
         forms += [f"{self.parameter()}, {self.parameter()}", f"{self.parameter()}, long = 0"]
-        forms += ["const ::$top::$Box<T>&", "const T&" if program.one_in(3) else "..."]
+        forms += ["const ::$top::$Box<T>&", "const T&", "..."]
         self.add(space, self.function(space, "$f", program.pick(forms)))
 
     def add_specialisation(self) -> None:
@@ -133,7 +133,7 @@ class Overloads:
             template <class T> struct $Box {{ $Box() {{}} {program.pick(["explicit", ""])} $Box(int) {{}} }};
             template <class T> struct $Trait {{ static int $get() {{ return 0; }} }};
             template <class T> inline constexpr int $flag = 0;
-            void $f(struct $Never&);""",
+            int $f(struct $Never&, int, int);""",
         )
         self.add("", "template <class R, class... P> int $arity(R (*)(P...)) { return 10 + sizeof...(P); }")
         self.add_class()

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "slicer/index/lookup.h"
+#include "slicer/spelling/instantiations.h"
 #include "slicer/spelling/pretty_name.h"
 
 namespace fatwood::slicer {
@@ -29,12 +29,11 @@ std::vector<std::string_view> essence(const std::vector<std::string_view>& token
 class FirstMention {
  public:
   explicit FirstMention(const Index& index)
-      : index_(index), text_(index.text), lookup_(index), templates_(text_.words()), classes_(text_.words()) {
+      : index_(index), text_(index.text), lookup_(index), classes_(text_.words()) {
     for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
       const Declaration& declaration = index.declarations[id];
-      if (!is_identifier(declaration.name) || declaration.is_block()) continue;
-      if (declaration.kind <= Kind::enumeration) classes_[declaration.name].push_back(id);
-      if (declaration.traits.templated && !index.is_member(declaration)) templates_[declaration.name].push_back(id);
+      if (declaration.is_block() || declaration.kind > Kind::enumeration) continue;
+      if (is_identifier(declaration.name)) classes_[declaration.name].push_back(id);
     }
   }
 
@@ -51,26 +50,32 @@ class FirstMention {
       if (const DeclarationId found = class_called(part, scope); found != none) last = std::max(last, found);
     }
     const std::vector<std::string_view> wanted = essence(id.tokens);
-    std::set<Word> holders{index_.declarations[last].name};
-    std::set<Word> harmless;
+    holders_.clear();
+    add_holder(last);
+    instantiations_.clear();
     bool is_in_library = false;
-    for (DeclarationId at = last + 1; at < index_.declarations.size(); ++at) {
-      const Declaration& declaration = index_.declarations[at];
-      if (declaration.is_block() || !spells(declaration, holders)) continue;
-      if (!id.may_be_dependent && writes(declaration, name, wanted, last)) return true;
-      if (!declaration.traits.user) {
-        if (may_lead_to(name, declaration.own_text(), harmless)) return false;
-        is_in_library = true;
+    for (DeclarationId at = last + 1; at < index_.declarations.size();) {
+      const Declaration& outer = index_.declarations[at];
+      // Members use each other without the name of their class, so a class counts as a whole.
+      const DeclarationId end = outer.is_block() ? at + 1 : std::max(outer.next, at + 1);
+      const DeclarationId first = std::exchange(at, end);
+      DeclarationId naming = outer.is_block() ? end : first;
+      while (naming < end && !names_holder(naming)) ++naming;
+      if (naming == end) continue;
+      for (const auto& [member, range] : in_order_of_reading(first, end)) {
+        if (!id.may_be_dependent && writes(index_.declarations[member], range, name, wanted, last)) return true;
+        if (!outer.traits.user && instantiations_.may_lead_to(name, member, range)) return false;
       }
-      if (!index_.is_member(declaration) || declaration.kind != Kind::function) holders.insert(declaration.name);
-      holders.insert(index_.declarations[index_.outermost(at)].name);
-      holders.erase(Word::end);
+      is_in_library |= !outer.traits.user;
+      add_holder(index_.outermost(first));
     }
     // The bodies of templates have their turn at the end.
     return !is_in_library;
   }
 
  private:
+  using Part = std::pair<DeclarationId, Range>;
+
   [[nodiscard]] bool has_defaults(Word name) const {
     return std::ranges::any_of(classes_[name], [&](DeclarationId id) {
       return std::ranges::any_of(index_.parameters_of(index_.declarations[id]), &TemplateParameter::has_default);
@@ -92,18 +97,51 @@ class FirstMention {
     return none;
   }
 
-  [[nodiscard]] bool spells(const Declaration& declaration, const std::set<Word>& words) const {
+  void add_holder(DeclarationId id) {
+    const Declaration& declaration = index_.declarations[id];
+    if (is_identifier(declaration.name)) holders_[declaration.name].insert(declaration.symbol);
+  }
+
+  [[nodiscard]] Found resolve_ending_at(const Declaration& declaration, Position last) {
+    Position begin = last;
+    while (text_[begin - 1] == Word::scope && is_identifier(text_[begin - 2])) begin -= 2;
+    const Word before = text_[begin - 1];
+    if (before == Word::scope || before == Word::dot || before == Word::arrow) return {.maybe_member = true};
+    return lookup_.resolve(declaration, {begin, last + 1});
+  }
+
+  [[nodiscard]] bool names_holder(DeclarationId id) {
+    const Declaration& declaration = index_.declarations[id];
     const Range range = declaration.own_text();
     for (Position at = range.begin; at < range.end; ++at) {
-      if (is_identifier(text_[at]) && at != declaration.name_at && words.contains(text_[at])) return true;
+      const auto holder =
+          is_identifier(text_[at]) && at != declaration.name_at ? holders_.find(text_[at]) : holders_.end();
+      if (holder == holders_.end()) continue;
+      // Only a qualified name is certain: a call may be found by its arguments.
+      const Found found = text_[at - 1] == Word::scope ? resolve_ending_at(declaration, at) : Found();
+      const auto is_holder = [&](SymbolId symbol) { return holder->second.contains(symbol); };
+      if (found.maybe_member || found.symbols.empty() || std::ranges::any_of(found.symbols, is_holder)) return true;
     }
     return false;
   }
 
-  // Whether the first mention of the template in the declaration is the wanted one.
-  [[nodiscard]] bool writes(const Declaration& declaration, Word name, const std::vector<std::string_view>& wanted,
-                            DeclarationId last) {
-    const Range range = declaration.own_text();
+  // A compiler reads the bodies of members after the whole class.
+  [[nodiscard]] std::vector<Part> in_order_of_reading(DeclarationId first, DeclarationId end) const {
+    std::vector<Part> parts;
+    for (const bool bodies : {false, true}) {
+      for (DeclarationId id = first; id < end; ++id) {
+        const Declaration& member = index_.declarations[id];
+        const Range all = member.own_text();
+        const Position body = member.has_body() ? member.tail : all.end;
+        parts.emplace_back(id, bodies ? Range{body, all.end} : Range{all.begin, body});
+      }
+    }
+    return parts;
+  }
+
+  // Whether the first mention of the template in the range is the wanted one.
+  [[nodiscard]] bool writes(const Declaration& declaration, Range range, Word name,
+                            const std::vector<std::string_view>& wanted, DeclarationId last) {
     const Syntax syntax(index_, declaration);
     Position at = range.begin;
     while (at < range.end && text_[at] != name) ++at;
@@ -112,46 +150,19 @@ class FirstMention {
     std::vector<std::string_view> tokens;
     for (; at < end; ++at) {
       tokens.push_back(text_.spelling(at));
-      if (text_[at] != index_.declarations[last].name) continue;
-      Position begin = at;
-      while (text_[begin - 1] == Word::scope && is_identifier(text_[begin - 2])) begin -= 2;
-      const Found found = lookup_.resolve(declaration, {begin, at + 1});
-      if (found.symbols != std::vector{index_.declarations[last].symbol}) return false;
+      const Declaration& needed = index_.declarations[last];
+      if (text_[at] == needed.name && resolve_ending_at(declaration, at).symbols != std::vector{needed.symbol})
+        return false;
     }
     return essence(tokens) == wanted;
-  }
-
-  // Whether the text names the template, or another whose instantiation does at once.
-  [[nodiscard]] bool may_lead_to(Word name, Range first, std::set<Word>& seen) const {
-    for (std::vector<Range> pending{first}; !pending.empty();) {
-      const Range range = pending.back();
-      pending.pop_back();
-      for (Position at = range.begin; at < range.end; ++at) {
-        const Word word = text_[at];
-        if (word == name) return true;
-        if (!is_identifier(word) || templates_[word].empty() || !seen.insert(word).second) continue;
-        for (const DeclarationId id : templates_[word]) add_instantiated_text(id, name, pending);
-      }
-    }
-    return false;
-  }
-
-  void add_instantiated_text(DeclarationId id, Word name, std::vector<Range>& pending) const {
-    const Declaration& outer = index_.declarations[id];
-    // These are chosen only for a type that exists already.
-    if (text_.has(outer.arguments, name) || (outer.kind == Kind::function && text_.has(outer.parameters, name))) return;
-    for (DeclarationId member = id; member < outer.next; ++member) {
-      const Declaration& inner = index_.declarations[member];
-      const bool waits = inner.has_body() && !inner.traits.is_constexpr && !inner.traits.deduced_type;
-      pending.push_back(waits ? Range{inner.text.begin, inner.tail} : inner.own_text());
-    }
   }
 
   const Index& index_;
   const Text& text_;
   Lookup lookup_;
-  PerWord<std::vector<DeclarationId>> templates_;
+  Instantiations instantiations_{index_, lookup_};
   PerWord<std::vector<DeclarationId>> classes_;
+  std::map<Word, std::set<SymbolId>> holders_;  // through which text can get hold of the class
 };
 
 }  // namespace
