@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -57,6 +58,13 @@ std::vector<Diagnostic> parse(std::string_view output) {
   return diagnostics;
 }
 
+// The lines "In file included from ..." that the text starts with.
+std::string_view inclusion_in(std::string_view text) {
+  std::string_view rest = text;
+  while (rest.starts_with("In file included from ") || trim(rest).starts_with("from ")) take_line(rest);
+  return text.substr(0, text.size() - rest.size());
+}
+
 bool is_caused_by_slicing(const Diagnostic& diagnostic, const IsLibrary& is_library) {
   // A body is gone, or all that used a declaration is, or the comments and macros are.
   constexpr auto in_libraries = std::to_array<std::string_view>(
@@ -74,8 +82,13 @@ bool is_caused_by_slicing(const Diagnostic& diagnostic, const IsLibrary& is_libr
 
 std::string without_slicing_warnings(std::string_view output, const IsLibrary& is_library) {
   std::string kept;
+  // GCC says how a file was included only before the first message about it.
+  std::map<std::string_view, std::string> unsaid;
   for (const Diagnostic& diagnostic : parse(output)) {
-    if (!is_caused_by_slicing(diagnostic, is_library)) kept += diagnostic.text;
+    const std::string_view inclusion = inclusion_in(diagnostic.text);
+    if (!inclusion.empty()) unsaid[diagnostic.file] = inclusion;
+    if (is_caused_by_slicing(diagnostic, is_library)) continue;
+    kept.append(std::exchange(unsaid[diagnostic.file], {})).append(diagnostic.text, inclusion.size());
   }
   // Clang ends with a count, which for HIP names the pass.
   const bool is_counted = kept.ends_with(" generated.\n") || contains(kept, " generated when compiling for ");

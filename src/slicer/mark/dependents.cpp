@@ -79,10 +79,8 @@ class Search {
       const Declaration& inner = index_.declarations[member];
       if (inner.traits.is_friend && inner.has_body() && !is_operator_name(inner.name)) add_name(inner.name);
     }
-    if (index_.scopes[declaration.context].is_class || declaration.traits.owner_in_doubt) {
-      add_classes_in(declaration.qualifier);
-      if (index_.scopes[declaration.context].is_class) return add_name(index_.scopes[declaration.context].name);
-    }
+    if (declaration.traits.owner_in_doubt) add_classes_in(declaration.qualifier);
+    if (index_.scopes[declaration.context].is_class) return add_owner_of(declaration);
     const Word name = declaration.name;
     add_name(name);
     if (declaration.traits.compound) add_further_names(id);
@@ -92,6 +90,15 @@ class Search {
     if (declaration.kind == Kind::function && is_implicit) {
       result_.is_open |= add_classes_in(declaration.parameters) == 0 && declaration.traits.templated;
     }
+  }
+
+  // Of a member that is defined outside its class, which may be any of a template's specialisations.
+  void add_owner_of(const Declaration& member) {
+    const DeclarationId owner = index_.scopes[member.context].declaration;
+    add(owner, true);
+    const SymbolId symbol = index_.declarations[owner].symbol;
+    if (symbol == none || !member.traits.owner_in_doubt) return;
+    for (const DeclarationId id : index_.symbols[symbol].declarations) add(id, true);
   }
 
   void add_further_names(DeclarationId id) {

@@ -103,7 +103,7 @@ TEST_F(Cuda, VerifyingComparesHostAndDeviceAndOverlooksUnusedEmptyObjects) {
   add_source("k.cu", "#include <lib.h>\n" + source_with("*x = lib::five();"), flags);
   EXPECT_EQ(answer(), 9);
   EXPECT_EQ(result.units[0].verdict, "same");
-  EXPECT_THAT(steps_run(), testing::IsSupersetOf({"verify cicc compute_80", "verify compile"}));
+  EXPECT_THAT(steps_run(), testing::IsSupersetOf({"verify compile whole", "verify sliced cicc compute_80"}));
 }
 
 TEST_F(Cuda, APlainMistakeIsShownWithoutAWholeCompile) {

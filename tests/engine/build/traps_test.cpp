@@ -137,7 +137,8 @@ constexpr auto lookup_traps = std::to_array<Trap>({
      "1; }",
      "return call(A());", 8},
     {"a static member that an object selects gives its address",
-     "struct Dead {}; struct A { static int f(Dead&); }; template <class T> struct Size { enum { n = 1 }; };"
+     "struct Dead {}; struct A { static int f(Dead&) { return 0; } }; template <class T> struct Size { enum { n = 1 }; "
+     "};"
      "template <class T> requires requires { sizeof(T); } struct Size<T> { enum { n = 9 }; };"
      "template <class T> int size(int (*)(T&)) { return Size<T>::n; }",
      "return size(A().f);", 9},
