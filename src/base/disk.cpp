@@ -24,8 +24,8 @@ void remove_abandoned_areas(const fs::path& parent) {
 
 }  // namespace
 
-ScratchArea::ScratchArea(const fs::path& parent) : folder_(parent) {
-  remove_abandoned_areas(parent);
+ScratchArea::ScratchArea(const fs::path& parent, Sweep sweep) : folder_(parent) {
+  if (sweep == Sweep::yes) remove_abandoned_areas(parent);
   sign_of_life_ = FileLock::try_acquire(path() / lock_name);
 }
 

@@ -19,7 +19,10 @@ void touch(const fs::path& path);
 // that is killed too, making one removes those beside it whose owners have died.
 class ScratchArea {
  public:
-  explicit ScratchArea(const fs::path& parent);
+  // Looking through a large folder takes time, so one that is made often leaves that to others.
+  enum class Sweep : std::uint8_t { yes, no };
+
+  explicit ScratchArea(const fs::path& parent, Sweep sweep = Sweep::yes);
 
   [[nodiscard]] const fs::path& path() const { return folder_.path(); }
 

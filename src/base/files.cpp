@@ -88,6 +88,12 @@ void write_file(const fs::path& path, std::string_view bytes) {
   if (!write_all(path, Purpose::overwrite, bytes)) fail("write", path);
 }
 
+bool create_new_file(const fs::path& path) {
+  if (write_all(path, Purpose::create, {})) return true;
+  if (errno != EEXIST) fail("write", path);
+  return false;
+}
+
 void write_file_atomically(const fs::path& path, std::string_view bytes, bool executable) {
   const fs::path draft = path.parent_path() / fmt::format(".fatwood-{}", unique_name());
   if (write_all(draft, executable ? Purpose::create_program : Purpose::create, bytes) && rename_over(draft, path))

@@ -56,6 +56,8 @@ inline constexpr std::chrono::milliseconds settling_time{21};
 
 // For files that nobody else reads yet.
 void write_file(const fs::path& path, std::string_view bytes);
+// False if there is a file of that name already.
+[[nodiscard]] bool create_new_file(const fs::path& path);
 // Readers see the old file or the new one, never a part. A process that has the old one open or loaded keeps it.
 void write_file_atomically(const fs::path& path, std::string_view bytes, bool executable = false);
 // Adds to the end in one write, so that lines from several processes do not mix.

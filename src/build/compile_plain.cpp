@@ -7,6 +7,7 @@
 #include "build/text_keys.h"
 #include "deps/make_rule.h"
 #include "deps/record.h"
+#include "flags/nvcc.h"
 #include "flags/summary.h"
 #include "preprocess/literals.h"
 #include "toolchain/msvc.h"
@@ -37,9 +38,9 @@ Arguments beside_the_original(const Source& source, bool msvc, const fs::path& s
   return {"-Xcompiler", "-iquote" + (scratch / "beside").native()};
 }
 
-Arguments command_in(const fs::path& scratch, const Request& request, Source source, PlainFiles files) {
+Arguments command_in(const fs::path& scratch, const Request& request, Source source, PlainFiles files, bool from_copy) {
   const bool msvc = is_msvc(request.cxx);
-  if (const std::string* text = generated_text(request, source)) {
+  if (const std::string* text = generated_text(request, source); text != nullptr && from_copy) {
     files.source = copy_generated_source(source, *text, scratch);
     append(source.flags, beside_the_original(source, msvc, scratch));
   }
@@ -110,17 +111,27 @@ Demand demand_of(const Session& session, const Unit& unit) {
   return {2e-6 * static_cast<double>(bytes * unit.views.size()), (std::uint64_t{128} << 20) + 150 * bytes};
 }
 
-}  // namespace
+bool can_make_files_in(const fs::path& folder) {
+  std::error_code refused;
+  fs::create_directories(folder, refused);
+  return can_write(folder);
+}
 
-Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& cancellation) {
+// As torch spells it. GCC makes a profile's name from that, and the working directory.
+fs::path spelled_from(const fs::path& directory, const fs::path& file) {
+  return file.parent_path() == directory && !file.filename().native().starts_with('-') ? file.filename() : file;
+}
+
+Compiled compile_whole(Session& session, const Unit& unit, bool from_copy, const Cancellation& cancellation) {
   const Request& request = session.request;
   const TemporaryFolder scratch = session.scratch();
   const fs::path rule = scratch.path() / "unit.d";
-  const fs::path object =
-      unit.plan.writes_beside_object
-          ? request.working_directory / fmt::format("{}-{}.o", unit.source.path.stem().native(), unique_name())
-          : scratch.path() / "unit.o";
-  const Arguments command = command_in(scratch.path(), request, unit.source, {unit.source.path, object, rule});
+  const fs::path usual = usual_object(request, unit.source);
+  std::optional<ObjectStandIn> stand_in;
+  if (unit.plan.writes_beside_object && can_make_files_in(usual.parent_path())) stand_in.emplace(usual);
+  const fs::path object = stand_in ? stand_in->path() : scratch.path() / "unit.o";
+  const PlainFiles files{unit.source.path, spelled_from(request.working_directory, object), rule};
+  const Arguments command = command_in(scratch.path(), request, unit.source, files, from_copy);
 
   auto [process, trace] =
       session.observe(std::string(step_name), {command, request.working_directory, request.environment}, scratch.path(),
@@ -128,15 +139,38 @@ Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& c
   std::string output = output_of(process, command[0]);
   if (is_msvc(request.cxx)) output = without_announcements(output, unit.source);
   const auto bytes = try_read_file(object);
-  std::error_code absent;
-  fs::remove(object, absent);
+  stand_in.reset();
   if (!process.ok()) throw Error(ErrorKind::build_failed, output);
-  if (!bytes) throw Error(ErrorKind::build_failed, fmt::format("{}{} made no object file.\n", output, command[0]));
+  if (!bytes || bytes->empty())
+    throw Error(ErrorKind::build_failed, fmt::format("{}{} made no object file.\n", output, command[0]));
 
-  return {.entry = {.outputs = {session.store.put_blob(*bytes)},
-                    .warnings = output,
-                    .inputs = inputs_of(trace, session, unit.source, rule)},
-          .ran = true};
+  Entry entry{.outputs = {session.store.put_blob(*bytes)},
+              .warnings = output,
+              .inputs = inputs_of(trace, session, unit.source, rule)};
+  const Arguments flags = unit.source.language == Language::cuda ? with_nvcc_variables(request, unit.source) : command;
+  entry.side_outputs = store_side_outputs(trace.written, {usual.stem(), unit.source.path.stem()}, flags,
+                                          request.working_directory, session.store);
+  return {.entry = std::move(entry), .ran = true};
+}
+
+}  // namespace
+
+Compiled compile_plain(Session& session, const Unit& unit, const Cancellation& cancellation) {
+  // Clang names a profile's static functions after the path of the source, so a copy's would never be found again.
+  const std::string* text = generated_text(session.request, unit.source);
+  if (text != nullptr && unit.plan.writes_beside_object) {
+    const auto before = identify(unit.source.path);
+    const auto is_untouched = [&] {
+      return identify(unit.source.path) == before && try_read_file(unit.source.path) == *text;
+    };
+    try {
+      auto result = is_untouched() ? std::optional(compile_whole(session, unit, false, cancellation)) : std::nullopt;
+      if (result && is_untouched()) return std::move(*result);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::build_failed || is_untouched()) throw;
+    }
+  }
+  return compile_whole(session, unit, true, cancellation);
 }
 
 }  // namespace fatwood

@@ -35,6 +35,8 @@ std::vector<Entry> read_entries(const Store& store, std::string_view kind, const
                        .exact = reader.digest(),
                        .mode = static_cast<Mode>(reader.number()),
                        .made_ns = static_cast<std::int64_t>(reader.number())});
+    entries.back().side_outputs.resize(reader.count());
+    for (SideOutput& output : entries.back().side_outputs) output = {std::string(reader.text()), reader.digest()};
   }
   return entries;
 }
@@ -51,7 +53,8 @@ void add_entry(const Store& store, std::string_view kind, const Digest& key, con
     write_digests(writer, kept.outputs);
     write_inputs(writer.text(kept.warnings), kept.inputs);
     writer.digest(kept.exact).number(static_cast<std::uint64_t>(kept.mode));
-    writer.number(static_cast<std::uint64_t>(kept.made_ns));
+    writer.number(static_cast<std::uint64_t>(kept.made_ns)).number(kept.side_outputs.size());
+    for (const SideOutput& output : kept.side_outputs) writer.text(output.path).digest(output.blob);
   }
   store.put_record(kind, record_key(key), writer.bytes());
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "build/build.h"
+#include "build/side_outputs.h"
 #include "deps/inputs.h"
 
 namespace fatwood {
@@ -18,6 +19,7 @@ struct Entry {
   Digest exact;  // for a step, all that its key leaves out
   Mode mode = Mode::plain;
   std::int64_t made_ns = now_ns();
+  std::vector<SideOutput> side_outputs;
 };
 
 // The kinds of record that hold entries.

@@ -4,6 +4,7 @@
 
 #include "base/machine.h"
 #include "flags/parser.h"
+#include "flags/summary.h"
 #include "toolchain/device_link.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/nvcc.h"
@@ -65,6 +66,7 @@ Digest RequestKeys::unit(std::size_t position) const {
   hasher.add(common_).add(has_device_code ? for_device : cxx_).add(source.path.native()).add(source.flags);
   hasher.add(meaning_of_native(source.flags, request_.environment));
   hasher.add(meaning_of_native(compiler_of(request_, source), request_.environment));
+  if (classify_flags(request_, source).writes_beside_object) hasher.add(usual_object(request_, source).native());
   if (has_device_code) hasher.add(module_id(request_, position));
   if (const std::string* text = generated_text(request_, source)) hasher.add(*text);
   return hasher.finish();

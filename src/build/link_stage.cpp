@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "build/stages.h"
+#include "build/unique_symbols.h"
 #include "deps/record.h"
 #include "flags/summary.h"
 #include "toolchain/device_link.h"
@@ -47,6 +48,11 @@ class Linker {
   }
 
   [[nodiscard]] const fs::path& product() const { return product_; }
+
+  [[nodiscard]] std::vector<SideOutput> side_outputs() const {
+    return store_side_outputs(traces_.at("link").written, {product_.filename()}, link_command(request_, {}, {}),
+                              request_.working_directory, session_.store);
+  }
 
   [[nodiscard]] Inputs inputs() const {
     Inputs inputs;
@@ -126,7 +132,11 @@ Entry make_product(Session& session, const Digest& key, const std::vector<Digest
     throw;
   }
   require_intact(session.store, objects);
-  entry.outputs = {session.store.put_blob(MappedFile(linker.product()).text(), true)};
+  const MappedFile product(linker.product());
+  entry.outputs = {session.request.product == Product::object
+                       ? session.store.put_blob(with_unique_symbols(product.text(), session.request), true)
+                       : session.store.put_blob(product.text(), true)};
+  entry.side_outputs = linker.side_outputs();
   entry.inputs = linker.inputs();
   add_entry(session.store, link_entries, key, entry);
   session.journal.log(entry.warnings);

@@ -7,7 +7,8 @@ namespace fatwood {
 std::optional<Entry> Search::next(const Store& store, Freshness& freshness) {
   for (Entry& entry : read_entries(store, kind_, key_)) {
     if (!seen_.insert(entry.made_ns).second) continue;
-    const auto change = freshness.first_change(entry.inputs);
+    auto change = freshness.first_change(entry.inputs);
+    if (!change) change = restore(entry.side_outputs, store);
     if (!change) return std::move(entry);
     if (cause_.empty()) cause_ = *change;
   }

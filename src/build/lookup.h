@@ -22,7 +22,8 @@ class Search {
   // Why the newest entry would not do; empty if there was none.
   [[nodiscard]] const std::string& cause() const { return cause_; }
 
-  // Looks at the entries that it has not seen yet. It does not look at their outputs.
+  // Looks at the entries that it has not seen yet. It does not look at their outputs, but puts back the
+  // side outputs of the one that it returns.
   [[nodiscard]] std::optional<Entry> next(const Store& store, Freshness& freshness);
   // The same, but only an entry whose outputs are intact will do. `found` is an earlier result of next, if any.
   [[nodiscard]] std::optional<Entry> next_intact(const Surroundings& here, std::optional<Entry> found = {});

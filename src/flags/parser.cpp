@@ -51,6 +51,8 @@ Effect effect_by_value(const Flag& flag) {
   if (flag.is({"-Wa,", "-Xassembler"}) && std::ranges::any_of(split(flag.value, ','), writes_file)) {
     return Effect::side_output;
   }
+  if (flag.is({"-fopt-info"}) && contains(flag.value, "=")) return Effect::side_output;
+  if (flag.is({"-fdiagnostics-format"}) && flag.value.ends_with("-file")) return Effect::side_output;
   return flag.effect;
 }
 

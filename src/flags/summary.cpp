@@ -1,6 +1,7 @@
 #include "flags/summary.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -11,11 +12,16 @@
 namespace fatwood {
 namespace {
 
+void note_files(FlagSummary& summary, const Flag& flag) {
+  summary.has_side_outputs |= flag.effect == Effect::side_output;
+  summary.writes_beside_object |= flag.effect >= Effect::side_output || flag.is({"-optf"});
+}
+
 void add_to_summary(FlagSummary& summary, const Flag& flag) {
   if (flag.effect < Effect::compiles) return;
   append(summary.compiling, flag.words);
   summary.positions_matter |= flag.effect != Effect::compiles;
-  summary.writes_beside_object |= flag.effect == Effect::side_output || flag.effect == Effect::profile;
+  note_files(summary, flag);
   summary.hides_preprocessing |= flag.effect == Effect::opaque;
   if (flag.effect < Effect::whole || !summary.obstacle.empty()) return;
   summary.obstacle =
@@ -42,9 +48,35 @@ FlagSummary classify_nvcc_flags(std::span<const std::string> flags) {
   summary.positions_matter |= summarise(handed_on_by_nvcc(flags, "-Xptxas"), Dialect::nvcc).positions_matter;
   for (const Flag& flag : parse_flags(host_flags_of_nvcc(flags))) {
     summary.positions_matter |= flag.effect > Effect::compiles && flag.effect != Effect::unknown;
-    summary.writes_beside_object |= flag.effect == Effect::side_output || flag.effect == Effect::profile;
+    note_files(summary, flag);
   }
   return summary;
+}
+
+FlagSummary classify_flags(const Request& request, const Source& source) {
+  if (source.language == Language::cuda) return classify_nvcc_flags(with_nvcc_variables(request, source));
+  return summarise(with_leading_flags(compiler_of(request, source), source.flags), dialect_of(source.language));
+}
+
+bool asks_for_side_outputs(const Request& request) {
+  const auto in_compile = [&](const Source& source) { return classify_flags(request, source).has_side_outputs; };
+  return std::ranges::any_of(request.sources, in_compile) ||
+         std::ranges::any_of(linker_words(request.link_flags), is_linker_report);
+}
+
+std::string with_response_text(std::span<const std::string> flags, const fs::path& working_directory) {
+  constexpr std::size_t most_files = 64;  // they may name each other
+  std::string text = fmt::to_string(fmt::join(flags, " "));
+  Arguments files = values_of(flags, {"-optf"}, Dialect::nvcc);
+  for (std::size_t read = 0, at = 0; read < most_files; ++read) {
+    for (; (at = text.find('@', at)) != std::string::npos; ++at) {
+      files.push_back(text.substr(at + 1, text.find_first_of(" ,\n", at) - at - 1));
+    }
+    if (read == files.size()) break;
+    at = text.size();
+    text += ' ' + try_read_file(working_directory / files[read]).value_or("");
+  }
+  return text;
 }
 
 std::vector<fs::path> files_named_by(std::span<const std::string> flags, const fs::path& working_directory) {

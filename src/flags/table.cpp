@@ -1,5 +1,6 @@
 #include "flags/table.h"
 
+#include <algorithm>
 #include <array>
 
 namespace fatwood {
@@ -36,7 +37,6 @@ constexpr auto gnu_options = std::to_array<Option>({
     {"-fprofile-arcs", exact, side_output},
     {"-fprofile-generate", prefix, side_output},
     {"-fprofile-note=", prefix, side_output},
-    {"-fprofile-dir=", prefix, whole},
     {"-fprofile-", prefix, whole},
     {"-fcoverage-", prefix, whole},
     {"-coverage", exact, side_output, "--coverage"},
@@ -51,15 +51,15 @@ constexpr auto gnu_options = std::to_array<Option>({
     {"-fcallgraph-info", prefix, side_output},
     {"-fsave-optimization-record", prefix, side_output},
     {"-foptimization-record-", prefix, side_output},
-    {"-fproc-stat-report", prefix, side_output},
     {"-ftime-trace", prefix, side_output},
-    {"-fopt-info", prefix, side_output},
-    {"-fdiagnostics-format", prefix, side_output},
+    {"-fopt-info", prefix, whole},
+    {"-fdiagnostics-format", prefix, whole},
     {"-fdiagnostics-add-output", prefix, side_output},
     {"-fdiagnostics-set-output", prefix, side_output},
     {"-aux-info", equals, side_output},
     {"-serialize-diagnostics", separate, side_output, "--serialize-diagnostics"},
     {"-ftime-report", prefix, whole},
+    {"-fproc-stat-report=", prefix, whole},
 
     // These change what preprocessed text is, or need more than it holds.
     {"-x", operand, whole},
@@ -178,7 +178,7 @@ constexpr auto nvcc_options = std::to_array<Option>({
     {"-keep", exact, side_output, "--keep"},
     {"-keep-dir", equals, side_output, "--keep-dir"},
     {"-save-temps", exact, side_output, "--save-temps"},
-    {"-time", equals, side_output, "--time"},
+    {"-time", equals, whole, "--time"},
     {"-fdevice-time-trace", equals, side_output, "--fdevice-time-trace"},
     {"-g", exact, positions, "--debug"},
     {"-G", exact, positions, "--device-debug"},
@@ -242,6 +242,14 @@ std::span<const Option> options_of(Dialect dialect) {
   if (dialect == Dialect::nvcc) return nvcc_options;
   if (dialect == Dialect::hip) return hip_options;
   return gnu_options;
+}
+
+bool is_linker_report(std::string_view word) {
+  constexpr auto names = std::to_array<std::string_view>({"Map", "dependency-file", "out-implib", "print-archive-stats",
+                                                          "print-symbol-order", "why-extract", "reproduce"});
+  if (!word.starts_with('-')) return false;
+  word.remove_prefix(word.starts_with("--") ? 2 : 1);
+  return std::ranges::count(names, word.substr(0, word.find('='))) > 0;
 }
 
 }  // namespace fatwood

@@ -42,4 +42,7 @@ struct Option {
 // The first row that matches counts, so exceptions stand before their families. HIP's rows come on top of GNU's.
 [[nodiscard]] std::span<const Option> options_of(Dialect dialect);
 
+// Whether one of the linker's own words has it write a report, such as a map.
+[[nodiscard]] bool is_linker_report(std::string_view word);
+
 }  // namespace fatwood

@@ -35,9 +35,15 @@ std::optional<BuildResult> build_if_still(std::string_view digest, const Request
   return result->digest.hex() == digest ? result : std::nullopt;
 }
 
-BuildResult build_into(const fs::path& output, const Request& request, const BuildOptions& options,
+BuildResult build_into(const fs::path& output, Request request, const BuildOptions& options,
                        const TorchInstall* torch) {
   reporting_failure(request.name, options, [&] { make_folders(output.parent_path()); });
+  const bool only_compiles = request.product == Product::object && request.sources.size() == 1;
+  for (Source& source : request.sources) {
+    if (!source.object.empty()) continue;
+    source.object =
+        only_compiles ? output.native() : fmt::format("{}-{}.o", output.native(), source.path.stem().native());
+  }
   BuildResult result = build_or_advise(request, options, torch);
   if (!place(result, output)) {
     throw Error(ErrorKind::system,

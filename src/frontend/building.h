@@ -30,8 +30,8 @@ auto reporting_failure(std::string_view name, const BuildOptions& options, const
 [[nodiscard]] std::optional<BuildResult> build_if_still(std::string_view digest, const Request& request,
                                                         const BuildOptions& options, const TorchInstall* torch);
 
-// Builds, and makes the product appear at `output` by rename.
-BuildResult build_into(const fs::path& output, const Request& request, const BuildOptions& options,
+// Builds, and makes the product appear at `output` by rename. Side outputs lie beside it, named as GCC names them.
+BuildResult build_into(const fs::path& output, Request request, const BuildOptions& options,
                        const TorchInstall* torch = nullptr);
 
 }  // namespace fatwood::frontend

@@ -14,6 +14,20 @@ const Arguments& compiler_of(const Request& request, const Source& source) {
   return source.language == Language::cuda ? request.nvcc : request.cxx;
 }
 
+fs::path usual_object(const Request& request, const Source& source) {
+  const auto wanted_by = [&](const Source& one) {
+    const char* suffix = one.language == Language::cxx ? ".o" : ".cuda.o";
+    return one.object.empty() ? request.working_directory / (one.path.stem().native() + suffix) : one.object;
+  };
+  fs::path object = wanted_by(source);
+  std::size_t number = 1;
+  for (const Source& earlier : request.sources) {
+    if (&earlier == &source) break;
+    number += wanted_by(earlier) == object ? 1 : 0;
+  }
+  return number == 1 ? object : object.replace_filename(fmt::format("{}-{}.o", object.stem().native(), number));
+}
+
 const std::string* generated_text(const Request& request, const Source& source) {
   const auto found = std::ranges::find(request.generated, source.path, &GeneratedFile::path);
   return found == request.generated.end() ? nullptr : &found->text;

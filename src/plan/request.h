@@ -16,6 +16,7 @@ struct Source {
   fs::path path;  // absolute
   Language language = Language::cxx;
   Arguments flags;  // all but the compiler, -c, the source, -o and dependency-file options
+  fs::path object;  // absolute; may be empty. See usual_object
 };
 
 // A file that the front end made up, such as load_inline's main.cpp. A Source may name its path. The build compiles
@@ -48,6 +49,10 @@ struct Request {
 };
 
 [[nodiscard]] const Arguments& compiler_of(const Request& request, const Source& source);
+
+// Where the plain compiler would write the object of one of the request's sources, and so files that are named after
+// it. Unless the source says, that is where torch has it.
+[[nodiscard]] fs::path usual_object(const Request& request, const Source& source);
 
 // The text of a source that the front end made up; null for a real file.
 [[nodiscard]] const std::string* generated_text(const Request& request, const Source& source);

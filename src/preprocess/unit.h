@@ -51,7 +51,7 @@ class Compiler {
   const PreprocessJob& job_;
   const Surroundings& here_;
   const Cancellation& cancellation_;
-  TemporaryFolder scratch_;
+  ScratchArea scratch_;
   std::string scratch_name_;
   std::size_t folders_ = 0;
   std::uint64_t peak_memory_ = 0;

@@ -136,6 +136,16 @@ void withhold_from_clear_text(Item& item) {
       "its address";
 }
 
+// As libcurl decides it for an http:// URL, but for the patterns that no_proxy may have.
+bool has_proxy(const RemoteAddress& address, const Environment& environment) {
+  const std::string exempt = variable(environment, "no_proxy") + variable(environment, "NO_PROXY");
+  const std::string_view server = server_of(address.location);
+  const auto is_set = [&](const char* name) { return !variable(environment, name).empty(); };
+  return address.location.starts_with("http://") &&
+         (is_set("http_proxy") || is_set("all_proxy") || is_set("ALL_PROXY")) && !contains(exempt, "*") &&
+         !contains(exempt, server.substr(0, end_of_host(server)));
+}
+
 }  // namespace
 
 bool RemoteAddress::is_on_this_machine() const {
@@ -172,7 +182,9 @@ std::vector<RemoteAddress> remotes_from(const Environment& environment) {
                          addresses.size() + 1));
     }
     withhold_from_clear_text(item);
-    addresses.push_back(std::move(item.address));
+    RemoteAddress& address = addresses.emplace_back(std::move(item.address));
+    address.passes_over_proxy =
+        address.has_credentials() && address.is_on_this_machine() && has_proxy(address, environment);
   }
   return addresses;
 }

@@ -12,8 +12,9 @@ namespace fatwood {
 struct RemoteAddress {
   std::string location;  // an absolute folder or a URL, with no slash at the end
   bool read_only = false;
-  std::string token;     // empty if it gets none
-  std::string withheld;  // why it is not sent a token or password that is set, and what to do about that
+  std::string token;               // empty if it gets none
+  std::string withheld;            // why it is not sent a token or password that is set, and what to do about that
+  bool passes_over_proxy = false;  // one is set for it, but would see its token or password
   unsigned timeout_seconds = 5;
 
   [[nodiscard]] bool is_url() const { return !fs::path(location).is_absolute(); }

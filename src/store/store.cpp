@@ -172,9 +172,9 @@ std::vector<Digest> Store::record_keys(std::string_view kind) const {
   return keys;
 }
 
-TemporaryFolder Store::scratch() const {
+ScratchArea Store::scratch() const {
   make_folder(folder_ / "scratch");
-  return TemporaryFolder(folder_ / "scratch");
+  return ScratchArea(folder_ / "scratch");
 }
 
 fs::path Store::lock_path(const Digest& key) const { return folder_ / "locks" / key.hex(); }

@@ -9,6 +9,7 @@
 
 #include "base/cancellation.h"
 #include "base/digest.h"
+#include "base/disk.h"
 #include "base/file_lock.h"
 #include "base/files.h"
 
@@ -55,7 +56,7 @@ class Store {
   [[nodiscard]] std::vector<Digest> record_keys(std::string_view kind) const;
 
   // A private folder on the store's file system.
-  [[nodiscard]] TemporaryFolder scratch() const;
+  [[nodiscard]] ScratchArea scratch() const;
 
   // Holds folders that can be made again at any time. Pruning removes those that nobody has touched for a day.
   [[nodiscard]] fs::path mirrors_folder() const { return folder_ / "mirrors"; }

@@ -50,7 +50,12 @@ std::string module_id(const Request& request, std::size_t position) {
   for (std::size_t earlier = 0; earlier < position; ++earlier) {
     namesakes += request.sources[earlier].path.filename() == name ? 1 : 0;
   }
-  return fmt::format("_{:016x}_cu", Hasher().add(request.name).add(name.native()).add(namesakes).finish().low);
+  Hasher hasher;
+  hasher.add(request.name).add(name.native()).add(namesakes);
+  // Clang too tells two objects of one file by their flags.
+  const Source& source = request.sources[position];
+  if (request.product == Product::object && source.language == Language::hip) hasher.add(source.flags);
+  return fmt::format("_{:016x}_cu", hasher.finish().low);
 }
 
 UnitPlan plan_cuda(const Request& request, std::size_t position, const Prober& prober) {

@@ -60,6 +60,15 @@ setuptools.setup(name="made", ext_modules=[fatwood.CppExtension("made", ["main.c
     assert run_python("import torch, made; print(made.answer())") == ["12"]
 
 
+def test_objects_that_were_compiled_to_one_name_link_together(nvcc, reports):
+    for function in "one", "two":
+        write("k.cu", KERNEL % (function, 1))
+        assert run("fatwood", nvcc, "-arch=sm_90", "-Xcompiler=-fPIC", "-c", "k.cu").returncode == 0
+        Path("k.o").rename(f"{function}.o")
+    assert [unit["mode"] for line in reports() for unit in line["units"]] == ["sliced"] * 2
+    assert run("c++", "-shared", "one.o", "two.o", "-o", "both.so").stderr == ""
+
+
 def test_cmake_builds_cuda_through_the_launcher_and_sees_a_changed_header(nvcc, ninja, reports):
     write("a.cu", '#include "value.h"\n' + KERNEL % ("a", "VALUE"))
     write("more/a.cu", KERNEL % ("b", "10"))

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "flags/summary.h"
 #include "schedule/tasks.h"
 
 namespace fatwood {
@@ -43,7 +44,13 @@ Sharing::Sharing(const Request& request, const RequestKeys& keys, const BuildOpt
       portable_(request, options),
       remotes_(options.remotes, store, [&journal](const RemoteAddress& remote, std::string_view trouble) {
         journal.notice(fmt::format("warning: going on without the remote {}: {}", remote.shown(), trouble));
-      }) {}
+      }) {
+  for (const RemoteAddress& remote : options.remotes) {
+    if (!remote.passes_over_proxy || !is_wanted()) continue;
+    journal.notice(fmt::format("reaching {} without the proxy, which would see its secret; add its host to no_proxy",
+                               remote.shown()));
+  }
+}
 
 // To verify is to compile. An object's dependency file must list exactly what a compiler here would have read.
 bool Sharing::is_wanted() const { return !options_.verify && request_.product != Product::object; }
@@ -70,6 +77,9 @@ std::optional<Entry> Sharing::if_it_fits(const std::function<Entry()>& fit) {
 }
 
 Fitting Sharing::fitting_for(const Parcel& parcel, const Store& store) const {
+  if (asks_for_side_outputs(request_) && !options_.no_compile && has_compilers(request_)) {
+    throw Misfit("the flags ask for files besides the product, and those are not shared");
+  }
   return {request_, keys_, portable_, parcel, store, here_};
 }
 

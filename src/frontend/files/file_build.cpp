@@ -130,9 +130,7 @@ Request make_request(const FileBuild& job) {
   return request;
 }
 
-BuildResult build_files(const FileBuild& job, BuildOptions options) {
-  // The store has the product, but not the temporaries.
-  options.rebuild |= job.save_temps;
+BuildResult build_files(const FileBuild& job, const BuildOptions& options) {
   const Request request = reporting_failure(name_of_build(job), options, [&] { return make_request(job); });
   return build_into(job.directory / job.output, request, options);
 }

@@ -50,6 +50,6 @@ void check_sources(const std::vector<fs::path>& sources);
 [[nodiscard]] Request make_request(const FileBuild& job);
 
 // Builds the job and makes its output appear, by rename. Throws what make_request and build throw.
-BuildResult build_files(const FileBuild& job, BuildOptions options);
+BuildResult build_files(const FileBuild& job, const BuildOptions& options);
 
 }  // namespace fatwood::frontend

@@ -61,7 +61,8 @@ class Translator {
 
  private:
   [[nodiscard]] std::string run_hipify(const fs::path& path, std::string_view text) const {
-    const TemporaryFolder folder = store_.scratch();
+    const ScratchArea area = store_.scratch();
+    const TemporaryFolder folder(area.path());
     // Under its own name it would be found by an #include of another file of that name.
     const fs::path copy = folder.path() / ("_" + path.filename().native());
     write_file(copy, text);

@@ -78,7 +78,10 @@ void add_source(Request& request, const Edge& edge) {
   Arguments& known = cuda ? request.nvcc : request.cxx;
   if (compiler.empty() || (!known.empty() && known != compiler)) refuse_edge(edge, "has a compiler of its own");
   known = compiler;
-  request.sources.push_back({edge.inputs[0], cuda ? Language::cuda : Language::cxx, {flags, words.end()}});
+  request.sources.push_back({edge.inputs[0],
+                             cuda ? Language::cuda : Language::cxx,
+                             {flags, words.end()},
+                             request.working_directory / edge.outputs[0]});
 }
 
 void add_link(Request& request, const Edge& edge) {

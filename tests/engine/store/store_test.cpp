@@ -114,7 +114,7 @@ TEST_F(Storing, PruningClearsAwayWhatKilledProcessesLeft) {
     write_file(store.folder() / name, "left");
   }
   pass(60min);
-  const TemporaryFolder in_use = store.scratch();
+  const ScratchArea in_use = store.scratch();
   prune(store, 1 << 30, 0);
   for (const fs::path& name : litter) EXPECT_FALSE(fs::exists(store.folder() / name)) << name.native();
   EXPECT_TRUE(fs::exists(in_use.path()));

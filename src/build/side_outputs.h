@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plan/request.h"
+#include "store/store.h"
+
+// Files that flags have a tool write besides its output: coverage notes, split debugging information, listings, maps.
+namespace fatwood {
+
+struct SideOutput {
+  std::string path;  // absolute
+  Digest blob;
+};
+
+// An empty file, removed on destruction, to which a compiler may write an object. Compilers name side outputs and
+// profiles after the object without its suffix. So this differs from the usual object in the suffix alone, and neither
+// replaces a file of the user's nor meets another build's.
+class ObjectStandIn {
+ public:
+  explicit ObjectStandIn(const fs::path& usual);
+  ObjectStandIn(const ObjectStandIn&) = delete;
+  ObjectStandIn& operator=(const ObjectStandIn&) = delete;
+  ~ObjectStandIn();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+// Stores those of the written files that still exist, and whose names start with a stem or stand in the flags. Others
+// are a wrapper's own business.
+[[nodiscard]] std::vector<SideOutput> store_side_outputs(const std::set<std::string>& written, const Arguments& stems,
+                                                         const Arguments& flags, const fs::path& working_directory,
+                                                         const Store& store);
+
+// Puts back those that are missing or different. Nothing if that is done; otherwise a phrase that says why not.
+[[nodiscard]] std::optional<std::string> restore(std::span<const SideOutput> outputs, const Store& store);
+
+}  // namespace fatwood
