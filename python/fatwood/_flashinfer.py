@@ -12,6 +12,7 @@ from typing import Any
 
 from fatwood._engine import run_ninja_file
 from fatwood._progress import HostWithProgress
+from fatwood._secrets import hiding_secrets
 from fatwood._stock import is_disabled
 
 # It imports run_ninja by name, so a patch of the module that defines the function would do nothing.
@@ -24,14 +25,15 @@ def patch_flashinfer(module: ModuleType) -> None:
     if original is None or hasattr(original, "_builds_with_fatwood") or sys.platform != "linux":
         return
     signature = inspect.signature(original)
+    with_ninja = hiding_secrets()(original)
 
     @functools.wraps(original)
     def run_ninja(*positional: Any, **named: Any) -> None:
         arguments = dict(signature.bind(*positional, **named).arguments)
         if is_disabled() or not {"workdir", "ninja_file"} <= arguments.keys() <= _KNOWN_PARAMETERS:
-            original(*positional, **named)
+            with_ninja(*positional, **named)
         else:
-            _build(original, arguments)
+            _build(with_ninja, arguments)
 
     run_ninja._builds_with_fatwood = True  # type: ignore[attr-defined]
     module.run_ninja = run_ninja  # type: ignore[attr-defined]

@@ -9,6 +9,7 @@ import fatwood._stock as stock
 from fatwood._engine import build_files
 from fatwood._files import FileBuild
 from fatwood._host import Host
+from fatwood._secrets import hiding_secrets
 
 CODECACHE = "torch._inductor.codecache"
 
@@ -20,7 +21,8 @@ def patch_codecache(module: ModuleType) -> None:
         cls: Any, source_code: str, dst_file_ext: str, extra_args: list[str] | None = None
     ) -> tuple[str, str, str]:
         if stock.takes_every_call():
-            return original(cls, source_code, dst_file_ext, extra_args)  # type: ignore[no-any-return]
+            with hiding_secrets():
+                return original(cls, source_code, dst_file_ext, extra_args)  # type: ignore[no-any-return]
         key, source = cls.write(source_code, dst_file_ext)
         # Inductor's key lacks the extra arguments. Those who pass different ones must not replace each other's output.
         output = source.removesuffix(cls._SOURCE_CODE_SUFFIX) + _tag(module, extra_args) + dst_file_ext

@@ -12,7 +12,7 @@ from unittest.mock import patch
 from torch.utils import cpp_extension
 
 import fatwood._stock as stock
-from fatwood._engine import secret_variables
+from fatwood._secrets import hiding_secrets
 from fatwood._torch import WINDOWS
 
 
@@ -26,6 +26,7 @@ def _find_launcher() -> str:
 class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
     """Use it in setup.py as you would torch's: `cmdclass={"build_ext": fatwood.BuildExtension}`."""
 
+    @hiding_secrets()
     def build_extensions(self) -> None:
         # The launcher only saves time where it slices.
         if WINDOWS or stock.takes_every_call():
@@ -50,6 +51,4 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
             patch.object(self.compiler, runner, spawn_with_launcher),
             patch.dict(os.environ, TORCH_NO_COMPILER_WRAPPER="1"),
         ):
-            for name in secret_variables():  # the linker does not run through the launcher
-                os.environ.pop(name, None)
             super().build_extensions()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fatwood._engine import is_on
+from fatwood._secrets import hiding_secrets
 from fatwood._torch import CPP_EXTENSION, is_supported
 
 # The functions that install() took out of torch's module, by name.
@@ -28,4 +29,5 @@ def call(function: str, arguments: dict[str, Any]) -> Any:
     original = replaced.get(function, getattr(module, function))
     # An old torch lacks some parameters, and refuses those that are in use.
     known = inspect.signature(original).parameters
-    return original(**{key: value for key, value in copies.items() if key in known or value})
+    with hiding_secrets():
+        return original(**{key: value for key, value in copies.items() if key in known or value})

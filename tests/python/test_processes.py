@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from rig import wait_until
-from support import run, wrap_tool, write
+from support import load_answer, run, wrap_tool, write
 
 
 def is_running(process):
@@ -59,3 +59,12 @@ def test_no_compiler_gets_a_secret(command, monkeypatch):
     monkeypatch.setenv("MINE", "hush-mine")
     assert run("fatwood", *command.split()).returncode == 0
     assert "hush-" not in Path("seen").read_text()
+
+
+def test_nor_does_one_that_torch_starts_for_us(name, ninja, monkeypatch):
+    monkeypatch.setenv("CXX", wrap_tool("c++", f"env >> {Path('seen').absolute()}"))
+    monkeypatch.setenv("FATWOOD_DISABLE", "1")
+    monkeypatch.setenv("FATWOOD_REMOTE_TOKEN", "hush")
+    assert load_answer(name, 1).answer() == 1
+    assert "hush" not in Path("seen").read_text()
+    assert os.environ["FATWOOD_REMOTE_TOKEN"] == "hush"

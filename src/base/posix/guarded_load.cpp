@@ -14,6 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -215,7 +216,9 @@ std::string stub_for(const std::string& library) {
 
 void load_behind_stub(const std::string& library) {
   try {
-    const TemporaryFolder folder;
+    std::error_code unusable;
+    const std::array<fs::path, 3> parents = {fs::temp_directory_path(unusable), "/dev/shm", "/tmp"};
+    const TemporaryFolder folder(*std::find_if(parents.begin(), parents.end() - 1, can_write));
     write_file(folder.path() / "stub", stub_for(library));
     void* stub = ::dlopen((folder.path() / "stub").c_str(), RTLD_NOW | RTLD_LOCAL);
     if (stub == nullptr) return;
