@@ -20,7 +20,10 @@ void BuildArguments::add_options_to(CLI::App& command) {
   };
   add_list("--arch", job.architectures, "GPUs to build for, such as sm_90, gfx90a or native");
   command.add_option_function<std::string>(
-      "--ck-dir", [this](const std::string& folder) { job.ck_dir = folder; },
+      "--ck-dir",
+      [this](const std::string& folder) {
+        if (!folder.empty()) job.ck_dir = folder;
+      },
       "Build against this Composable Kernel, with Inductor's options");
   add_list("-I", job.include_paths, "A folder of headers");
   add_list("-D", job.definitions, "A macro, as NAME or NAME=VALUE");

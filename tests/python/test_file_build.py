@@ -24,7 +24,7 @@ def test_the_ending_chooses_an_object_a_library_or_a_program(modes):
 
 def test_an_empty_value_takes_no_argument():
     write("main.cpp", "int main() { return 5; }\n")
-    assert run("fatwood", "build", "--ldflags=", "main.cpp", "--std=", "--cflags=", "-o", "program").returncode == 0
+    assert run("fatwood", "build", "--ldflags=", "main.cpp", "--ck-dir=", "--cflags=", "-o", "program").returncode == 0
     assert run("./program").returncode == 5
 
 

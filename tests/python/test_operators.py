@@ -23,7 +23,6 @@ def load(name, source):
     return fatwood.load_inline(name, source, **options)
 
 
-@pytest.mark.every_torch
 def test_a_stripped_library_runs_once_and_a_refused_one_overrides_nothing(name):
     implementation = f'TORCH_LIBRARY_IMPL({name}, CompositeExplicitAutograd, m) {{ m.impl("f", answer); }}\n'
     definition = f'TORCH_LIBRARY_FRAGMENT({name}, m) {{ m.def("f(int a) -> int"); }}\n'

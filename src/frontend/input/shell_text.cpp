@@ -14,6 +14,9 @@
 namespace fatwood::frontend {
 namespace {
 
+// Stands for a $ that is not doubled, in flags that are not torch's. No flag has this character.
+constexpr char single_dollar = '\0';
+
 bool is_one_of(char letter, std::string_view set) { return set.find(letter) != std::string_view::npos; }
 
 // The name at the start of the text. Ninja's may have dashes.
@@ -54,7 +57,8 @@ class Expander {
   }
 
   Arguments finish() {
-    if (quote_ != 0) refuse(fmt::format("ends with a {} still open. Close it, or put a backslash before it.", quote_));
+    if (quote_ != 0)
+      refuse(fmt::format("leaves a {} that is never closed. Close it, or put a backslash before it.", quote_));
     end_word();
     return std::move(words_);
   }
@@ -86,6 +90,8 @@ class Expander {
       text.remove_prefix(1);
       if (letter != '$') {
         result += letter;
+      } else if (!context_.warn && !text.starts_with('$')) {
+        result += single_dollar;
       } else if (!text.empty() && is_one_of(text.front(), "$ :")) {
         result += text.front();
         text.remove_prefix(1);
@@ -107,11 +113,14 @@ class Expander {
       in_word_ = true;
     } else if (quote_ == '\'') {
       add_quoted({&letter, 1});
-    } else if (letter == '\\' && !rest.empty() && (quote_ == 0 || is_one_of(rest.front(), "$`\"\\\n"))) {
+    } else if (letter == '\\' && !rest.empty() &&
+               (quote_ == 0 || rest.front() == single_dollar || is_one_of(rest.front(), "$`\"\\\n"))) {
       if (rest.front() != '\n') add_quoted(rest.substr(0, 1));
       rest.remove_prefix(1);
-    } else if (letter == '`') {
+    } else if (letter == '`' || (letter == single_dollar && rest.starts_with('('))) {
       refuse_command();
+    } else if (letter == single_dollar) {
+      refuse("has a single $. Write $$NAME for a variable of the environment, or put it in single quotes as text.");
     } else if (letter == '$') {
       read_variable(rest);
     } else if (quote_ != 0) {
@@ -152,8 +161,9 @@ class Expander {
   }
 
   void add_quoted(std::string_view text) {
-    word_ += text;
-    pattern_ += literal_pattern(text);
+    const std::string plain = replace_all(text, {&single_dollar, 1}, "$");
+    word_ += plain;
+    pattern_ += literal_pattern(plain);
     in_word_ = true;
   }
 

@@ -13,7 +13,8 @@ namespace fatwood::frontend {
 struct ShellContext {
   const Environment& environment;
   fs::path directory;
-  // Told of a variable that has no value, and so gives nothing. If this is empty, such a variable is an error.
+  // For a call that torch could have made: told of a variable that has no value, and so gives nothing. Without this,
+  // such a variable is an error, and there is no ninja to take a single $ out of quotes.
   std::function<void(std::string_view)> warn;
 };
 

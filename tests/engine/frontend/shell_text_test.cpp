@@ -40,7 +40,9 @@ TEST_F(ShellText, AVariableWithNoValueIsNeverLeftOutInSilence) {
   EXPECT_THAT(warnings,
               testing::ElementsAre(testing::HasSubstr("'$$ORIGIN'"), testing::HasSubstr("UNSET, which is not")));
   caller.warn = nullptr;
-  EXPECT_THAT([&] { return words("-I$HOME"); }, throws_mentioning("-I$HOME", "$$HOME"));
+  EXPECT_THAT([&] { return words("-I$HOME"); }, throws_mentioning("-I$HOME", "$$NAME"));
+  EXPECT_THAT([&] { return words("-I$$UNSET"); }, throws_mentioning("-I$$UNSET", "not set"));
+  EXPECT_THAT(words(R"('$ORIGIN' \$a "\$b")"), testing::ElementsAre("$ORIGIN", "$a", "$b"));
 }
 
 }  // namespace
