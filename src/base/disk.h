@@ -12,6 +12,9 @@ void touch(const fs::path& path);
 // Whether the file system that holds the path has no room for more.
 [[nodiscard]] bool is_disk_full(const fs::path& path);
 
+// The limit of `ulimit -f`, past which a write may end this process.
+[[nodiscard]] std::uint64_t largest_file_size();
+
 // False for a folder on a file system that is mounted with noexec.
 [[nodiscard]] bool can_hold_programs(const fs::path& folder);
 

@@ -70,14 +70,14 @@ class Linker {
     return result;
   }
 
-  // A faster linker counts only if it has nothing to say.
+  // A faster linker counts only if it has nothing to say, and can be observed.
   ProcessResult run_gnu(bool plainly, const Cancellation& cancellation) {
     const Arguments command = link_command(request_, objects_, product_);
     if (const std::string faster = plainly ? "" : faster_linker(request_); !faster.empty()) {
       Arguments with_faster = command;
       with_faster.push_back("-fuse-ld=" + faster);
       ProcessResult result = run("link", with_faster, cancellation);
-      if (output_of(result, faster).empty()) return result;
+      if (output_of(result, faster).empty() && traces_["link"].doubt.empty()) return result;
     }
     ProcessResult result = run("link", command, cancellation);
     if (!can_observe) traces_["link"].doubt = "the linker does not say what it read";

@@ -7,7 +7,6 @@
 namespace fatwood::observer {
 
 inline constexpr const char* log_variable = "FATWOOD_OBSERVER_LOG";
-inline constexpr std::uint64_t log_size = std::uint64_t{256} << 20;  // of a sparse file; all of torch takes 3 MB
 
 enum class Event : std::uint8_t {
   unfinished,

@@ -28,10 +28,10 @@ extern "C" [[gnu::weak]] const char* gnu_get_libc_version();
 namespace {
 
 using fatwood::observer::Event;
-using fatwood::observer::log_size;
 using fatwood::observer::Record;
 
 char* shared_log = nullptr;
+std::uint64_t log_size = 0;
 std::uint32_t origin = 0;
 const DIR* last_listed = nullptr;
 
@@ -52,6 +52,7 @@ bool open_log() {
   const char* path = find_variable(fatwood::observer::log_variable);
   const long file = path == nullptr ? -1 : syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
   if (file < 0) return false;
+  log_size = syscall(SYS_lseek, file, 0L, SEEK_END);
   void* address = mmap(nullptr, log_size, PROT_READ | PROT_WRITE, MAP_SHARED, static_cast<int>(file), 0);
   syscall(SYS_close, file);
   if (address == MAP_FAILED) return false;
@@ -146,6 +147,11 @@ ssize_t read_link_at(int folder, const char* path, char* target, std::size_t siz
 int looked_up(int result, int folder, const char* path, int flags = 0) {
   note(outcome(result == 0, (flags & AT_SYMLINK_NOFOLLOW) != 0 ? Event::probed : Event::found), path, folder);
   return result;
+}
+
+// On 64-bit systems the kernel's structure is the C library's, whose older functions dlsym may not find.
+int stat_at(int folder, const char* path, void* out, int flags) {
+  return looked_up(static_cast<int>(syscall(SYS_newfstatat, folder, path, out, flags)), folder, path, flags);
 }
 
 FILE* opened(FILE* stream, const char* path, const char* mode) {
@@ -252,21 +258,15 @@ void* find_next(void*& known, const char* name) {
   HOOK(FILE*, freopen##n, const char* path, const char* mode, FILE* stream) {                                          \
     return opened(NEXT(freopen##n)(path, mode, stream), path, mode);                                                   \
   }                                                                                                                    \
-  HOOK(int, stat##n, const char* path, void* out) { return looked_up(NEXT(stat##n)(path, out), AT_FDCWD, path); }      \
-  HOOK(int, lstat##n, const char* path, void* out) {                                                                   \
-    return looked_up(NEXT(lstat##n)(path, out), AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);                                  \
-  }                                                                                                                    \
+  HOOK(int, stat##n, const char* path, void* out) { return stat_at(AT_FDCWD, path, out, 0); }                          \
+  HOOK(int, lstat##n, const char* path, void* out) { return stat_at(AT_FDCWD, path, out, AT_SYMLINK_NOFOLLOW); }       \
   HOOK(int, fstatat##n, int folder, const char* path, void* out, int flags) {                                          \
-    return looked_up(NEXT(fstatat##n)(folder, path, out, flags), folder, path, flags);                                 \
+    return stat_at(folder, path, out, flags);                                                                          \
   }                                                                                                                    \
-  HOOK(int, __xstat##n, int version, const char* path, void* out) {                                                    \
-    return looked_up(NEXT(__xstat##n)(version, path, out), AT_FDCWD, path);                                            \
-  }                                                                                                                    \
-  HOOK(int, __lxstat##n, int version, const char* path, void* out) {                                                   \
-    return looked_up(NEXT(__lxstat##n)(version, path, out), AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);                      \
-  }                                                                                                                    \
-  HOOK(int, __fxstatat##n, int version, int folder, const char* path, void* out, int flags) {                          \
-    return looked_up(NEXT(__fxstatat##n)(version, folder, path, out, flags), folder, path, flags);                     \
+  HOOK(int, __xstat##n, int /*version*/, const char* path, void* out) { return hook_stat##n(path, out); }              \
+  HOOK(int, __lxstat##n, int /*version*/, const char* path, void* out) { return hook_lstat##n(path, out); }            \
+  HOOK(int, __fxstatat##n, int /*version*/, int folder, const char* path, void* out, int flags) {                      \
+    return stat_at(folder, path, out, flags);                                                                          \
   }                                                                                                                    \
   HOOK(void*, readdir##n, DIR* folder) { return NEXT(readdir##n)(listed(folder)); }                                    \
   HOOK(int, mkstemp##n, char* path) { return wrote(NEXT(mkstemp##n)(path), path); }                                    \

@@ -95,7 +95,7 @@ class Joiner {
     Layer& layer = saved->layer;
     if (!layer.refusal.empty()) return stop(layer.refusal, layer.needs_whole);
 
-    result_.inputs.lists.push_back(layer.inputs);
+    result_.inputs.add(layer.inputs);
     result_.reused_pieces += reused ? 1 : 0;
     quoted_names_.insert(layer.quoted_names_in_macros.begin(), layer.quoted_names_in_macros.end());
     const Digest before = pieces_.empty() ? Digest{} : pieces_.back().digest;
@@ -128,7 +128,9 @@ class Joiner {
 
   [[nodiscard]] std::optional<Saved> find(const Digest& key) const {
     auto layer = load_layer(unit_.store, key);
-    const bool holds = layer && !first_change({&layer->inputs, 1}, unit_.store, unit_.files) &&
+    const auto stamp_holds = [&](const Stamp& stamp) { return stamp.holds(unit_.compiler.surroundings()); };
+    const bool holds = layer && std::ranges::all_of(layer->inputs.stamps, stamp_holds) &&
+                       !first_change(layer->inputs.lists, unit_.store, unit_.files) &&
                        resolve_all(layer->lookups, unit_.resolver) == layer->resolution;
     return holds ? with_text(std::move(*layer)) : std::nullopt;
   }

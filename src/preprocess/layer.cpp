@@ -11,7 +11,7 @@ constexpr std::string_view record_kind = "prefix";
 
 Layer decode(std::string_view bytes) {
   BinaryReader in(bytes);
-  Layer layer{.inputs = in.digest()};
+  Layer layer{.inputs = read_inputs(in)};
   layer.lookups.resize(in.count());
   for (Lookup& lookup : layer.lookups) {
     lookup = {{std::string(in.text()), in.number() != 0}, std::string(in.text()), in.number() != 0};
@@ -35,7 +35,8 @@ Layer decode(std::string_view bytes) {
 
 void save_layer(const Store& store, const Digest& key, const Layer& layer) {
   BinaryWriter out;
-  out.digest(layer.inputs).number(layer.lookups.size());
+  write_inputs(out, layer.inputs);
+  out.number(layer.lookups.size());
   for (const Lookup& lookup : layer.lookups) {
     out.text(lookup.header.name).number(lookup.header.quoted).text(lookup.beside).number(lookup.everywhere);
   }

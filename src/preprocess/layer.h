@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/digest.h"
+#include "deps/inputs.h"
 #include "preprocess/header_facts.h"
 #include "preprocess/search_path.h"
 #include "store/store.h"
@@ -24,8 +25,8 @@ struct Layer {
     Repeat repeat = Repeat::open;
   };
 
-  // The layer holds while the files of this list are unchanged, and the lookups end where they did.
-  Digest inputs;
+  // The layer holds while these do, and the lookups end where they did.
+  Inputs inputs;
   std::vector<Lookup> lookups;
   Digest resolution;
 

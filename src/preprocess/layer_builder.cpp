@@ -91,7 +91,7 @@ std::optional<Layer> build_layer(const Unit& unit, const Prefix& prefix, const O
 
   InputList inputs;
   pass.add_files_to(inputs);
-  Layer layer{.inputs = inputs.save(unit.store), .lookups = std::move(pass.lookups), .refusal = run.doubt};
+  Layer layer{.inputs = {.lists = {inputs.save(unit.store)}}, .lookups = std::move(pass.lookups), .refusal = run.doubt};
   layer.resolution = resolve_all(layer.lookups, unit.resolver);
   // An error may come of a per-build macro, which the rest of the source is given.
   layer.needs_whole = !run.doubt.empty() && pass.process.ok();
@@ -106,6 +106,7 @@ std::optional<Layer> build_layer(const Unit& unit, const Prefix& prefix, const O
     layer.needs_whole = true;
     return layer;
   }
+  layer.inputs.stamps = pass.more_inputs.stamps;
   layer.text = unit.store.put_blob(writer.piece());
   layer.counter = pass.counter;
   const std::vector<std::string> pushed_by_source = find_facts(header.macros).pushed_macros;

@@ -14,6 +14,11 @@
 namespace fatwood::preprocess {
 namespace {
 
+bool looks_beside_itself(const HeaderFacts& facts) {
+  const auto has_quoted = [](const auto& names) { return std::ranges::any_of(names, &HeaderName::quoted); };
+  return facts.computed_include || has_quoted(facts.includes) || has_quoted(facts.probes);
+}
+
 // Works out from a transcript what the compiler looked for and read. The searches are repeated, since it reports only
 // their successes, and a file that it read but we did not find shows that we have misunderstood it.
 class Reconstruction {
@@ -121,7 +126,9 @@ class Reconstruction {
       if (unit_.compiler.names_scratch(file.path)) continue;
       if (const auto identity = identify(file.path.c_str())) {
         for (auto [entry, end] = by_inode.equal_range(identity->inode); entry != end; ++entry) {
-          if (entry->second->second->identity == identity) file.header = entry->second->second;
+          if (entry->second->second->identity != identity) continue;
+          file.header = entry->second->second;
+          if (looks_beside_itself(file.header->facts)) respelled_.emplace_back(entry->second->first);
         }
       }
       if (!file.header) take_unexpected(file, transcript_.visits[visit].forced);
@@ -172,6 +179,7 @@ class Reconstruction {
     if (rest.asked_time) pass_.unexpected = "the date or the time";
     if (!rest.paths.empty()) pass_.unexpected = rest.paths.begin()->first;
     pass_.more_inputs = record(rest, Reading::project, unit_.compiler.surroundings());
+    pass_.more_inputs.add(Inputs{.stamps = links_on(respelled_, unit_.compiler.surroundings())});
     if (pass_.more_inputs.doubt == trace_.doubt) return;
     std::this_thread::sleep_for(settling_time);
     sure_ = false;
@@ -186,6 +194,7 @@ class Reconstruction {
   std::unordered_set<std::string> done_;
   std::unordered_set<std::string_view> lines_done_;  // nine in ten of torch's #include lines are repeats
   std::vector<std::pair<const std::string, HeaderPointer>*> unread_;
+  std::vector<std::string_view> respelled_;  // headers whose neighbours are those at their real paths
   bool sure_ = true;
 };
 

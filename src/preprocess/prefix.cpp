@@ -20,7 +20,7 @@ void Prefix::add(const Digest& key, Layer layer) {
   // A header that was included before leaves the digest alone, so that openings which differ in repeats share layers.
   const bool inert =
       layer.text == digest_of("") && layer.macros.empty() && layer.files.empty() && layer.counter == counter();
-  if (!inert) digest_ = Hasher().add(key).add(layer.inputs).add(layer.resolution).add(layer.text).finish();
+  if (!inert) digest_ = Hasher().add(key).add(layer.inputs.lists.at(0)).add(layer.resolution).add(layer.text).finish();
 
   const Layer& added = layers_.emplace_back(std::move(layer));
   for (const Layer::File& file : added.files) {

@@ -87,6 +87,8 @@ void touch(const fs::path& path) {
   if (const Handle file = open_any(path, FILE_WRITE_ATTRIBUTES)) SetFileTime(file.get(), nullptr, nullptr, &now);
 }
 
+std::uint64_t largest_file_size() { return UINT64_MAX; }
+
 bool can_hold_programs(const fs::path& /*folder*/) { return true; }
 
 bool is_disk_full(const fs::path& path) {

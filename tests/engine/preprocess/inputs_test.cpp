@@ -57,6 +57,21 @@ TEST_P(Reads, NoticeAHeaderWhoseNameMacrosMakeUp) {
   expect_to_notice("#include <first.h>\n#include <a.h>\n", "lib/b.h", "lib/b.h is new");
 }
 
+// GCC looks beside a system header's real path, if that is the shorter.
+TEST_P(Reads, NoticeALinkThatLeadsToTheSameHeaderWithOtherNeighbours) {
+  const std::string link = path("lib/the-current-release");
+  Preprocessed last;
+  for (const std::string release : {"v1", "v2"}) {
+    write(release + "/a.h", "#include \"b.h\"\n");
+    write(release + "/b.h", "int " + release + ";\n");
+    fs::remove(link);
+    fs::create_directory_symlink(path(release), link);
+    EXPECT_EQ(change_since(last).empty(), release == "v1");
+    last = run_and_compare("#include <the-current-release/a.h>\n");
+    EXPECT_THAT(last, used_prefix());
+  }
+}
+
 TEST_P(Reads, IgnoreTouchesAndUnrelatedFiles) {
   write("lib/a.h", "int a;\n");
   const Preprocessed result = run("#include \"a.h\"\n");
