@@ -19,13 +19,13 @@ fs::path usual_object(const Request& request, const Source& source) {
     const char* suffix = one.language == Language::cxx ? ".o" : ".cuda.o";
     return one.object.empty() ? request.working_directory / (one.path.stem().native() + suffix) : one.object;
   };
-  fs::path object = wanted_by(source);
+  const fs::path object = wanted_by(source);
   std::size_t number = 1;
   for (const Source& earlier : request.sources) {
     if (&earlier == &source) break;
     number += wanted_by(earlier) == object ? 1 : 0;
   }
-  return number == 1 ? object : object.replace_filename(fmt::format("{}-{}.o", object.stem().native(), number));
+  return number == 1 ? object : object.parent_path() / fmt::format("{}-{}.o", object.stem().native(), number);
 }
 
 const std::string* generated_text(const Request& request, const Source& source) {

@@ -16,7 +16,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -161,18 +161,18 @@ class Interception {
   Interception(const Interception&) = delete;
   Interception& operator=(const Interception&) = delete;
   ~Interception() {
-    for (auto next = replaced_.rbegin(); next != replaced_.rend(); ++next) image_.write(next->first, next->second);
+    for (const auto& [slot, original] : replaced_) image_.write(slot, original);
   }
 
  private:
   template <typename Function>
   void replace(std::uintptr_t* slot, Function* function) {
-    replaced_.emplace_back(slot, *slot);
+    replaced_.try_emplace(slot, *slot);  // the two tables may overlap
     image_.write(slot, reinterpret_cast<std::uintptr_t>(function));
   }
 
   const Image& image_;
-  std::vector<std::pair<std::uintptr_t*, std::uintptr_t>> replaced_;
+  std::map<std::uintptr_t*, std::uintptr_t> replaced_;
 };
 
 struct Stub {

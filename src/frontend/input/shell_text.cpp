@@ -107,24 +107,28 @@ class Expander {
     return result;
   }
 
+  // Whether a backslash before this text takes the next character.
+  [[nodiscard]] bool escapes(std::string_view rest) const {
+    if (rest.empty() || quote_ == '\'') return false;
+    return quote_ == 0 || rest.front() == single_dollar || is_one_of(rest.front(), "$`\"\\\n");
+  }
+
   void read(char letter, std::string_view& rest) {
+    const bool acts_in_double_quotes = is_one_of(letter, "$`") || letter == single_dollar;
     if (quote_ != 0 ? letter == quote_ : is_one_of(letter, "'\"")) {
       quote_ = quote_ != 0 ? '\0' : letter;
       in_word_ = true;
-    } else if (quote_ == '\'') {
-      add_quoted({&letter, 1});
-    } else if (letter == '\\' && !rest.empty() &&
-               (quote_ == 0 || rest.front() == single_dollar || is_one_of(rest.front(), "$`\"\\\n"))) {
+    } else if (letter == '\\' && escapes(rest)) {
       if (rest.front() != '\n') add_quoted(rest.substr(0, 1));
       rest.remove_prefix(1);
+    } else if (quote_ == '\'' || (quote_ == '"' && !acts_in_double_quotes)) {
+      add_quoted({&letter, 1});
     } else if (letter == '`' || (letter == single_dollar && rest.starts_with('('))) {
       refuse_command();
     } else if (letter == single_dollar) {
       refuse("has a single $. Write $$NAME for a variable of the environment, or put it in single quotes as text.");
     } else if (letter == '$') {
       read_variable(rest);
-    } else if (quote_ != 0) {
-      add_quoted({&letter, 1});
     } else if (letter == '~' && !in_word_) {
       read_home(rest);
     } else {

@@ -37,8 +37,11 @@ Registrations find_registrations(std::string_view library_bytes) {
     found.any = true;
     if (remove_prefix(name, "static_init_")) found.libraries.emplace(name);
   }
-  found.any = found.any || contains(library_bytes, "_ZN5torch7LibraryC") ||
-              contains(library_bytes, "??0Library@torch@@") || contains(library_bytes, "aoti_torch_library_init_");
+  // What a stripped library imports, and one that does without the macros.
+  for (const std::string_view symbol :
+       {"_ZN5torch7LibraryC", "??0Library@torch@@", "aoti_torch_library_init_", "_ZN3c1017RegisterOperators"}) {
+    found.any = found.any || contains(library_bytes, symbol);
+  }
   return found;
 }
 
