@@ -34,7 +34,8 @@ Lookup::Lookup(const Request& request, const RequestKeys& keys, Store where)
     units.push_back(searches.emplace_back(unit_entries, keys.unit(position)).next(store, freshness));
   }
   if (std::ranges::all_of(units, [](const auto& unit) { return unit.has_value(); })) {
-    product = Search(link_entries, keys.link(objects())).next_intact(here);
+    Search link(link_entries, keys.link(objects()));
+    product = link.next_intact(here, link.next(store, freshness));
   }
   if (product) return;
   product = Search(adopted_entries, keys.whole()).next_intact(here);

@@ -82,7 +82,8 @@ Digest Store::put_blob(std::string_view bytes, bool executable) const {
 // Touching a large blob would change its identity, and so cost a hash. Its "seen" record bears the time instead.
 bool Store::has_blob(const Digest& digest) const {
   const auto identity = identify(blob_path(digest));
-  if (identity && identity->size > always_hashed) return content_of_large(blob_path(digest), digest) == digest;
+  if (identity && identity->size > always_hashed)
+    return content_of_large(blob_path(digest), *identity, digest) == digest;
   return read_blob(digest).has_value();
 }
 
@@ -93,26 +94,31 @@ std::int64_t Store::last_use_of_blob(const Digest& digest, const FileIdentity& i
 
 std::optional<Digest> Store::content_of(const fs::path& file) const {
   const auto identity = identify(file);
-  if (!identity || identity->type != FileType::regular) return std::nullopt;
-  return identity->size <= always_hashed ? try_digest_file(file) : content_of_large(file, digest_of(file.native()));
+  return identity ? content_of(file, *identity) : std::nullopt;
 }
 
-std::optional<Digest> Store::content_of_large(const fs::path& file, const Digest& key) const {
+std::optional<Digest> Store::content_of(const fs::path& file, const FileIdentity& identity) const {
+  if (identity.type != FileType::regular) return std::nullopt;
+  return identity.size <= always_hashed ? try_digest_file(file)
+                                        : content_of_large(file, identity, digest_of(file.native()));
+}
+
+std::optional<Digest> Store::content_of_large(const fs::path& file, const FileIdentity& identity,
+                                              const Digest& key) const {
   const std::int64_t moment = now_ns();
-  const auto identity = identify(file);
-  if (!identity) return std::nullopt;
   const auto record_for = [&](const Digest& content) {
     BinaryWriter seen;
-    seen.digest(content).number(identity->inode).number(identity->size);
-    seen.number(static_cast<std::uint64_t>(identity->modified_ns));
-    return seen.number(static_cast<std::uint64_t>(identity->changed_ns)).bytes();
+    seen.digest(content).number(identity.inode).number(identity.size);
+    seen.number(static_cast<std::uint64_t>(identity.modified_ns));
+    return seen.number(static_cast<std::uint64_t>(identity.changed_ns)).bytes();
   };
   if (const auto seen = read_record(seen_kind, key)) {
     if (const Digest content = BinaryReader(*seen).digest(); seen == record_for(content)) return content;
   }
   const auto content = try_digest_file(file);
   try {
-    if (content && is_settled(*identity, moment)) put_record(seen_kind, key, record_for(*content));
+    if (content && is_settled(identity, moment) && identify(file) == identity)
+      put_record(seen_kind, key, record_for(*content));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a store that cannot be written only costs the hash again
   }
   return content;

@@ -44,6 +44,8 @@ class Store {
   [[nodiscard]] bool has_blob(const Digest& digest) const;
   // The digest of any file; nothing if it cannot be read. A large one is hashed again only if its identity has changed.
   [[nodiscard]] std::optional<Digest> content_of(const fs::path& file) const;
+  // The same for one that has just been identified.
+  [[nodiscard]] std::optional<Digest> content_of(const fs::path& file, const FileIdentity& identity) const;
   [[nodiscard]] bool has_content(const fs::path& file, const Digest& digest) const {
     return content_of(file) == digest;
   }
@@ -79,7 +81,8 @@ class Store {
  private:
   struct OwnRecords;
 
-  [[nodiscard]] std::optional<Digest> content_of_large(const fs::path& file, const Digest& key) const;
+  [[nodiscard]] std::optional<Digest> content_of_large(const fs::path& file, const FileIdentity& identity,
+                                                       const Digest& key) const;
   void publish(const fs::path& path, std::string_view bytes, bool executable = false) const;
   [[nodiscard]] fs::path lock_path(const Digest& key) const;
   void make_folder(const fs::path& folder) const;

@@ -74,7 +74,7 @@ Stamps visible_tools(const Arguments& command, const Surroundings& here) {
   const auto add = [&](const fs::path& path) {
     const auto identity = identify(path);
     if (identity && identity->type == FileType::regular && inodes.insert(identity->inode).second) {
-      stamps.push_back(Stamp::of_file(path, here.store));
+      stamps.push_back(Stamp::of_file(path, *identity, here.store));
     }
   };
   Arguments names;
@@ -82,7 +82,9 @@ Stamps visible_tools(const Arguments& command, const Surroundings& here) {
     if (contains(fs::path(word).native(), "/")) add(here.working_directory / word);
     if (!word.starts_with('-')) names.push_back(fs::path(word).filename());
   }
-  names.insert(names.end(), {"gcc", "g++", "as", "ld"});
+  for (const char* name : {"gcc", "g++", "as", "ld"}) {
+    if (std::ranges::count(names, name) == 0) names.emplace_back(name);
+  }
   const std::string folders = variable(here.environment, "PATH");
   for (const std::string_view folder : split(folders, path_list_separator)) {
     const fs::path base = here.working_directory / folder;

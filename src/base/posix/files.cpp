@@ -17,7 +17,8 @@
 namespace fatwood {
 namespace {
 
-std::optional<FileIdentity> identify_at(int folder, const char* path, MountMarks& marks) {
+// `prefix` is the path of the folder, with a slash at its end, unless that is the working directory.
+std::optional<FileIdentity> identify_at(int folder, std::string_view prefix, const char* path, MountMarks& marks) {
   constexpr std::int64_t second_ns = 1'000'000'000;
   struct stat status {};
   if (::fstatat(folder, path, &status, 0) != 0) return std::nullopt;
@@ -26,7 +27,7 @@ std::optional<FileIdentity> identify_at(int folder, const char* path, MountMarks
   if (S_ISDIR(status.st_mode)) type = FileType::directory;
   // The kernel's own stamps have fractions of a second. A whole one was likely written by the maker of an image, who
   // gives the same to every file of every release.
-  const std::uint64_t mark = status.st_ctim.tv_nsec == 0 ? marks.of(folder, path, status.st_dev) : 0;
+  const std::uint64_t mark = status.st_ctim.tv_nsec == 0 ? marks.of(prefix, path, status.st_dev) : 0;
   return FileIdentity{.inode = status.st_ino ^ mark,
                       .size = static_cast<std::uint64_t>(status.st_size),
                       .modified_ns = status.st_mtim.tv_sec * second_ns + status.st_mtim.tv_nsec,
@@ -38,17 +39,18 @@ std::optional<FileIdentity> identify_at(int folder, const char* path, MountMarks
 
 std::optional<FileIdentity> identify(const char* path) {
   MountMarks marks;
-  return identify_at(AT_FDCWD, path, marks);
+  return identify_at(AT_FDCWD, "", path, marks);
 }
 
 std::vector<std::optional<FileIdentity>> identify_in(const std::string& folder, std::span<const char* const> names) {
   std::vector<std::optional<FileIdentity>> identities;
   identities.reserve(names.size());
   const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const std::string prefix = folder + '/';
   MountMarks marks;
   for (const char* name : names) {
     // A folder that cannot be listed may still be passed through.
-    identities.push_back(opened ? identify_at(opened.number(), name, marks) : identify(folder + '/' + name));
+    identities.push_back(opened ? identify_at(opened.number(), prefix, name, marks) : identify(prefix + name));
   }
   return identities;
 }

@@ -22,28 +22,28 @@ constexpr auto network_types = std::to_array<std::uint32_t>(
 constexpr auto layered_types = std::to_array<std::uint32_t>({0x794c7630, 0x65735546});
 
 // Since Linux 6.8. Older headers have no names for it.
-std::optional<std::uint64_t> unique_mount_number(const Descriptor& file) {
+std::optional<std::uint64_t> unique_mount_number(const std::string& path) {
   constexpr unsigned unique_mount_id = 0x4000;
   constexpr std::size_t offset = 0x90;
   struct statx status {};
-  if (::statx(file.number(), "", AT_EMPTY_PATH, unique_mount_id, &status) != 0) return std::nullopt;
+  if (::statx(AT_FDCWD, path.c_str(), 0, unique_mount_id, &status) != 0) return std::nullopt;
   if ((status.stx_mask & unique_mount_id) == 0) return std::nullopt;
   std::uint64_t number = 0;
   std::memcpy(&number, reinterpret_cast<const char*>(&status) + offset, sizeof number);
   return number;
 }
 
-std::uint64_t mark_of(const Descriptor& file, std::uint64_t device) {
+std::uint64_t mark_of(const std::string& path, std::uint64_t device) {
   static const std::string boot = try_read_file("/proc/sys/kernel/random/boot_id").value_or(this_process());
   struct statfs status {};
-  const bool known = ::fstatfs(file.number(), &status) == 0;
+  const bool known = ::statfs(path.c_str(), &status) == 0;
   const auto is_among = [&](const auto& types) {
     return std::ranges::count(types, static_cast<std::uint32_t>(status.f_type)) > 0;
   };
   if (is_among(network_types)) return 0;
   Hasher hasher;
   hasher.add(boot).add(device);
-  if (const auto number = unique_mount_number(file)) {
+  if (const auto number = unique_mount_number(path)) {
     hasher.add(*number);
   } else if (!known || (status.f_flags & ST_RDONLY) != 0 || is_among(layered_types)) {
     hasher.add(this_process());  // the next image may get the same device, so each process reads for itself
@@ -53,8 +53,8 @@ std::uint64_t mark_of(const Descriptor& file, std::uint64_t device) {
 
 }  // namespace
 
-std::uint64_t MountMarks::of(int folder, const char* path, std::uint64_t device) {
-  if (last_device_ != device) last_mark_ = mark_of(Descriptor(::openat(folder, path, O_PATH | O_CLOEXEC)), device);
+std::uint64_t MountMarks::of(std::string_view folder, const char* name, std::uint64_t device) {
+  if (last_device_ != device) last_mark_ = mark_of(std::string(folder) + name, device);
   last_device_ = device;
   return last_mark_;
 }
