@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
 #include <algorithm>
@@ -42,11 +43,14 @@ std::uint64_t mark_of(const std::string& path, std::uint64_t device) {
   };
   if (is_among(network_types)) return 0;
   Hasher hasher;
-  hasher.add(boot).add(device);
-  if (const auto number = unique_mount_number(path)) {
-    hasher.add(*number);
-  } else if (!known || (status.f_flags & ST_RDONLY) != 0 || is_among(layered_types)) {
-    hasher.add(this_process());  // the next image may get the same device, so each process reads for itself
+  hasher.add(boot).add(device).add(
+      std::string_view(reinterpret_cast<const char*>(&status.f_fsid), sizeof status.f_fsid));
+  // A disk that can be written is the same until the next start, in whatever namespace it is mounted.
+  constexpr unsigned loop_devices = 7;
+  if (!known || (status.f_flags & ST_RDONLY) != 0 || is_among(layered_types) || major(device) == loop_devices) {
+    // The next image may get the same device. If mountings cannot be told apart, each process reads for itself.
+    const auto number = unique_mount_number(path);
+    hasher.add(number ? std::to_string(*number) : this_process());
   }
   return hasher.finish().low;
 }
