@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "build/stages.h"
+#include "build/unique_symbols.h"
 #include "deps/record.h"
 #include "flags/summary.h"
 #include "toolchain/device_link.h"
@@ -48,6 +49,11 @@ class Linker {
 
   [[nodiscard]] const fs::path& product() const { return product_; }
 
+  [[nodiscard]] std::vector<SideOutput> side_outputs() const {
+    return store_side_outputs(traces_.at("link").written, {product_.filename()}, link_command(request_, {}, {}),
+                              request_.working_directory, session_.store);
+  }
+
   [[nodiscard]] Inputs inputs() const {
     Inputs inputs;
     for (const auto& [step, trace] : traces_) inputs.add(record(trace, Reading::project, session_.here));
@@ -64,14 +70,14 @@ class Linker {
     return result;
   }
 
-  // A faster linker counts only if it has nothing to say.
+  // A faster linker counts only if it has nothing to say, and can be observed.
   ProcessResult run_gnu(bool plainly, const Cancellation& cancellation) {
     const Arguments command = link_command(request_, objects_, product_);
     if (const std::string faster = plainly ? "" : faster_linker(request_); !faster.empty()) {
       Arguments with_faster = command;
       with_faster.push_back("-fuse-ld=" + faster);
       ProcessResult result = run("link", with_faster, cancellation);
-      if (output_of(result, faster).empty()) return result;
+      if (output_of(result, faster).empty() && traces_["link"].doubt.empty()) return result;
     }
     ProcessResult result = run("link", command, cancellation);
     if (!can_observe) traces_["link"].doubt = "the linker does not say what it read";
@@ -126,7 +132,11 @@ Entry make_product(Session& session, const Digest& key, const std::vector<Digest
     throw;
   }
   require_intact(session.store, objects);
-  entry.outputs = {session.store.put_blob(MappedFile(linker.product()).text(), true)};
+  const MappedFile product(linker.product());
+  entry.outputs = {session.request.product == Product::object
+                       ? session.store.put_blob(with_unique_symbols(product.text(), session.request), true)
+                       : session.store.put_blob(product.text(), true)};
+  entry.side_outputs = linker.side_outputs();
   entry.inputs = linker.inputs();
   add_entry(session.store, link_entries, key, entry);
   session.journal.log(entry.warnings);

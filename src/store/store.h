@@ -9,6 +9,7 @@
 
 #include "base/cancellation.h"
 #include "base/digest.h"
+#include "base/disk.h"
 #include "base/file_lock.h"
 #include "base/files.h"
 
@@ -43,6 +44,8 @@ class Store {
   [[nodiscard]] bool has_blob(const Digest& digest) const;
   // The digest of any file; nothing if it cannot be read. A large one is hashed again only if its identity has changed.
   [[nodiscard]] std::optional<Digest> content_of(const fs::path& file) const;
+  // The same for one that has just been identified.
+  [[nodiscard]] std::optional<Digest> content_of(const fs::path& file, const FileIdentity& identity) const;
   [[nodiscard]] bool has_content(const fs::path& file, const Digest& digest) const {
     return content_of(file) == digest;
   }
@@ -55,7 +58,7 @@ class Store {
   [[nodiscard]] std::vector<Digest> record_keys(std::string_view kind) const;
 
   // A private folder on the store's file system.
-  [[nodiscard]] TemporaryFolder scratch() const;
+  [[nodiscard]] ScratchArea scratch() const;
 
   // Holds folders that can be made again at any time. Pruning removes those that nobody has touched for a day.
   [[nodiscard]] fs::path mirrors_folder() const { return folder_ / "mirrors"; }
@@ -78,7 +81,8 @@ class Store {
  private:
   struct OwnRecords;
 
-  [[nodiscard]] std::optional<Digest> content_of_large(const fs::path& file, const Digest& key) const;
+  [[nodiscard]] std::optional<Digest> content_of_large(const fs::path& file, const FileIdentity& identity,
+                                                       const Digest& key) const;
   void publish(const fs::path& path, std::string_view bytes, bool executable = false) const;
   [[nodiscard]] fs::path lock_path(const Digest& key) const;
   void make_folder(const fs::path& folder) const;

@@ -14,8 +14,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstddef>
-#include <cstring>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -160,18 +161,18 @@ class Interception {
   Interception(const Interception&) = delete;
   Interception& operator=(const Interception&) = delete;
   ~Interception() {
-    for (auto next = replaced_.rbegin(); next != replaced_.rend(); ++next) image_.write(next->first, next->second);
+    for (const auto& [slot, original] : replaced_) image_.write(slot, original);
   }
 
  private:
   template <typename Function>
   void replace(std::uintptr_t* slot, Function* function) {
-    replaced_.emplace_back(slot, *slot);
+    replaced_.try_emplace(slot, *slot);  // the two tables may overlap
     image_.write(slot, reinterpret_cast<std::uintptr_t>(function));
   }
 
   const Image& image_;
-  std::vector<std::pair<std::uintptr_t*, std::uintptr_t>> replaced_;
+  std::map<std::uintptr_t*, std::uintptr_t> replaced_;
 };
 
 struct Stub {
@@ -215,7 +216,9 @@ std::string stub_for(const std::string& library) {
 
 void load_behind_stub(const std::string& library) {
   try {
-    const TemporaryFolder folder;
+    std::error_code unusable;
+    const std::array<fs::path, 3> parents = {fs::temp_directory_path(unusable), "/dev/shm", "/tmp"};
+    const TemporaryFolder folder(*std::find_if(parents.begin(), parents.end() - 1, can_write));
     write_file(folder.path() / "stub", stub_for(library));
     void* stub = ::dlopen((folder.path() / "stub").c_str(), RTLD_NOW | RTLD_LOCAL);
     if (stub == nullptr) return;
