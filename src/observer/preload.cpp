@@ -72,7 +72,7 @@ void append(Record record, const char* text = "", const char* folder = "") {
     record.origin = origin;
     if (offset + record.size <= log_size) {
       char* place = shared_log + offset;
-      const Event event = record.event;
+      Event event = record.event;
       record.event = Event::unfinished;
       std::memcpy(place, &record, sizeof record);
       std::memcpy(place + sizeof record, folder, record.folder_size);

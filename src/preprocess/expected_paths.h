@@ -16,7 +16,7 @@ class ExpectedPaths {
 
   void add(const Lookup& lookup);
 
-  [[nodiscard]] bool has(std::string_view path) const;
+  [[nodiscard]] bool has(std::string_view spelled) const;
 
  private:
   using Texts = std::unordered_set<std::string, TextHash, std::equal_to<>>;

@@ -43,9 +43,10 @@ std::vector<FileName> find_file_names(std::string_view product, const MovedFiles
   const auto search = [&](std::string_view constants, std::string_view folder) {
     for (std::size_t at = find_text(constants, folder); at != std::string_view::npos;
          at = find_text(constants, folder, at + 1)) {
-      auto file = files.upper_bound(constants.substr(at));
-      if (file == files.begin() || !constants.substr(at).starts_with((--file)->first)) continue;
-      if (file->second.from != folder) continue;
+      const auto after = files.upper_bound(constants.substr(at));
+      if (after == files.begin()) continue;
+      const auto file = std::prev(after);
+      if (!constants.substr(at).starts_with(file->first) || file->second.from != folder) continue;
       names.push_back({static_cast<std::size_t>(constants.data() - product.data()) + at, file->first, &file->second});
     }
   };

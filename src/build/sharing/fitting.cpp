@@ -99,7 +99,8 @@ void Fitting::check_stamp(const Stamp& stamp) {
   using Kind = Stamp::Kind;
   const Places places = stamp.has_path() ? places_of(stamp.subject) : Places{.expected = stamp.subject};
   const bool is_named = places.root != nullptr && places.root->kind != Root::Kind::tools;
-  if (!has_compilers_ && !(is_named && stamp.kind == Kind::file) && stamp.kind != Kind::processor) return;
+  const bool counts = has_compilers_ || (is_named && stamp.kind == Kind::file) || stamp.kind == Kind::processor;
+  if (!counts) return;
   const Stamp here = Stamp::of(stamp.kind, places.expected, here_);
   entry_.inputs.add(here);
   if (here.state == stamp.state) return;
