@@ -38,7 +38,7 @@ CALLS = [
 class Overloads:
     def __init__(self, program: Program) -> None:
         self.program = program
-        stems = ["top", "f", "m", "s", "v", "Box", "Trait", "get", "flag", "inside", "arity", "Never"]
+        stems = ["top", "f", "m", "s", "v", "Box", "Trait", "get", "flag", "inside", "arity", "Never", "Anything"]
         self.words = {stem: program.name(stem) for stem in stems}
         top = self.words["top"]
         self.spaces = [top, f"{top}::a", f"{top}::a::b", f"{top}::c", f"{top}::c::v"]
@@ -68,7 +68,7 @@ class Overloads:
             return ""
         self.signatures.add(scope + name + parameters)
         head = "template <class T>" if "T>" in parameters or " T&" in parameters else ""
-        body = "= delete;" if self.program.one_in(10) else f"{{ return {self.program.number()}; }}"
+        body = "= delete;" if not lead and self.program.one_in(10) else f"{{ return {self.program.number()}; }}"
         return f"{head} {lead} inline int {name}({parameters}) {body}"
 
     def add_class(self) -> None:
@@ -92,7 +92,7 @@ class Overloads:
             member = program.pick(["$m", "$m", "$s", "operator+", "operator[]"])
             members.append(self.function(name, member, self.parameter(), "static" if member == "$s" else ""))
         if program.one_in(5):
-            members.append(self.function(name, "$f", f"const {name}&, ...", "friend"))
+            members.append(self.function(name, "$f", f"const {name}&, int = 0", "friend"))
         self.add(space, f"struct {name} {base and ': ' + base} {{ {' '.join(members)} }};")
         self.classes.append((f"::{space}::{name}", space))
 
@@ -105,7 +105,7 @@ class Overloads:
             return
         forms = [self.parameter() for _ in range(3)]
         forms += [f"{self.parameter()}, {self.parameter()}", f"{self.parameter()}, long = 0"]
-        forms += ["const ::$top::$Box<T>&", "const T&", "..."]
+        forms += ["const ::$top::$Box<T>&", "const T&", "::$top::$Anything"]
         self.add(space, self.function(space, "$f", program.pick(forms)))
 
     def add_specialisation(self) -> None:
@@ -133,6 +133,7 @@ class Overloads:
             template <class T> struct $Box {{ $Box() {{}} {program.pick(["explicit", ""])} $Box(int) {{}} }};
             template <class T> struct $Trait {{ static int $get() {{ return 0; }} }};
             template <class T> inline constexpr int $flag = 0;
+            struct $Anything {{ template <class T> $Anything(const T&) {{}} }};
             int $f(struct $Never&, int, int);""",
         )
         self.add("", "template <class R, class... P> int $arity(R (*)(P...)) { return 10 + sizeof...(P); }")

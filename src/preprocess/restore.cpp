@@ -42,6 +42,35 @@ std::uint64_t shortfall(std::string_view ours, std::string_view theirs) {
   return less && more && *less < *more && *more - *less <= most_counts ? *more - *less : 0;
 }
 
+// The file and line that a compiler takes a line of a source for, which #line changes.
+class Numbering {
+ public:
+  explicit Numbering(std::string_view quoted_name) : name_(quoted_name) {}
+
+  void follow(const Directive& directive) {
+    depth_ += directive.name.starts_with("if") ? 1 : directive.name == "endif" ? -1 : 0;
+    const bool is_marker = parse_number(directive.name).has_value();
+    if (directive.name != "line" && !is_marker) return;
+    std::string_view rest = directive.operands;
+    const auto line = parse_number(is_marker ? directive.name : take_token(rest));
+    const std::string_view name = take_token(rest);
+    is_lost_ |= depth_ > 0 || !line || (!name.empty() && !name.starts_with('"')) || !trim(rest).empty();
+    shift_ = line.value_or(0) - (directive.last_line + 1);
+    if (!name.empty()) name_ = name;
+  }
+
+  [[nodiscard]] Place place() const { return {name_}; }
+  [[nodiscard]] std::size_t line(std::size_t physical) const { return physical + shift_; }
+  // Whether a condition or a macro has a say in it.
+  [[nodiscard]] bool is_lost() const { return is_lost_; }
+
+ private:
+  std::string_view name_;
+  std::size_t shift_ = 0;  // modulo its range
+  int depth_ = 0;
+  bool is_lost_ = false;
+};
+
 }  // namespace
 
 class Restoration::Writer {
@@ -82,29 +111,36 @@ class Restoration::Writer {
       mark(place, 1);
     }
     std::size_t copied = file.text.size() - without_byte_order_mark(file.text).size();
+    Numbering numbering(place.quoted_name);
+    const auto refusal = [&] { return CannotRestore(unquote_file_name(place.quoted_name) + " numbers its own lines"); };
     for (const Directive& directive : file.directives) {
+      numbering.follow(directive);
       // In the middle of a source, that pragma would be warned of.
       const bool is_once = visit != 0 && directive.name == "pragma" && directive.operands == "once";
       if (!is_include(directive) && !is_once) continue;
       out_.append(file.text, copied, directive.begin - copied);
       copied = directive.end;
-      const bool enters = !is_once && child < end && entry_of(child).line >= directive.line &&
-                          entry_of(child).line <= directive.last_line;
+      const std::size_t last_line = numbering.line(directive.last_line);
+      const bool enters =
+          !is_once && child < end && entry_of(child).line >= numbering.line(directive.line) &&
+          entry_of(child).line <= last_line &&
+          unquote_file_name(entry_of(child).place.quoted_name) == unquote_file_name(numbering.place().quoted_name);
       if (enters) {
         out_ += '\n';
-        write_include(child, place, directive.last_line);
+        write_include(child, numbering.place(), last_line);
         child = transcript_.visits[child].end;
       }
       // Compilers pass a marker by in a group that is skipped, so there the lines must add up by themselves.
       if (finish_include() || enters) {
-        mark(place, directive.last_line + 1);
+        if (numbering.is_lost()) throw refusal();
+        mark(numbering.place(), last_line + 1);
       } else {
         out_.append(directive.last_line - directive.line, '\n');
       }
     }
     // The last line may lack its end, or have a backslash there.
     out_.append(file.text, copied).append("\n\n");
-    if (child < end) throw CannotRestore(unquote_file_name(place.quoted_name) + " numbers its own lines");
+    if (child < end) throw refusal();
   }
 
   void write_include(std::size_t visit, const Place& includer, std::size_t line) {

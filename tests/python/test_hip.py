@@ -129,14 +129,15 @@ def test_slicing_keeps_the_device_code(trap, monkeypatch, reports):
 
 def test_a_kernel_that_the_passes_name_differently_is_compiled_whole(reports):
     # Clang numbers the lambdas of a namespace, and the device's slice has no use for the first.
+    write("library/first.h", "auto on_host = [] { return 1; };")
     source = """
-    auto on_host = [] { return 1; };
+    #include <first.h>
     auto on_device = [] { return 2; };
     template <class F> __global__ void apply(F f, int* p) { *p = f(); }
     void go(int* p) { apply<<<1, 1>>>(on_device, p); }
     """
     write("lambdas.hip", RUNTIME + source)
-    library = fatwood.build("lambdas.hip", "lambdas.so", arch="gfx90a")
+    library = fatwood.build("lambdas.hip", "lambdas.so", arch="gfx90a", extra_cuda_cflags=["-isystem", "library"])
     (unit,) = reports()[-1]["units"]
     assert unit["mode"] == "plain"
     assert "made no kernel for" in unit["reason"]

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
@@ -25,9 +24,6 @@ struct Mention {
   bool runs = true;           // if it is a function
   bool decays = false;        // `A<T>::f`, without a call or a `&`, can still be a static function
 };
-
-// By operator_number.
-using Operators = std::bitset<operator_count>;
 
 // What a stretch of text spells.
 struct Passage {

@@ -88,14 +88,10 @@ bool is_injected_friend(const Index& index, const Declaration& declaration) {
          !index.text.has(declaration.parameters, index.declarations[declaration.parent].name);
 }
 
-// The names of functions that are declared without a body in a namespace or as friends.
-PerWord<std::uint8_t> names_declared_apart(const Index& index) {
-  PerWord<std::uint8_t> names(index.text.words());
-  for (const Declaration& function : index.declarations) {
-    if (function.kind != Kind::function || function.has_body() || function.traits.initialized) continue;
-    if (function.traits.is_friend || !index.scopes[function.context].is_class) names[function.name] = 1;
-  }
-  return names;
+// Without a body, in a namespace or as a friend.
+bool is_declared_apart(const Index& index, const Declaration& function) {
+  return function.kind == Kind::function && !function.has_body() && !function.traits.initialized &&
+         (function.traits.is_friend || !index.scopes[function.context].is_class);
 }
 
 void refuse_forcing_pragmas(const Text& text) {
@@ -130,7 +126,10 @@ Word last_needed_name(const Index& index, const Declaration& specialization, con
 
 std::vector<DeclarationId> instantiating_effects(const Index& index, Lookup& lookup) {
   refuse_forcing_pragmas(index.text);
-  const PerWord<std::uint8_t> declared_apart = names_declared_apart(index);
+  PerWord<std::uint8_t> declared_apart(index.text.words());
+  for (const Declaration& function : index.declarations) {
+    if (is_declared_apart(index, function)) declared_apart[function.name] = 1;
+  }
   std::vector<DeclarationId> seeds;
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
@@ -152,14 +151,32 @@ std::vector<DeclarationId> instantiating_effects(const Index& index, Lookup& loo
 }
 
 std::vector<DeclarationId> instantiating_operators(const Index& index) {
-  const PerWord<std::uint8_t> declared_apart = names_declared_apart(index);
-  PerWord<std::uint8_t> injects(index.text.words());
+  const Text& text = index.text;
+  // Both declarations of one operator have the same classes in their parameters.
+  PerWord<Operators> declared_for(text.words());
+  for (const Declaration& function : index.declarations) {
+    if (!is_operator_name(function.name) || !is_declared_apart(index, function)) continue;
+    for (Position at = function.parameters.begin; at < function.parameters.end; ++at) {
+      if (index.words[text[at]].is_class) declared_for[text[at]].set(operator_number(function.name));
+    }
+  }
+  const auto sum = [&](const PerWord<Operators>& table, Range range) {
+    Operators all;
+    for (Position at = range.begin; at < range.end; ++at) all |= table[text[at]];
+    return all;
+  };
+  PerWord<Operators> injected_by(text.words());
+  PerWord<Operators> injected_whatever_the_arguments(text.words());
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& function = index.declarations[id];
-    if (is_operator_name(function.name) && is_injected_friend(index, function) && declared_apart[function.name] != 0 &&
-        !is_in_standard_library(index, id)) {
-      injects[index.declarations[function.parent].name] = 1;
-    }
+    if (!is_operator_name(function.name) || !is_injected_friend(index, function) || is_in_standard_library(index, id))
+      continue;
+    const Word owner = index.declarations[function.parent].name;
+    if (!is_identifier(owner)) continue;
+    const Operators own = Operators().set(operator_number(function.name));
+    injected_by[owner] |= own;
+    if (!text.has(function.parameters, Word::less))
+      injected_whatever_the_arguments[owner] |= own & sum(declared_for, function.parameters);
   }
   std::vector<DeclarationId> found;
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
@@ -167,9 +184,9 @@ std::vector<DeclarationId> instantiating_operators(const Index& index) {
     const bool instantiates = declaration.kind == Kind::class_definition || declaration.kind == Kind::variable;
     if (declaration.traits.templated || !instantiates) continue;
     const Range range = declaration.own_text();
-    Position at = range.begin;
-    while (at < range.end && (!is_identifier(index.text[at]) || injects[index.text[at]] == 0)) ++at;
-    if (at < range.end) found.push_back(id);
+    if (((sum(injected_by, range) & sum(declared_for, range)) | sum(injected_whatever_the_arguments, range)).any()) {
+      found.push_back(id);
+    }
   }
   return found;
 }

@@ -211,7 +211,10 @@ class Scanner::Pass {
   }
 
   [[nodiscard]] bool is_declared_name(Position at) const {
-    if (at == declaration_.name_at) return !declaration_.traits.is_friend || !declaration_.is_qualified();
+    // A friend class, and a friend that is a specialisation, is whatever lookup finds under that name.
+    const bool refers =
+        declaration_.is_qualified() || declaration_.kind == Kind::friend_class || text_[at + 1] == Word::less;
+    if (at == declaration_.name_at) return !declaration_.traits.is_friend || !refers;
     return !enumerators_.empty() && enumerators_.contains(at);
   }
 

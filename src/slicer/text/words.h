@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -105,6 +106,9 @@ inline constexpr std::string_view operator_names =
     "operatorco_await operatornew operatordelete operatornew[] operatordelete[]";
 
 inline constexpr std::size_t operator_count = std::count(operator_names.begin(), operator_names.end(), ' ') + 1;
+
+// By operator_number.
+using Operators = std::bitset<operator_count>;
 
 [[nodiscard]] constexpr std::size_t operator_number(Word word) {
   return static_cast<std::size_t>(word) - static_cast<std::size_t>(Word::first_operator_name);

@@ -113,6 +113,14 @@ TEST_P(AsWritten, TheCodeKnowsItsFileAndLine) {
   EXPECT_TRUE(was_sliced());
 }
 
+TEST_P(AsWritten, AFileMayNumberItsOwnLines) {
+  write("lib/late.h", "inline int late() { return 1; }\n");
+  use("",
+      "#line 70 \"made.y\"\n#include <late.h>\n" + printing(R"("%s %d", __builtin_FILE(), late() + __builtin_LINE())"));
+  EXPECT_EQ(expect_the_plain_program(), "made.y 73");
+  EXPECT_TRUE(was_sliced());
+}
+
 TEST_P(AsWritten, TheCodeKnowsItsColumn) {
   if (is_gcc()) {
     use("#include <source_location>\ninline int f() { return    std::source_location::current().column(); }",

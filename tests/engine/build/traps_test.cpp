@@ -142,6 +142,14 @@ constexpr auto lookup_traps = std::to_array<Trap>({
      "template <class T> requires requires { sizeof(T); } struct Size<T> { enum { n = 9 }; };"
      "template <class T> int size(int (*)(T&)) { return Size<T>::n; }",
      "return size(A().f);", 9},
+    {"a friend class is the one that a using-declaration brings",
+     "namespace far { struct Key { template <class T> static constexpr bool opens = requires { T::n; }; }; }"
+     "namespace in { using far::Key; class Safe { friend class Key; static constexpr int n = 0; }; }",
+     "return far::Key::opens<in::Safe> ? 12 : 1;", 12},
+    {"a befriended specialisation needs its template",
+     "namespace in { template <class> class Owner; template <class T> class Pointer { friend class Owner<T>; }; }"
+     "struct Owner {};",
+     "return 11 + sizeof(Owner) + sizeof(in::Pointer<int>);", 13},
     {"a local extern names a variable that is defined later",
      "inline int f() { extern const int later[]; return later[0]; } inline const int later[] = {10};", "return f();",
      10},

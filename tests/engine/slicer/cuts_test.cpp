@@ -49,6 +49,13 @@ TEST(Cuts, AConversionToNumbersOpensNoGateButOneToAnythingDoes) {
   EXPECT_TRUE(slice("template <class T>").keeps("show(const Dead&)"));
 }
 
+TEST(Cuts, AClassThatInjectsOperatorsGoesUnlessOneIsDeclaredForIt) {
+  const std::string library = R"(template <class T> struct Equal { friend bool operator==(T, T) { return true; } };
+      struct A; struct B; bool operator==(A, A); struct ForA : Equal<A> {}; struct ForB : Equal<B> {};)";
+  EXPECT_TRUE(Sliced(library, "").keeps("ForA"));
+  EXPECT_FALSE(Sliced(library, "").keeps("ForB"));
+}
+
 TEST(Cuts, APragmaThatPopsNamesNothing) {
   const Sliced slice("int pop(char);\n#pragma GCC visibility push(default)\n#pragma GCC visibility pop\nint f();",
                      "int g() { return f(); }");

@@ -44,7 +44,7 @@ TEST(Hip, NoCompileWaitsForAnother) {
   EXPECT_EQ(plan.views.at(0).name, "host");
   EXPECT_THAT(plan.views.at(2).flags, ElementsAre("-D", "A", "-O3", "-x", "hip"));
   EXPECT_THAT(plan.steps[5].arguments, testing::IsSupersetOf({"-cuid=ours", "-fdebug-compilation-dir=/here"}));
-  EXPECT_THAT(plan.steps[5].arguments, Not(Contains("-D")));
+  EXPECT_THAT(plan.steps[5].arguments, Contains("-D")) << "the user's files are compiled as they were written";
   EXPECT_THAT(describe(plan), Not(HasSubstr("/tmp/")));
 }
 
