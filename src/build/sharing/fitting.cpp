@@ -18,6 +18,13 @@ bool asks_for_file_name(std::string_view code) {
 
 bool is_own(const Root* root) { return root != nullptr && root->kind == Root::Kind::own; }
 
+// Version 1 of the store lets a parcel know a large file by these alone. Where nothing can be built they must do.
+bool has_size_and_time(const fs::path& path, const Digest& digest) {
+  const auto identity = identify(path);
+  if (!identity) return false;
+  return Hasher().add(identity->size).add(static_cast<std::uint64_t>(identity->modified_ns)).finish() == digest;
+}
+
 }  // namespace
 
 bool has_compilers(const Request& request) {
@@ -105,8 +112,8 @@ void Fitting::check_stamp(const Stamp& stamp) {
   entry_.inputs.add(here);
   if (here.state == stamp.state) return;
   if (stamp.kind == Kind::file) {
-    if (has_compilers_ || here.state != Digest())
-      throw Misfit(here.subject + (here.state == Digest() ? " is missing" : " differs"));
+    if (!has_compilers_ && (here.state == Digest() || has_size_and_time(here.subject, stamp.state))) return;
+    throw Misfit(here.subject + (here.state == Digest() ? " is missing" : " differs"));
   } else if (stamp.kind == Kind::variable) {
     if (!has_same_variable(stamp, here)) throw Misfit("the variable " + stamp.subject + " differs");
   } else if (!stamp.has_path() || in_same_folders_ || (stamp.kind == Kind::presence && is_named)) {

@@ -76,6 +76,21 @@ TEST_F(Version1, ALibraryInAStoredParcelCountsByItsContent) {
   EXPECT_TRUE(throws(ErrorKind::missing_tool, "libx.so differs", [&] { return build(request, options); }));
 }
 
+TEST_F(Version1, AStoredParcelThatKnowsALibraryBySizeAndTimeOpensWithoutCompilers) {
+  write_file(folder.path() / "libx.so", "library");
+  const auto modified = static_cast<std::uint64_t>(identify(folder.path() / "libx.so").value().modified_ns);
+  BinaryWriter writer;
+  writer.text("old").digest(key).digest({}).texts(Arguments{"/old", "/old/include", "", ""}).number(0);
+  writer.number(1).text("/old/libx.so").digest(Hasher().add(std::uint64_t{7}).add(modified).finish()).digest({});
+  writer.number(0).digest(digest_of("product")).text("").number(0);
+  const Store store(options.store);
+  store.put_record("parcel", key, writer.bytes());
+  store.put_blob("product");
+  EXPECT_EQ(read_file(build(request, options).artifact), "product");
+  write_file(folder.path() / "libx.so", "a longer one");
+  EXPECT_TRUE(throws(ErrorKind::missing_tool, "libx.so differs", [&] { return build(request, options); }));
+}
+
 TEST_F(Version1, AMangledLabelOrListIsRefusedOrHarmless) {
   std::mt19937 random(1);
   int refused = 0;
