@@ -13,7 +13,7 @@ __all__ = ["Program", "generate"]
 
 def generate(seed: int, cuda: bool, mistaken: bool = False) -> Program:
     """No name is shared between programs of different seeds, so one file can hold several."""
-    program = Program(random.Random(seed), f"_{seed}")
+    program = Program(random.Random(seed), f"_{seed}", cuda)
     parts = [add_overloads, add_overloads, add_value, add_effect, add_effect, add_definition, add_scope_puzzle]
     chosen = program.random.sample(parts, program.random.randint(2, 4))
     if cuda:

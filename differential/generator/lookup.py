@@ -8,6 +8,8 @@ CONVERSIONS = [
     "template <class T> operator T&() const { static char bytes[256]; return *reinterpret_cast<T*>(bytes); }",
     "template <class T> operator T*() const { return nullptr; }",
 ]
+# For a default argument before it, which nvcc does not accept.
+LATE_TEMPLATE = "template <int, int> static int $late() { return 1; }"
 CALLS = [
     "$f(x)",
     "$f(x, y)",
@@ -79,7 +81,7 @@ class Overloads:
         optional = [
             (2, f"{program.pick(['explicit', '', ''])} {name}({self.parameter()}) {{}}"),
             (12, f"template <class T> {name}(T*, int = 0) {{}}"),
-            (12, f"{name}(long, int = $late<1, 2>()) {{}} template <int, int> static int $late() {{ return 1; }}"),
+            (12, "" if program.cuda else f"{name}(long, int = $late<1, 2>()) {{}} {LATE_TEMPLATE}"),
             (4, f"operator {self.type()}() const {{ return {{}}; }}"),
             (5, f"virtual int $v() {{ return {program.number()}; }}"),
         ]
@@ -136,6 +138,9 @@ class Overloads:
             struct $Anything {{ template <class T> $Anything(const T&) {{}} }};
             int $f(struct $Never&, int, int);""",
         )
+        if program.cuda:
+            # nvcc counts the arguments for a function without overloads even in a requirement.
+            self.add(self.spaces[0], "int $f(struct $Never&, int, long);")
         self.add("", "template <class R, class... P> int $arity(R (*)(P...)) { return 10 + sizeof...(P); }")
         self.add_class()
         for _ in range(program.random.randint(6, 24)):

@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 class Program:
     random: random.Random
     suffix: str
+    cuda: bool
     library: list[str] = field(default_factory=list)
     user: list[str] = field(default_factory=list)
     # A second file, which is always compiled plainly, and relies on what the first defines.
