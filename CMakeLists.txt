@@ -31,6 +31,9 @@ foreach(part_list IN LISTS part_lists)
 endforeach()
 
 if(FATWOOD_BUILD_TESTS)
-  add_executable(pretend_tool tests/engine/pretend_tool.cpp)
+  add_executable(pretend_tool tests/cpp/pretend_tool.cpp)
   target_link_libraries(pretend_tool PRIVATE fatwood_base)
 endif()
+
+add_executable(executor_benchmark EXCLUDE_FROM_ALL benchmark/executor.cpp)
+target_link_libraries(executor_benchmark PRIVATE fatwood_action fatwood_schedule)

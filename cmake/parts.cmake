@@ -22,7 +22,7 @@ endif()
 set(fatwood_portable_tests "/(platform|manifest|visual_studio|store)_test[.]cpp$")
 
 # fatwood_part(NAME USES ...) makes the library fatwood_NAME from the current folder, and the
-# test program NAME_test from tests/engine/NAME.
+# test program NAME_test from tests/cpp/NAME.
 function(fatwood_part name)
   cmake_parse_arguments(PARSE_ARGV 1 part "" "" "USES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -37,14 +37,14 @@ function(fatwood_part name)
   set_target_properties(fatwood_${name} PROPERTIES UNITY_BUILD ${FATWOOD_UNITY})
   target_link_libraries(fatwood_${name} PUBLIC ${part_USES})
 
-  file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/engine/${name}/*.cpp)
+  file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/cpp/${name}/*.cpp)
   if(WIN32)
     list(FILTER tests INCLUDE REGEX ${fatwood_portable_tests})
   endif()
   if(FATWOOD_BUILD_TESTS AND tests)
     add_executable(${name}_test ${tests})
-    target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/engine)
-    target_compile_definitions(${name}_test PRIVATE FATWOOD_TESTS="${PROJECT_SOURCE_DIR}/tests/engine")
+    target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/cpp)
+    target_compile_definitions(${name}_test PRIVATE FATWOOD_TESTS="${PROJECT_SOURCE_DIR}/tests/cpp")
     set_target_properties(${name}_test PROPERTIES UNITY_BUILD ${FATWOOD_UNITY})
     # Optimising GoogleTest's macros takes far longer than running them.
     target_compile_options(${name}_test PRIVATE -O0)

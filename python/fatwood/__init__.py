@@ -4,29 +4,29 @@ import importlib as _importlib
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
-from fatwood._api import _jit_compile as _jit_compile
-from fatwood._api import load, load_inline
 from fatwood._engine import version as __version__
-from fatwood._torch import CPP_EXTENSION as _CPP_EXTENSION
-from fatwood._torch import get_build_directory as _get_build_directory  # noqa: F401
+from fatwood._host.torch_facts import CPP_EXTENSION as _CPP_EXTENSION
+from fatwood._host.torch_facts import get_build_directory as _get_build_directory  # noqa: F401
+from fatwood._load.api import _jit_compile as _jit_compile
+from fatwood._load.api import load, load_inline
 
 if _TYPE_CHECKING:
-    from fatwood._batch import BuiltExtension, build_many
-    from fatwood._files import build
-    from fatwood._install import install
-    from fatwood._kernel_repo import load_kernel, stage_kernel
-    from fatwood._module import build_module
+    from fatwood._batch.many import BuiltExtension, build_many
+    from fatwood._build.files import build
+    from fatwood._build.module import build_module
+    from fatwood._hooks.install import install
+    from fatwood._load.kernel_repo import load_kernel, stage_kernel
 
 # Importing these modules would take as long as an unchanged load, and that of BuildExtension much longer.
 _MODULE_OF = {
-    "BuildExtension": "_setuptools",
-    "BuiltExtension": "_batch",
-    "build": "_files",
-    "build_many": "_batch",
-    "build_module": "_module",
-    "install": "_install",
-    "load_kernel": "_kernel_repo",
-    "stage_kernel": "_kernel_repo",
+    "BuildExtension": "_hooks.build_ext",
+    "BuiltExtension": "_batch.many",
+    "build": "_build.files",
+    "build_many": "_batch.many",
+    "build_module": "_build.module",
+    "install": "_hooks.install",
+    "load_kernel": "_load.kernel_repo",
+    "stage_kernel": "_load.kernel_repo",
 }
 
 __all__ = [

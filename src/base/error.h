@@ -6,6 +6,9 @@
 
 namespace fatwood {
 
+// Why something cannot be done, as a phrase that may follow "as". Empty if it can.
+using Reason = std::string;
+
 // What went wrong, as far as a caller may act on it. Front ends map each kind to an exception type or an exit status.
 enum class ErrorKind : std::uint8_t {
   build_failed,  // a compiler or the linker refused; the message is its output, which need not be UTF-8

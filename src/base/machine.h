@@ -2,10 +2,17 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "base/path.h"
 
 namespace fatwood {
+
+#if defined(__aarch64__)
+inline constexpr std::string_view processor_name = "aarch64";
+#else
+inline constexpr std::string_view processor_name = "x86_64";
+#endif
 
 // What this process may use of the machine, given its affinity mask and its control groups.
 class Machine {

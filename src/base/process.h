@@ -1,19 +1,18 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/cancellation.h"
+#include "base/environment.h"
 #include "base/path.h"
 
 namespace fatwood {
 
 using Arguments = std::vector<std::string>;
-using Environment = std::map<std::string, std::string>;
 
 inline void append(Arguments& arguments, const Arguments& more) {
   arguments.insert(arguments.end(), more.begin(), more.end());
@@ -54,14 +53,5 @@ struct ProcessResult {
 // The same, but throws Error(missing_tool), which says where it looked.
 [[nodiscard]] fs::path require_program(std::string_view program, const Environment& environment,
                                        const fs::path& working_directory = {});
-
-// On Windows, where their case makes no difference, the names are in capitals.
-[[nodiscard]] Environment current_environment();
-
-// A variable's value, or an empty string if it is not set.
-[[nodiscard]] std::string variable(const Environment& environment, const std::string& name);
-
-// That of a variable that is 0 or 1. Throws Error(bad_value) for any other.
-[[nodiscard]] bool switch_value(const Environment& environment, const std::string& name, bool otherwise);
 
 }  // namespace fatwood

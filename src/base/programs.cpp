@@ -44,20 +44,6 @@ fs::path require_program(std::string_view program, const Environment& environmen
                   : fmt::format("cannot find '{}' in any folder of PATH ({})", program, search_path(environment)));
 }
 
-std::string variable(const Environment& environment, const std::string& name) {
-  const auto found = environment.find(name);
-  return found == environment.end() ? std::string() : found->second;
-}
-
-bool switch_value(const Environment& environment, const std::string& name, bool otherwise) {
-  const std::string value = variable(environment, name);
-  if (value.empty()) return otherwise;
-  if (value != "0" && value != "1") {
-    throw Error(ErrorKind::bad_value, fmt::format("{} is '{}'; set it to 0 or 1", name, value));
-  }
-  return value == "1";
-}
-
 ProcessResult run_briefly(const Command& command, const Cancellation& cancellation,
                           std::chrono::duration<double> limit) {
   const auto began = std::chrono::steady_clock::now();

@@ -7,7 +7,7 @@ nanobind_add_module(_engine STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN fatwood ${
 set_target_properties(_engine PROPERTIES UNITY_BUILD ${FATWOOD_UNITY})
 target_compile_options(_engine PRIVATE ${fatwood_warnings})
 target_compile_definitions(_engine PRIVATE FATWOOD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_engine PRIVATE fatwood_kernels)
+target_link_libraries(_engine PRIVATE fatwood_driver)
 install(TARGETS _engine LIBRARY DESTINATION fatwood)
 
 # With PYTHONPATH=<build folder>/python, `import fatwood` finds this module and the Python sources as they are now.
@@ -15,7 +15,8 @@ if(NOT SKBUILD)
   set(package ${PROJECT_BINARY_DIR}/python/fatwood)
   set_target_properties(_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
   file(MAKE_DIRECTORY ${package})
-  file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/fatwood/*.py)
+  file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/fatwood/_*)
+  list(FILTER modules EXCLUDE REGEX "__pycache__$")
   foreach(module IN LISTS modules)
     cmake_path(GET module FILENAME name)
     file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)

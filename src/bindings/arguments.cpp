@@ -7,8 +7,8 @@ namespace nb = nanobind;
 namespace fatwood::bindings {
 namespace {
 
-frontend::InlineSources read_inline_sources(nb::handle object) {
-  frontend::InlineSources sources;
+InlineSources read_inline_sources(nb::handle object) {
+  InlineSources sources;
   read(object, "cpp_sources", sources.cpp);
   read(object, "cuda_sources", sources.cuda);
   read(object, "functions", sources.functions);
@@ -19,8 +19,8 @@ frontend::InlineSources read_inline_sources(nb::handle object) {
 
 }  // namespace
 
-frontend::TorchCall read_call(nb::handle object) {
-  frontend::TorchCall call;
+TorchCall read_call(nb::handle object) {
+  TorchCall call;
   read(object, "name", call.name);
   read(object, "sources", call.sources);
   read(object, "extra_cflags", call.cflags);
@@ -34,8 +34,8 @@ frontend::TorchCall read_call(nb::handle object) {
   return call;
 }
 
-frontend::TorchInstall read_install(nb::handle object) {
-  frontend::TorchInstall torch;
+TorchInstall read_install(nb::handle object) {
+  TorchInstall torch;
   read(object, "package", torch.package);
   read(object, "release", torch.release);
   read(object, "cuda_version", torch.cuda_version);

@@ -5,14 +5,11 @@
 
 #include "bindings/arguments.h"
 #include "bindings/in_engine.h"
-#include "build/sharing/exchange.h"
-#include "frontend/torch/cluster.h"
-#include "toolchain/fingerprint.h"
+#include "driver/extension/cluster.h"
+#include "engine/exchange.h"
 
 namespace fatwood::bindings {
 namespace {
-
-using namespace frontend;  // NOLINT(google-build-using-namespace)
 
 // For the engine's functions of a call, a caller and options.
 template <typename Function>
@@ -42,7 +39,7 @@ void define_cluster_functions(nb::module_& module) {
     return apply_to_call(call, install, host, again, find_extension);
   });
   module.def("describe_compilers", [](nb::handle call, nb::handle install, nb::handle host) {
-    return apply_to_call(call, install, host, true, frontend::describe_compilers);
+    return apply_to_call(call, install, host, true, describe_extension_compilers);
   });
   module.def("export_extension", [](nb::handle call, nb::handle install, nb::handle host) {
     const std::string bundle = apply_to_call(call, install, host, true, export_extension);
@@ -57,9 +54,10 @@ void define_cluster_functions(nb::module_& module) {
     const std::string_view error_text(error.c_str(), error.size());
     with_options([&](const BuildOptions& options) { report_failure(name_text, options, error_text, 0); });
   });
-  module.def("tool_variables", [] {
+  module.def("job_variables", [] {
     std::vector<std::string> names;
-    for (const auto& [name, value] : tool_variables(current_environment())) names.push_back(name);
+    const auto kinds = {VariableKind::request, VariableKind::tool, VariableKind::hip_tool};
+    for (const auto& [name, value] : variables_of(current_environment(), kinds)) names.push_back(name);
     return names;
   });
 }

@@ -11,9 +11,23 @@
 #include "bindings/kernel_repo.h"
 #include "bindings/module_build.h"
 #include "bindings/ninja.h"
+#include "engine/options.h"
+#include "plan/module_name.h"
 #include "toolchain/hints.h"
 
 namespace nb = nanobind;
+
+namespace {
+
+bool switch_of(bool (*read)(const fatwood::Environment&)) {
+  try {
+    return read(fatwood::current_environment());
+  } catch (const fatwood::Error& error) {
+    throw nb::value_error(error.what());
+  }
+}
+
+}  // namespace
 
 NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   // The package holds these objects until the interpreter ends, and they own nothing but memory.
@@ -25,13 +39,10 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   fatwood::bindings::define_kernel_repos(module);
   fatwood::bindings::define_ninja_functions(module);
   fatwood::bindings::define_module_build(module);
-  module.def("is_on", [](const std::string& name) {
-    try {
-      return fatwood::switch_value(fatwood::current_environment(), name, false);
-    } catch (const fatwood::Error& error) {
-      throw nb::value_error(error.what());
-    }
-  });
+  module.def("is_disabled", [] { return switch_of(&fatwood::BuildOptions::is_disabled); });
+  module.def("needs_local_build", [] { return switch_of(&fatwood::BuildOptions::needs_local_build); });
+  module.def("versioned_name",
+             [](const std::string& name, unsigned version) { return fatwood::versioned_name(name, version); });
   module.def("secret_variables", [] { return fatwood::secret_variables(fatwood::current_environment()); });
   module.def("hint_for", [](const nb::bytes& output) { return fatwood::hint_for({output.c_str(), output.size()}); });
 }

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "build/batch.h"
-#include "frontend/toolkits/cuda_architectures.h"
-#include "frontend/toolkits/cuda_toolkit.h"
+#include "engine/batch.h"
+#include "sdk/cuda/architectures.h"
+#include "sdk/cuda/toolkit.h"
 
 namespace nb = nanobind;
 
@@ -29,9 +29,9 @@ nb::str to_python(std::string_view bytes) {
 void raise_in_python(const std::exception_ptr& failure, std::string_view extension) {
   try {
     std::rethrow_exception(failure);
-  } catch (const frontend::NoArchitecture& error) {
-    raise(nb::module_::import_("fatwood._errors").attr("NoArchitectureError"), error.what());
-  } catch (const frontend::NoToolkit& error) {
+  } catch (const NoArchitecture& error) {
+    raise(nb::module_::import_("fatwood._host.errors").attr("NoArchitectureError"), error.what());
+  } catch (const NoToolkit& error) {
     raise(PyExc_OSError, error.what());
   } catch (const TimedOut& error) {
     raise(PyExc_TimeoutError, fmt::format("Error building extension '{}': {}", extension, error.what()));

@@ -8,12 +8,10 @@
 
 #include "bindings/arguments.h"
 #include "bindings/in_engine.h"
-#include "frontend/torch/extension.h"
+#include "driver/extension/extension.h"
 
 namespace fatwood::bindings {
 namespace {
-
-using namespace frontend;  // NOLINT(google-build-using-namespace)
 
 // `again` is for an extension that a batch has built and reported already.
 Extension build_from_python(nb::handle python_call, nb::handle install, nb::handle host_methods,

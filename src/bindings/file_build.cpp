@@ -2,14 +2,14 @@
 
 #include "bindings/in_engine.h"
 #include "bindings/read_field.h"
-#include "frontend/files/file_build.h"
-#include "frontend/input/flags.h"
+#include "driver/direct.h"
+#include "flags/shell_text.h"
 
 namespace fatwood::bindings {
 namespace {
 
-frontend::FileBuild read_file_build(nb::handle object) {
-  frontend::FileBuild job;
+FileBuild read_file_build(nb::handle object) {
+  FileBuild job;
   read(object, "sources", job.sources);
   read(object, "output", job.output);
   read(object, "arch", job.architectures);
@@ -34,15 +34,15 @@ frontend::FileBuild read_file_build(nb::handle object) {
 
 // Returns the compilers' warnings.
 nb::str build_files_from_python(nb::handle python_job, nb::handle host_methods, bool verbose) {
-  frontend::FileBuild job = read_file_build(python_job);
+  FileBuild job = read_file_build(python_job);
   Host host(host_methods);
-  const auto work = [&](const frontend::Caller& caller, BuildOptions& options) {
+  const auto work = [&](const Caller& caller, BuildOptions& options) {
     job.environment.insert(caller.environment.begin(), caller.environment.end());
     for (Arguments* flags : {&job.cflags, &job.cuda_cflags, &job.ldflags}) {
-      *flags = frontend::flag_words(*flags, {job.environment, job.directory});
+      *flags = flag_words(*flags, {job.environment, job.directory});
     }
     if (verbose) host.follow(options, true);
-    return frontend::build_files(job, options).warnings;
+    return build_files(job, options).warnings;
   };
   return to_python(in_engine(job.output.filename().native(), nb::none(), host, work));
 }

@@ -12,8 +12,8 @@
 
 #include "bindings/errors.h"
 #include "bindings/paths.h"
-#include "build/build.h"
-#include "frontend/toolkits/cuda_architectures.h"
+#include "engine/build.h"
+#include "sdk/cuda/architectures.h"
 
 namespace fatwood::bindings {
 
@@ -24,9 +24,9 @@ class Host {
  public:
   explicit Host(nb::handle methods) : methods_(methods) {}
 
-  std::vector<frontend::Capability> visible_gpus() const {
+  std::vector<Capability> visible_gpus() const {
     const nb::gil_scoped_acquire gil;
-    std::vector<frontend::Capability> gpus;
+    std::vector<Capability> gpus;
     for (const auto& [major, minor] : nb::cast<std::vector<std::pair<int, int>>>(methods_.attr("visible_gpus")())) {
       gpus.push_back({major, minor});
     }

@@ -9,8 +9,8 @@
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
 #include "bindings/host.h"
-#include "build/build.h"
-#include "frontend/caller.h"
+#include "engine/build.h"
+#include "sdk/caller.h"
 
 namespace fatwood::bindings {
 
@@ -18,13 +18,13 @@ namespace fatwood::bindings {
 template <typename Work>
 auto in_engine(std::string_view name, nb::handle install, Host& host, const Work& work) {
   // The environment is read under the GIL, so no Python thread changes it meanwhile.
-  const frontend::Caller caller{.torch = install.is_none() ? frontend::TorchInstall() : read_install(install),
-                                .environment = current_environment(),
-                                .visible_gpus = [&] { return host.visible_gpus(); },
-                                .warn = [&](std::string_view text) { host.warn(text); },
-                                .visible_amd_gpus = [&] { return host.visible_amd_gpus(); },
-                                .hipify = [&](const fs::path& file) { return host.hipify(file); }};
-  std::invoke_result_t<Work, const frontend::Caller&, BuildOptions&> result{};
+  const Caller caller{.torch = install.is_none() ? TorchInstall() : read_install(install),
+                      .environment = current_environment(),
+                      .visible_gpus = [&] { return host.visible_gpus(); },
+                      .warn = [&](std::string_view text) { host.warn(text); },
+                      .visible_amd_gpus = [&] { return host.visible_amd_gpus(); },
+                      .hipify = [&](const fs::path& file) { return host.hipify(file); }};
+  std::invoke_result_t<Work, const Caller&, BuildOptions&> result{};
   std::exception_ptr failure;
   try {
     const nb::gil_scoped_release others_may_run;

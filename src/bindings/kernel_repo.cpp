@@ -7,7 +7,7 @@
 
 #include "bindings/in_engine.h"
 #include "bindings/read_field.h"
-#include "kernels/kernel.h"
+#include "driver/kernel_repo/kernel.h"
 
 namespace fatwood::bindings {
 namespace {
@@ -32,11 +32,10 @@ kernels::Kernel build_kernel_from_python(nb::handle python_job, nb::handle insta
                                          const std::map<std::string, std::string>& loaded, bool verbose) {
   const kernels::Job job = read_kernel_job(python_job);
   Host host(host_methods);
-  return in_engine(job.repo.filename().native(), install, host,
-                   [&](const frontend::Caller& caller, BuildOptions& options) {
-                     host.follow(options, verbose);
-                     return kernels::build_kernel(job, caller, options, loaded);
-                   });
+  return in_engine(job.repo.filename().native(), install, host, [&](const Caller& caller, BuildOptions& options) {
+    host.follow(options, verbose);
+    return kernels::build_kernel(job, caller, options, loaded);
+  });
 }
 
 }  // namespace

@@ -2,13 +2,13 @@
 
 #include "bindings/in_engine.h"
 #include "bindings/read_field.h"
-#include "frontend/modules/module.h"
+#include "driver/direct.h"
 
 namespace fatwood::bindings {
 namespace {
 
-frontend::ModuleDescription read_description(nb::handle object) {
-  frontend::ModuleDescription description;
+ModuleDescription read_description(nb::handle object) {
+  ModuleDescription description;
   read(object, "name", description.name);
   read(object, "sources", description.sources);
   read(object, "extra_cflags", description.cflags);
@@ -27,17 +27,17 @@ frontend::ModuleDescription read_description(nb::handle object) {
 
 void build_module_from_python(nb::handle object, const fs::path& output, nb::handle install, nb::handle host_methods,
                               bool verbose) {
-  const frontend::ModuleDescription description = read_description(object);
-  frontend::TorchInstall without_torch;
+  const ModuleDescription description = read_description(object);
+  TorchInstall without_torch;
   read(object, "python_headers", without_torch.python_headers);
   read(object, "python_prefix", without_torch.python_prefix);
   read(object, "site_packages", without_torch.package);
   without_torch.package /= "torch";
   Host host(host_methods);
-  in_engine(description.name, install, host, [&](frontend::Caller caller, BuildOptions& options) {
+  in_engine(description.name, install, host, [&](Caller caller, BuildOptions& options) {
     if (!description.with_torch) caller.torch = without_torch;
     host.follow(options, verbose);
-    frontend::build_module(description, output, caller, options);
+    build_module(description, output, caller, options);
     return true;
   });
 }

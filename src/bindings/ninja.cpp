@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "bindings/in_engine.h"
-#include "frontend/ninja/run.h"
+#include "driver/flashinfer.h"
+#include "export/ninja_text.h"
 
 namespace fatwood::bindings {
 namespace {
@@ -15,15 +16,23 @@ std::vector<fs::path> run_ninja_file(const fs::path& file, const fs::path& folde
                                      bool verbose, unsigned jobs) {
   Host host(host_methods);
   const std::string name = file.parent_path().filename();
-  return in_engine(name, nb::none(), host, [&](const frontend::Caller& caller, BuildOptions& options) {
+  return in_engine(name, nb::none(), host, [&](const Caller& caller, BuildOptions& options) {
     host.follow(options, verbose);
     if (jobs > 0) options.jobs = std::min(jobs, BuildOptions::most_jobs);
-    return frontend::ninja::run(file, folder, caller.environment, options);
+    return ninja::run(file, folder, caller.environment, options);
   });
 }
 
 }  // namespace
 
-void define_ninja_functions(nb::module_& module) { module.def("run_ninja_file", &run_ninja_file); }
+void define_ninja_functions(nb::module_& module) {
+  module.def("run_ninja_file", &run_ninja_file);
+  for (const auto& [name, escape] : {std::pair("ninja_value", &ninja_value), std::pair("ninja_path", &ninja_path)}) {
+    module.def(name, [function = escape](const nb::bytes& text) {
+      const std::string escaped = function({text.c_str(), text.size()});
+      return nb::bytes(escaped.data(), escaped.size());
+    });
+  }
+}
 
 }  // namespace fatwood::bindings

@@ -8,12 +8,13 @@
 #include "base/files.h"
 #include "base/this_program.h"
 #include "cli/build_arguments.h"
+#include "driver/direct.h"
 
 namespace fatwood::cli {
 namespace {
 
 void run_build(const BuildArguments& given, bool verbose) {
-  const frontend::FileBuild job = given.completed_job();
+  const FileBuild job = given.completed_job();
   const auto module = given.module();
   BuildOptions options = BuildOptions::from_environment(job.environment);
   const auto show = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); };
@@ -21,9 +22,8 @@ void run_build(const BuildArguments& given, bool verbose) {
   options.interrupted = HeldSignals::any_has_come;
   options.notice = [](std::string_view text) { fmt::print(stderr, "fatwood: {}\n", text); };
   if (verbose) options.log = show;
-  const BuildResult result =
-      module ? frontend::build_module(*module, job.directory / job.output, caller_for(*module), options)
-             : frontend::build_files(job, options);
+  const BuildResult result = module ? build_module(*module, job.directory / job.output, caller_for(*module), options)
+                                    : build_files(job, options);
   if (!verbose) show(result.warnings);
 }
 

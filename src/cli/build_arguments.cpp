@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/this_program.h"
 #include "cli/python.h"
-#include "frontend/input/flags.h"
+#include "flags/shell_text.h"
 
 namespace fatwood::cli {
 
@@ -45,13 +45,13 @@ void BuildArguments::add_options_to(CLI::App& command) {
   add_switch("--fast-math,!--no-fast-math", job.fast_math, "On by default with --ck-dir");
 }
 
-frontend::FileBuild BuildArguments::completed_job() const {
-  frontend::FileBuild whole = job;
+FileBuild BuildArguments::completed_job() const {
+  FileBuild whole = job;
   whole.directory = fs::current_path();
   whole.python_prefix = this_program().parent_path().parent_path();
   whole.environment = current_environment();
   for (Arguments* flags : {&whole.cflags, &whole.cuda_cflags, &whole.ldflags}) {
-    *flags = frontend::flag_words(*flags, {whole.environment, whole.directory});
+    *flags = flag_words(*flags, {whole.environment, whole.directory});
   }
   // Alone, -L, -l or -D would take the compiler's next argument for its value.
   std::erase(whole.definitions, "");
@@ -64,13 +64,13 @@ frontend::FileBuild BuildArguments::completed_job() const {
   return whole;
 }
 
-std::optional<frontend::ModuleDescription> BuildArguments::module() const {
+std::optional<ModuleDescription> BuildArguments::module() const {
   if (std::ranges::none_of(job.sources, is_module_file)) return std::nullopt;
   if (job.sources.size() > 1) {
     throw Error(ErrorKind::bad_value, "A module file stands alone. List the other files in its `sources`.");
   }
   allow_only({"--arch"}, "a module file, which has the flags");
-  frontend::ModuleDescription module = frontend::read_module_file(job.sources[0]);
+  ModuleDescription module = read_module_file(job.sources[0]);
   if (!job.architectures.empty()) module.architectures = job.architectures;
   return module;
 }
@@ -86,7 +86,7 @@ void BuildArguments::allow_only(const Arguments& allowed, std::string_view with_
 
 bool is_module_file(const fs::path& path) { return path.extension() == ".toml"; }
 
-frontend::Caller caller_for(const frontend::ModuleDescription& module) {
+Caller caller_for(const ModuleDescription& module) {
   try {
     return caller_from(ask_python("describe"));
   } catch (const Error&) {

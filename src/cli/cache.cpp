@@ -10,10 +10,10 @@
 #include <set>
 
 #include "base/disk.h"
-#include "build/build.h"
-#include "build/housekeeping.h"
-#include "build/sharing/bundle.h"
-#include "build/sharing/remotes.h"
+#include "engine/build.h"
+#include "engine/housekeeping.h"
+#include "engine/share/bundle.h"
+#include "engine/share/remotes.h"
 
 namespace fatwood::cli {
 namespace {
@@ -32,21 +32,21 @@ std::string describe_builds(const std::vector<std::string>& names) {
 }
 
 // Under each key the oldest comes first, so that the newest ends up in front wherever they go.
-std::vector<Parcel> all_parcels(const Store& store) {
-  std::vector<Parcel> parcels;
-  for (const Digest& key : store.record_keys(parcel_records)) {
-    const std::vector<Parcel> stored = stored_parcels(store, key);
-    std::copy_if(stored.rbegin(), stored.rend(), std::back_inserter(parcels),
-                 [&](const Parcel& parcel) { return identify(store.blob_path(parcel.product)).has_value(); });
+std::vector<SharedBuild> all_builds(const Store& store) {
+  std::vector<SharedBuild> builds;
+  for (const Digest& key : store.record_keys(shared_build_records)) {
+    const std::vector<SharedBuild> stored = stored_shared_builds(store, key);
+    std::copy_if(stored.rbegin(), stored.rend(), std::back_inserter(builds),
+                 [&](const SharedBuild& shared) { return identify(store.blob_path(shared.product)).has_value(); });
   }
-  return parcels;
+  return builds;
 }
 
-std::vector<Parcel> chosen_parcels(const Store& store, const std::vector<std::string>& names) {
-  std::vector<Parcel> parcels = all_parcels(store);
+std::vector<SharedBuild> chosen_builds(const Store& store, const std::vector<std::string>& names) {
+  std::vector<SharedBuild> builds = all_builds(store);
   if (!names.empty())
-    std::erase_if(parcels, [&](const Parcel& one) { return std::ranges::count(names, one.name) == 0; });
-  if (!parcels.empty() || !names.empty()) return parcels;
+    std::erase_if(builds, [&](const SharedBuild& one) { return std::ranges::count(names, one.name) == 0; });
+  if (!builds.empty() || !names.empty()) return builds;
   throw Error(ErrorKind::bad_value, fmt::format("the store {} has no finished build", store.root().native()));
 }
 
@@ -78,7 +78,7 @@ void show_cache(const BuildOptions& options) {
     fmt::print("remote  {}{}\n", remote.shown(), remote.read_only ? " (read-only)" : "");
   }
   std::map<std::string, std::set<Digest>> products;
-  for (const Parcel& parcel : all_parcels(store)) products[parcel.name].insert(parcel.product);
+  for (const SharedBuild& shared : all_builds(store)) products[shared.name].insert(shared.product);
   if (!products.empty()) fmt::print("\n");
   for (const auto& [name, builds] : products) fmt::print("{}: {}\n", name, counted(builds.size(), "build"));
 }
@@ -111,7 +111,7 @@ bool may_be_replaced(const fs::path& file) {
 
 void export_cache(const BuildOptions& options, const std::string& file, const std::vector<std::string>& names) {
   const Store store(options.store);
-  const std::vector<Parcel> parcels = chosen_parcels(store, names);
+  const std::vector<SharedBuild> builds = chosen_builds(store, names);
   const fs::path destination = fs::absolute(file);
   const auto folder = identify(destination.parent_path());
   const auto present = identify(destination);
@@ -124,14 +124,14 @@ void export_cache(const BuildOptions& options, const std::string& file, const st
   }
   const ScratchArea beside(destination.parent_path());
   const fs::path draft = beside.path() / "bundle";
-  const auto done = write_bundle(store, parcels, [&](std::string_view bytes) { append_to_file(draft, bytes); });
+  const auto done = write_bundle(store, builds, [&](std::string_view bytes) { append_to_file(draft, bytes); });
   require_all(store, names, done);
-  if (done.empty()) require_all(store, {parcels.front().name}, done);
+  if (done.empty()) require_all(store, {builds.front().name}, done);
   fs::rename(draft, destination);
   fmt::print("exported {} to {} ({})\n", describe_builds(done), file, format_size(fs::file_size(destination)));
-  if (done.size() < parcels.size()) {
+  if (done.size() < builds.size()) {
     fmt::print("left out {} whose tools have changed or whose files were pruned\n",
-               counted(parcels.size() - done.size(), "build"));
+               counted(builds.size() - done.size(), "build"));
   }
 }
 
@@ -158,8 +158,8 @@ void push_cache(const BuildOptions& options, const std::vector<std::string>& nam
     troubles.push_back(fmt::format("cannot push to {}: {}", remote.shown(), trouble));
   });
   std::vector<std::string> done;
-  for (const Parcel& parcel : chosen_parcels(store, names)) {
-    if (remotes.publish(parcel, Cancellation()) > 0) done.push_back(parcel.name);
+  for (const SharedBuild& shared : chosen_builds(store, names)) {
+    if (remotes.publish(shared, Cancellation()) > 0) done.push_back(shared.name);
   }
   if (!troubles.empty()) throw Error(ErrorKind::system, fmt::to_string(fmt::join(troubles, "\n")));
   require_all(store, names, done);

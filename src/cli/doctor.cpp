@@ -9,18 +9,19 @@
 #include "base/text.h"
 #include "base/this_program.h"
 #include "cli/python.h"
-#include "frontend/input/flags.h"
-#include "frontend/input/release.h"
-#include "frontend/modules/module.h"
-#include "frontend/toolkits/amd_architectures.h"
-#include "frontend/toolkits/mismatches.h"
+#include "driver/direct.h"
+#include "sdk/compilers.h"
+#include "sdk/cuda/cuda.h"
+#include "sdk/mismatches.h"
+#include "sdk/release.h"
+#include "sdk/rocm/architectures.h"
 #include "store/upkeep.h"
 #include "toolchain/hints.h"
 
 namespace fatwood::cli {
 namespace {
 
-// Each has the function that fatwood._facts calls, which returns what went wrong or else nothing.
+// Each has the function that fatwood._cli.facts calls, which returns what went wrong or else nothing.
 constexpr std::string_view cxx_probe = R"(#include <stdexcept>
 extern "C" const char* probe(bool) {
   try { throw std::runtime_error("probe"); } catch (const std::exception&) { return nullptr; }
@@ -87,11 +88,6 @@ class Doctor {
     return fmt::format("{}, {}", split(answer_of(command, {"--version"}), '\n')[0], path.native());
   }
 
-  [[nodiscard]] Arguments tool_or(const std::string& name, const std::string& otherwise) const {
-    const Arguments named = frontend::tool_words(caller_.environment, name);
-    return named.empty() ? Arguments{otherwise} : named;
-  }
-
   void check_python() {
     facts_ = ask_python("describe");
     caller_ = caller_from(facts_);
@@ -100,7 +96,7 @@ class Doctor {
       add_problem(fmt::format("There is no Python.h in {}. Install Python's headers, as with apt install python3-dev.",
                               caller_.torch.python_headers.native()));
     }
-    const frontend::TorchInstall& torch = caller_.torch;
+    const TorchInstall& torch = caller_.torch;
     const std::string platform = !torch.hip_version.empty()    ? "ROCm " + torch.hip_version
                                  : !torch.cuda_version.empty() ? "CUDA " + torch.cuda_version
                                                                : "the CPU";
@@ -108,10 +104,10 @@ class Doctor {
          has_torch() ? fmt::format("{} for {}, {}", facts_["version"], platform, torch.package.native()) : "none");
   }
 
-  [[nodiscard]] bool has_torch() const { return caller_.torch.release != frontend::Release(); }
+  [[nodiscard]] bool has_torch() const { return caller_.torch.release != Release(); }
 
   void check_compiler() {
-    const Arguments cxx = frontend::cxx_command(caller_.environment);
+    const Arguments cxx = cxx_command(caller_.environment);
     if (!find_program(cxx[0], caller_.environment)) {
       throw Error(ErrorKind::missing_tool,
                   fmt::format("There is no {}. Install a C++ compiler, or name one in CXX.", cxx[0]));
@@ -125,7 +121,7 @@ class Doctor {
   auto find_toolkit(std::string_view label, bool is_expected, const Find& find) -> std::optional<decltype(find())> {
     try {
       return find();
-    } catch (const frontend::NoToolkit& error) {
+    } catch (const NoToolkit& error) {
       show(label, "none");
       if (is_expected) add_problem(error.what());
       return std::nullopt;
@@ -134,29 +130,27 @@ class Doctor {
 
   void check_cuda() {
     const Environment& environment = caller_.environment;
-    const auto toolkit = find_toolkit(
-        "CUDA", !caller_.torch.cuda_version.empty() || environment.contains("CUDA_HOME"),
-        [&] { return frontend::find_cuda_toolkit(frontend::with_any_cuda(caller_.torch), environment, true); });
-    if (!toolkit) return;
-    const auto release = frontend::release_of(*toolkit);
-    show("CUDA", fmt::format("{}, {}", release ? frontend::to_string(*release) : "of an unknown release",
-                             toolkit->home.native()));
-    add_problem(frontend::cuda_major_mismatch(caller_.torch, *toolkit));
-    const std::string version = answer_of(tool_or("PYTORCH_NVCC", toolkit->nvcc()), {"--version"});
+    const auto cuda = find_toolkit("CUDA", !caller_.torch.cuda_version.empty() || environment.contains("CUDA_HOME"),
+                                   [&] { return find_cuda(with_any_cuda(caller_.torch), environment, true); });
+    if (!cuda) return;
+    const auto release = release_of(cuda->toolkit);
+    show("CUDA",
+         fmt::format("{}, {}", release ? to_string(*release) : "of an unknown release", cuda->toolkit.home.native()));
+    add_problem(cuda_major_mismatch(caller_.torch, cuda->toolkit));
+    const std::string version = answer_of(cuda->nvcc, {"--version"});
     const std::size_t start = std::min(version.find("release "), version.size());
     show("nvcc", start == version.size() ? "does not tell its release"
                                          : split(std::string_view(version).substr(start), '\n')[0]);
-    show("nvcc's host", describe_compiler(frontend::nvcc_host_command(caller_.environment)));
+    show("nvcc's host", describe_compiler(nvcc_host_command(caller_.environment)));
     has_nvcc_ = true;
   }
 
   void check_rocm() {
-    const auto toolkit = find_toolkit("ROCm", !caller_.torch.hip_version.empty(), [&] {
-      return frontend::find_rocm_toolkit(caller_.torch, caller_.environment, true);
-    });
+    const auto toolkit = find_toolkit("ROCm", !caller_.torch.hip_version.empty(),
+                                      [&] { return find_rocm_toolkit(caller_.torch, caller_.environment, true); });
     if (!toolkit) return;
     show("ROCm", fmt::format("{}, with {}", toolkit->home.native(), join_shell_words(toolkit->hipcc)));
-    gpus_ = frontend::ask_rocm_for_gpus(*toolkit, caller_.environment);
+    gpus_ = ask_rocm_for_gpus(*toolkit, caller_.environment);
   }
 
   void check_gpus() {
@@ -191,7 +185,7 @@ class Doctor {
     const bool cuda = file.ends_with(".cu");
     write_file(folder_.path() / file, text);
     // Every toolkit that torch supports builds for sm_80.
-    const frontend::ModuleDescription module{
+    const ModuleDescription module{
         .name = "probe",
         .sources = {file},
         .architectures = nvidia_architectures_.empty() ? Arguments{"sm_80"} : nvidia_architectures_,
@@ -199,7 +193,7 @@ class Doctor {
         .directory = folder_.path()};
     const fs::path library = folder_.path() / (file + ".so");
     const BuildOptions options{.store = folder_.path() / "store", .interrupted = HeldSignals::any_has_come};
-    const BuildResult result = frontend::build_module(module, library, caller_, options);
+    const BuildResult result = build_module(module, library, caller_, options);
     show(label, fmt::format("built, {}, in {:.1f} s", name_of(result.units.at(0).mode), result.seconds));
     probes_.emplace_back(label, library);
   }
@@ -220,14 +214,14 @@ class Doctor {
     }
     const fs::path loaded = outcome["libstdc++"];
     if (loaded.empty()) return;
-    show("libstdc++", fmt::format("GLIBCXX_3.4.{}, {}", frontend::newest_glibcxx(loaded), loaded.native()));
-    add_problem(frontend::libstdcxx_mismatch(compilers_libstdcxx_, loaded));
+    show("libstdc++", fmt::format("GLIBCXX_3.4.{}, {}", newest_glibcxx(loaded), loaded.native()));
+    add_problem(libstdcxx_mismatch(compilers_libstdcxx_, loaded));
   }
 
   HeldSignals held_;
   TemporaryFolder folder_;
   Facts facts_;
-  frontend::Caller caller_ = caller_from({});
+  Caller caller_ = caller_from({});
   fs::path compilers_libstdcxx_;  // empty if there is no compiler
   bool has_nvcc_ = false;
   Arguments gpus_;

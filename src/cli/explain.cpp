@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "base/error.h"
-#include "build/explain.h"
+#include "engine/explain.h"
 
 namespace fatwood::cli {
 namespace {

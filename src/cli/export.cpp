@@ -7,11 +7,11 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "build/history.h"
 #include "cli/build_arguments.h"
-#include "frontend/exports/compile_commands.h"
-#include "frontend/exports/ninja_text.h"
-#include "frontend/torch/request.h"
+#include "engine/report/history.h"
+#include "export/compile_commands.h"
+#include "export/ninja_text.h"
+#include "plan/module_name.h"
 
 namespace fatwood::cli {
 namespace {
@@ -31,24 +31,20 @@ Request request_of_last_build(const std::string& name) {
                                                   name, store.root().native()));
   }
   // The last build may have been a later version in its process, but the library will have the name itself.
-  const std::string later_version = fmt::format("-DTORCH_EXTENSION_NAME={}_v", name);
-  const auto is_later_version = [&](const Source& source) {
-    return std::ranges::any_of(source.flags, [&](const std::string& flag) { return flag.starts_with(later_version); });
-  };
-  if (std::ranges::all_of(history->request.sources, is_later_version)) frontend::rename_module(history->request, name);
+  rename_to_first_version(history->request);
   return std::move(history->request);
 }
 
 Request request_to_export(const BuildArguments& given, const fs::path& folder) {
   const fs::path first = given.job.sources.at(0);
-  if (given.job.sources.size() == 1 && !frontend::has_source_suffix(first) && !is_module_file(first)) {
+  if (given.job.sources.size() == 1 && !has_source_suffix(first) && !is_module_file(first)) {
     given.allow_only({}, "the name of a build");
     return request_of_last_build(first);
   }
-  if (const auto module = given.module()) return frontend::make_request(*module, caller_for(*module));
-  frontend::FileBuild job = given.completed_job();
+  if (const auto module = given.module()) return make_request(*module, caller_for(*module));
+  FileBuild job = given.completed_job();
   if (job.output.empty()) job.output = folder / first.filename().replace_extension(".so");
-  return frontend::make_request(job);
+  return make_request(job);
 }
 
 fs::path default_output(const Request& request) {
@@ -70,12 +66,11 @@ void run_export(const ExportArguments& given) {
   make_folders(folder);
   // The commands start there.
   make_folders(request.working_directory);
-  if (file.extension() == ".json") return write_file_atomically(file, frontend::compile_commands(request));
+  if (file.extension() == ".json") return write_file_atomically(file, compile_commands(request));
 
   const fs::path& named = given.build.job.output;
   const fs::path output = named.empty() ? folder / default_output(request) : fs::absolute(named).lexically_normal();
-  const frontend::NinjaExport result =
-      frontend::export_for_ninja(request, folder / (output.filename().native() + ".objects"), output);
+  const NinjaExport result = export_for_ninja(request, folder / (output.filename().native() + ".objects"), output);
   for (const GeneratedFile& source : result.sources) {
     make_folders(source.path.parent_path());
     if (try_read_file(source.path) != source.text) write_file_atomically(source.path, source.text);

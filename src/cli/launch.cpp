@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/secrets.h"
 #include "base/this_program.h"
-#include "launcher/launcher.h"
+#include "driver/launcher.h"
 
 namespace fatwood::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/this_program.h"
-#include "frontend/input/release.h"
+#include "sdk/release.h"
 #include "toolchain/hints.h"
 
 namespace fatwood::cli {
@@ -32,7 +32,7 @@ Arguments python_command(std::string_view module, const Arguments& arguments) {
 }
 
 Facts ask_python(const std::string& function, const Arguments& arguments) {
-  Command command{python_command("fatwood._facts", {function}), {}, current_environment()};
+  Command command{python_command("fatwood._cli.facts", {function}), {}, current_environment()};
   append(command.arguments, arguments);
   const ProcessResult result = run_process(command, Cancellation(HeldSignals::any_has_come));
   if (!result.ok()) {
@@ -47,10 +47,10 @@ Facts ask_python(const std::string& function, const Arguments& arguments) {
   return facts;
 }
 
-frontend::Caller caller_from(Facts facts) {
-  frontend::Caller caller{.environment = current_environment()};
+Caller caller_from(Facts facts) {
+  Caller caller{.environment = current_environment()};
   caller.torch.package = facts["package"];
-  caller.torch.release = frontend::parse_release(facts["release"]).value_or(frontend::Release());
+  caller.torch.release = parse_release(facts["release"]).value_or(Release());
   caller.torch.cuda_version = facts["cuda_version"];
   caller.torch.hip_version = facts["hip_version"];
   caller.torch.cxx11_abi = facts["cxx11_abi"] != "0";

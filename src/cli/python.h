@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/files.h"
-#include "frontend/caller.h"
+#include "sdk/caller.h"
 
 namespace fatwood::cli {
 
@@ -16,10 +16,11 @@ namespace fatwood::cli {
 
 using Facts = std::map<std::string, std::string>;
 
-// Calls a function of the module fatwood._facts in that Python. Throws Error(missing_tool) with what Python printed.
+// Calls a function of the module fatwood._cli.facts in that Python. Throws Error(missing_tool) with what Python
+// printed.
 [[nodiscard]] Facts ask_python(const std::string& function, const Arguments& arguments = {});
 
 // This process, with the torch that `describe` has told of.
-[[nodiscard]] frontend::Caller caller_from(Facts facts);
+[[nodiscard]] Caller caller_from(Facts facts);
 
 }  // namespace fatwood::cli

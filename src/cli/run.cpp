@@ -27,7 +27,7 @@ void check_target(const Arguments& arguments) {
 
 void run_python(const Arguments& arguments) {
   check_target(arguments);
-  replace_this_program(python_command("fatwood._run", arguments));
+  replace_this_program(python_command("fatwood._cli.run", arguments));
 }
 
 }  // namespace fatwood::cli

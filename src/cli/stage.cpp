@@ -21,7 +21,7 @@ constexpr std::array<StageOption, 7> stage_options = {{
     {"-l,--library", "libraries", "A library to link, such as cublas"},
     {"-I,--include", "extra_include_paths", "A further folder of headers"},
     {"--cflags", "extra_cflags", "Further flags for C++ files"},
-    {"--cuda-cflags,--cuda-flags", "extra_cuda_cflags", "Further flags for CUDA and HIP files"},
+    {"--cuda-cflags", "extra_cuda_cflags", "Further flags for CUDA and HIP files"},
     {"--ldflags", "extra_ldflags", "Further flags for the link"},
 }};
 
@@ -40,7 +40,7 @@ void add_stage_command(CLI::App& app) {
   }
   stage->add_flag_callback(
       "-v,--verbose", [keep] { keep("verbose")("1"); }, "Print the commands");
-  stage->callback([words] { replace_this_program(python_command("fatwood._stage", *words)); });
+  stage->callback([words] { replace_this_program(python_command("fatwood._cli.stage", *words)); });
 }
 
 }  // namespace fatwood::cli

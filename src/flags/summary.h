@@ -11,15 +11,15 @@ namespace fatwood {
 
 // What a list of flags means for the way a source is built.
 struct FlagSummary {
-  std::string obstacle;  // names the first flag that rules out the fast path; empty if none does
-  Arguments compiling;   // the flags that still have a meaning once the source is preprocessed
+  Reason why_plain;     // names the first flag that rules out the fast path; empty if none does
+  Arguments compiling;  // the flags that still have a meaning once the source is preprocessed
   bool positions_matter = false;
   bool hides_preprocessing = false;   // a run with -E might not tell what the compiler reads
   bool has_side_outputs = false;      // as coverage has
   bool writes_beside_object = false;  // or may, or reads a profile there: the object's name and folder matter
 };
 
-// For GCC and Clang. A flag that the table lacks is an obstacle.
+// For GCC and Clang. A flag that the table lacks is an why_plain.
 [[nodiscard]] FlagSummary classify_host_flags(std::span<const std::string> flags);
 
 // For hipcc, and for Clang on HIP.

@@ -1,1 +1,1 @@
-fatwood_part(frontend USES fatwood_build tomlplusplus::tomlplusplus)
+fatwood_part(frontend USES fatwood_sdk tomlplusplus::tomlplusplus)

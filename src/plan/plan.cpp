@@ -1,28 +1,10 @@
 #include "plan/plan.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-
-#include "base/shell.h"
 
 namespace fatwood {
 
-std::string in_scratch(std::string_view file) { return fmt::format("{}/{}", scratch_mark, file); }
-
-std::string describe(const UnitPlan& plan) {
-  if (!plan.obstacle.empty()) return fmt::format("plain, as {}\n", plan.obstacle);
-  std::string text;
-  for (const View& view : plan.views) {
-    text += fmt::format("{} -> {}: {} {} -E\n", view.name, view.file, join_shell_words(view.compiler),
-                        join_shell_words(view.flags));
-  }
-  for (const Step& step : plan.steps) {
-    text += fmt::format("{} <- {} -> {}: {}\n", step.name, join_shell_words(step.inputs),
-                        join_shell_words(step.outputs), join_shell_words(step.arguments));
-  }
-  return text;
-}
+std::string in_scratch(std::string_view file) { return std::string(scratch_mark).append("/").append(file); }
 
 std::vector<std::vector<std::size_t>> prerequisites(const std::vector<Step>& steps) {
   std::vector<std::vector<std::size_t>> needs(steps.size());

@@ -36,8 +36,9 @@ struct Step {
   std::vector<std::string> outputs;  // those of use to a later step
   std::string checked_output;        // a file that is only looked at, to see that the tool did as expected
 
-  // Stands for the tool and its arguments in keys, without the paths that say where the sources are.
-  Digest meaning;
+  Digest tool;  // of the programs that it runs
+  // The arguments without those that only say where the sources and the files of other steps are.
+  Arguments portable_arguments;
   bool positions_matter = false;  // whether file names and line numbers get into the outputs, as with -g
 
   // If not empty, the tool reads this file alone, which is made of the inputs: the user's files, and then a slice.
@@ -68,7 +69,7 @@ struct UnitPlan {
   std::vector<std::string> objects;
   Environment environment;  // of the views and the steps
 
-  std::string obstacle;               // why there is no fast path; empty if there is one
+  Reason why_plain;                   // why there is no fast path; empty if there is one
   bool writes_beside_object = false;  // whether the plain command makes files that the user wants, as coverage does
 
   std::string remarks;     // what the compiler's driver says of the flags
@@ -77,9 +78,6 @@ struct UnitPlan {
   Digest host_fingerprint;
   bool host_is_clang = false;
 };
-
-// The plan as a shell would run it, for people and tests.
-[[nodiscard]] std::string describe(const UnitPlan& plan);
 
 // For each step, the positions of the steps that make its inputs.
 [[nodiscard]] std::vector<std::vector<std::size_t>> prerequisites(const std::vector<Step>& steps);

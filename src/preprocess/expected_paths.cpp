@@ -20,7 +20,7 @@ ExpectedPaths::ExpectedPaths(const SearchPath& search_path) {
   for (const SearchPath::Folder& folder : search_path.folders) folders_.insert(tidy(folder.path));
 }
 
-void ExpectedPaths::add(const Lookup& lookup) {
+void ExpectedPaths::add(const HeaderSearch& lookup) {
   // Clang looks for each folder before it looks into it.
   for (std::string_view name = lookup.header.name; !name.empty(); name = split_path(name).folder) {
     (name.starts_with('/') ? paths_ : names_).insert(tidy(name));

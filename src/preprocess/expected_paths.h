@@ -14,7 +14,7 @@ class ExpectedPaths {
  public:
   explicit ExpectedPaths(const SearchPath& search_path);
 
-  void add(const Lookup& lookup);
+  void add(const HeaderSearch& lookup);
 
   [[nodiscard]] bool has(std::string_view spelled) const;
 

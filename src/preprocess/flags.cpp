@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "base/cpp_text.h"
 #include "base/text.h"
 #include "flags/parser.h"
-#include "preprocess/literals.h"
+#include "plan/module_name.h"
 
 namespace fatwood::preprocess {
 namespace {
@@ -14,9 +15,10 @@ bool suits_saved_prefix(const Flag& flag) {
   return flag.is({"-x"}) || (flag.effect < Effect::whole && flag.effect != Effect::preprocesses_whole);
 }
 
-// A macro is left out of the key only if no other flag can expand to it.
+// Builds that differ only in the module's name share the headers that never use it, unless another flag can expand to
+// it.
 bool is_per_build(std::string_view macro, const PreprocessJob& job) {
-  return std::ranges::count(job.per_build_macros, macro) != 0 &&
+  return macro == module_name_macro &&
          std::ranges::count_if(job.flags, [&](const std::string& flag) { return contains(flag, macro); }) == 1;
 }
 

@@ -17,15 +17,15 @@ struct Target {
 
 class Forecaster {
  public:
-  Forecaster(const Unit& unit, const Prefix& prefix)
-      : unit_(unit), prefix_(prefix), resolver_(unit.view.search_path, unit.files, nullptr) {}
+  Forecaster(const Context& context, const Prefix& prefix)
+      : context_(context), prefix_(prefix), resolver_(context.facts.search_path, context.files, nullptr) {}
 
-  Forecast run(const std::vector<Lookup>& includes, std::size_t enough) {
-    for (const Lookup& lookup : includes) follow(lookup);
+  Forecast run(const std::vector<HeaderSearch>& includes, std::size_t enough) {
+    for (const HeaderSearch& lookup : includes) follow(lookup);
     while (!pending_.empty() && forecast_.new_bytes < enough) {
       std::vector<Target> level = std::exchange(pending_, {});
       for_each_index(level.size(), 64,
-                     [&](std::size_t index) { level[index].header = unit_.headers.any_version(level[index].path); });
+                     [&](std::size_t index) { level[index].header = context_.headers.any_version(level[index].path); });
       for (const Target& target : level) {
         if (target.header) arrive(target);
       }
@@ -34,12 +34,12 @@ class Forecaster {
   }
 
  private:
-  void follow(const Lookup& lookup) {
+  void follow(const HeaderSearch& lookup) {
     const std::string& name = lookup.header.name;
     const bool beside = lookup.header.quoted && resolver_.has_file(lookup.beside, name);
     if (!followed_.insert(beside ? join_path(lookup.beside, name) : lookup.header.spelling()).second) return;
     for (Match& match : resolver_.find(lookup)) {
-      const bool replaceable = match.folder != nullptr && !unit_.flags.quote_folders && !contains(name, "..");
+      const bool replaceable = match.folder != nullptr && !context_.flags.quote_folders && !contains(name, "..");
       pending_.push_back({.path = std::move(match.path), .searched_name = replaceable ? name : ""});
     }
   }
@@ -58,7 +58,7 @@ class Forecaster {
     for (const HeaderName& header : target.header->facts.includes) follow({header, header.quoted ? folder : ""});
   }
 
-  const Unit& unit_;
+  const Context& context_;
   const Prefix& prefix_;
   Resolver resolver_;
   Forecast forecast_;
@@ -69,8 +69,9 @@ class Forecaster {
 
 }  // namespace
 
-Forecast forecast(const Unit& unit, const Prefix& prefix, const std::vector<Lookup>& includes, std::size_t enough) {
-  return Forecaster(unit, prefix).run(includes, enough);
+Forecast forecast(const Context& context, const Prefix& prefix, const std::vector<HeaderSearch>& includes,
+                  std::size_t enough) {
+  return Forecaster(context, prefix).run(includes, enough);
 }
 
 }  // namespace fatwood::preprocess

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "preprocess/context.h"
 #include "preprocess/prefix.h"
-#include "preprocess/unit.h"
 
 namespace fatwood::preprocess {
 
@@ -20,7 +20,7 @@ struct Forecast {
 };
 
 // Stops early once new_bytes reaches `enough`.
-[[nodiscard]] Forecast forecast(const Unit& unit, const Prefix& prefix, const std::vector<Lookup>& includes,
+[[nodiscard]] Forecast forecast(const Context& context, const Prefix& prefix, const std::vector<HeaderSearch>& includes,
                                 std::size_t enough = std::numeric_limits<std::size_t>::max());
 
 }  // namespace fatwood::preprocess

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "base/cpp_text.h"
 #include "base/text.h"
-#include "preprocess/literals.h"
 
 namespace fatwood::preprocess {
 namespace {

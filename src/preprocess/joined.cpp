@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <span>
 
+#include "base/cpp_text.h"
 #include "preprocess/forecast.h"
 #include "preprocess/layer_builder.h"
-#include "preprocess/literals.h"
 #include "preprocess/resume.h"
 #include "preprocess/text_writer.h"
 
@@ -14,42 +14,43 @@ namespace {
 
 constexpr std::uint64_t layer_version = 3;  // of the rules that make a layer, and of its text
 
-Digest base_digest(const Unit& unit) {
+Digest base_digest(const Context& context) {
   Hasher hasher;
-  hasher.add(layer_version).add(unit.job.compiler_fingerprint).add(unit.job.compiler);
-  hasher.add(std::uint64_t{unit.job.keep_macros});
-  hasher.add(unit.flags.key).add(unit.flags.per_build_macros).add(unit.view.predefined_macros);
+  hasher.add(layer_version).add(context.job.compiler_fingerprint).add(context.job.compiler);
+  hasher.add(std::uint64_t{context.job.keep_macros});
+  hasher.add(context.flags.key).add(context.flags.per_build_macros).add(context.facts.predefined_macros);
   // These make system folders. CPATH is like -I, and counts by what is found through it.
-  for (const char* name : {"CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) hasher.add(variable(unit.job.environment, name));
+  for (const char* name : {"CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) hasher.add(variable(context.job.environment, name));
   return hasher.finish();
 }
 
 class Joiner {
  public:
-  Joiner(const Unit& unit, const SourceText& source)
-      : unit_(unit),
+  Joiner(const Context& context, const SourceText& source)
+      : context_(context),
         source_(source),
         opening_(source.opening()),
-        prefix_(base_digest(unit), unit.view.is_clang, unit.files) {}
+        prefix_(base_digest(context), context.facts.is_clang, context.files) {}
 
   Preprocessed run() {
     while (done_ < opening_.size() && take_next_header()) ++done_;
-    if (needs_whole_ || pieces_.empty()) return {.whole_reason = stop_reason_};
+    if (needs_whole_ || pieces_.empty()) return {.why_whole = stop_reason_};
 
     const std::size_t directives_done = opening_[done_ - 1].directives_done;
-    Sequel rest{.text = source_.copy_without(directives_done),
-                .includes = source_.includes_after(directives_done),
-                .source = &source_.facts()};
+    Remainder rest{.text = source_.copy_without(directives_done),
+                   .includes = source_.includes_after(directives_done),
+                   .source = &source_.facts()};
     for (const OpeningHeader& header : std::span(opening_).subspan(done_)) {
       if (header.forced) rest.forced.push_back(header.lookup.header.name);
     }
-    const Resumed run = resume(unit_, prefix_, rest);
-    if (!run.doubt.empty()) return {.whole_reason = run.doubt};
+    const Resumed run = resume(context_, prefix_, rest);
+    if (!run.why_whole.empty()) return {.why_whole = run.why_whole};
     quoted_names_.insert(run.pass->quoted_names_in_macros.begin(), run.pass->quoted_names_in_macros.end());
     for (const std::string& name : quoted_names_) {
-      if (unit_.resolver.has_file(unit_.source_folder(), name)) return {.whole_reason = "a macro may test for " + name};
+      if (context_.resolver.has_file(context_.source_folder(), name))
+        return {.why_whole = "a macro may test for " + name};
     }
-    run.pass->add_files_to(unit_.inputs);
+    run.pass->add_files_to(context_.inputs);
     result_.inputs.add(run.pass->more_inputs);
     return join(run);
   }
@@ -74,7 +75,7 @@ class Joiner {
   // False if the prefix ends before this header.
   bool take_next_header() {
     const OpeningHeader& header = opening_[done_];
-    const std::vector<Match> matches = unit_.resolver.find(header.lookup);
+    const std::vector<Match> matches = context_.resolver.find(header.lookup);
     if (matches.empty()) return stop(header.lookup.header.name + " is not found", true);
     const Match& match = matches.front();
     if (header.macros.empty() && is_finished(match.path)) return true;
@@ -86,14 +87,14 @@ class Joiner {
     bool reused = true;
     if (!saved) {
       if (!is_worth_saving()) return stop("the source opens with little to save");
-      const FileLock lock = unit_.store.lock(key, unit_.cancellation);
+      const FileLock lock = context_.store.lock(key, context_.cancellation);
       saved = find(key);
       reused = saved.has_value();
       if (!reused) saved = build(key, header);
       if (!saved) return stop(match.path + " could not be preprocessed alone", true);
     }
     Layer& layer = saved->layer;
-    if (!layer.refusal.empty()) return stop(layer.refusal, layer.needs_whole);
+    if (!layer.why_unsaved.empty()) return stop(layer.why_unsaved, layer.needs_whole);
 
     result_.inputs.add(layer.inputs);
     result_.reused_pieces += reused ? 1 : 0;
@@ -107,63 +108,65 @@ class Joiner {
 
   // Whether including the file does nothing, for its #pragma once.
   bool is_finished(const std::string& path) {
-    const HeaderPointer file = prefix_.has_once_files() ? unit_.headers.any_version(path) : nullptr;
+    const HeaderPointer file = prefix_.has_once_files() ? context_.headers.any_version(path) : nullptr;
     const auto known = file ? prefix_.knows(*file) : std::nullopt;
     if (!known || known->repeat != Repeat::once) return false;
-    unit_.inputs.add_file(path, file->content, file->settled_identity());
+    context_.inputs.add_file(path, file->content, file->settled_identity());
     return true;
   }
 
   [[nodiscard]] bool is_worth_saving() const {
-    std::vector<Lookup> includes;
+    std::vector<HeaderSearch> includes;
     for (const OpeningHeader& header : std::span(opening_).subspan(done_)) includes.push_back(header.lookup);
-    const std::size_t enough = unit_.job.smallest_saved_bytes;
-    return forecast(unit_, prefix_, includes, enough).new_bytes >= enough;
+    const std::size_t enough = context_.job.smallest_saved_bytes;
+    return forecast(context_, prefix_, includes, enough).new_bytes >= enough;
   }
 
   [[nodiscard]] std::optional<Saved> with_text(Layer layer) const {
-    auto text = layer.refusal.empty() ? unit_.store.read_blob(layer.text) : MappedFile();
+    auto text = layer.why_unsaved.empty() ? context_.store.read_blob(layer.text) : MappedFile();
     return text ? std::optional(Saved{std::move(layer), std::move(*text)}) : std::nullopt;
   }
 
   [[nodiscard]] std::optional<Saved> find(const Digest& key) const {
-    auto layer = load_layer(unit_.store, key);
-    const auto stamp_holds = [&](const Stamp& stamp) { return stamp.holds(unit_.compiler.surroundings()); };
-    const bool holds = layer && std::ranges::all_of(layer->inputs.stamps, stamp_holds) &&
-                       !first_change(layer->inputs.lists, unit_.store, unit_.files) &&
-                       resolve_all(layer->lookups, unit_.resolver) == layer->resolution;
+    auto layer = load_layer(context_.store, key);
+    const auto still_holds = [&](const Fingerprint& fingerprint) {
+      return fingerprint.holds(context_.compiler.surroundings());
+    };
+    const bool holds = layer && std::ranges::all_of(layer->inputs.fingerprints, still_holds) &&
+                       !first_change(layer->inputs.lists, context_.store, context_.files) &&
+                       resolve_all(layer->lookups, context_.resolver) == layer->resolution;
     return holds ? with_text(std::move(*layer)) : std::nullopt;
   }
 
   [[nodiscard]] std::optional<Saved> build(const Digest& key, const OpeningHeader& header) const {
-    auto layer = build_layer(unit_, prefix_, header);
+    auto layer = build_layer(context_, prefix_, header);
     if (!layer) return std::nullopt;
-    save_layer(unit_.store, key, *layer);
+    save_layer(context_.store, key, *layer);
     return with_text(std::move(*layer));
   }
 
   Preprocessed join(const Resumed& run) {
-    const std::string name = quote_file_name(unit_.job.source.native());
+    const std::string name = quote_file_name(context_.job.source.native());
     std::size_t size = run.pass->process.standard_output.size();
     for (const Piece& piece : pieces_) size += piece.text.text().size();
-    TextWriter writer(unit_.job.keep_macros);
+    TextWriter writer(context_.job.keep_macros);
     writer.reserve(size);
     writer.begin({name}, run.pass->transcript->directory_marker);
     for (const Piece& piece : pieces_) {
-      const Place includer = piece.header->forced ? command_line : Place{name};
+      const MarkerFile includer = piece.header->forced ? command_line : MarkerFile{name};
       const std::size_t offset = writer.write_piece(includer, piece.header->line_number, piece.text.text());
       result_.prefix.push_back({.offset = offset, .size = piece.text.text().size(), .digest = piece.digest});
     }
     writer.write(*run.pass->transcript, run.first_event, run.cut);
     result_.text = writer.take_text();
-    if (unit_.compiler.names_scratch(
+    if (context_.compiler.names_scratch(
             std::string_view(result_.text).substr(result_.prefix.back().offset + result_.prefix.back().size))) {
-      return {.whole_reason = "the source uses __BASE_FILE__"};
+      return {.why_whole = "the source uses __BASE_FILE__"};
     }
     return std::move(result_);
   }
 
-  const Unit& unit_;
+  const Context& context_;
   const SourceText& source_;
   std::vector<OpeningHeader> opening_;
   std::size_t done_ = 0;  // of the opening's headers
@@ -177,6 +180,8 @@ class Joiner {
 
 }  // namespace
 
-Preprocessed preprocess_after_prefix(const Unit& unit, const SourceText& source) { return Joiner(unit, source).run(); }
+Preprocessed preprocess_after_prefix(const Context& context, const SourceText& source) {
+  return Joiner(context, source).run();
+}
 
 }  // namespace fatwood::preprocess

@@ -13,11 +13,11 @@ Layer decode(std::string_view bytes) {
   BinaryReader in(bytes);
   Layer layer{.inputs = read_inputs(in)};
   layer.lookups.resize(in.count());
-  for (Lookup& lookup : layer.lookups) {
+  for (HeaderSearch& lookup : layer.lookups) {
     lookup = {{std::string(in.text()), in.number() != 0}, std::string(in.text()), in.number() != 0};
   }
   layer.resolution = in.digest();
-  layer.refusal = in.text();
+  layer.why_unsaved = in.text();
   layer.needs_whole = in.number() != 0;
   layer.text = in.digest();
   layer.macros.resize(in.count());
@@ -37,10 +37,10 @@ void save_layer(const Store& store, const Digest& key, const Layer& layer) {
   BinaryWriter out;
   write_inputs(out, layer.inputs);
   out.number(layer.lookups.size());
-  for (const Lookup& lookup : layer.lookups) {
+  for (const HeaderSearch& lookup : layer.lookups) {
     out.text(lookup.header.name).number(lookup.header.quoted).text(lookup.beside).number(lookup.everywhere);
   }
-  out.digest(layer.resolution).text(layer.refusal).number(layer.needs_whole);
+  out.digest(layer.resolution).text(layer.why_unsaved).number(layer.needs_whole);
   out.digest(layer.text).number(layer.macros.size());
   for (const Layer::MacroLine& line : layer.macros) out.text(line.text).text(line.flags);
   out.number(layer.counter).number(layer.files.size());
@@ -60,9 +60,9 @@ std::optional<Layer> load_layer(const Store& store, const Digest& key) {
   }
 }
 
-Digest resolve_all(const std::vector<Lookup>& lookups, Resolver& resolver) {
+Digest resolve_all(const std::vector<HeaderSearch>& lookups, Resolver& resolver) {
   Hasher hasher;
-  for (const Lookup& lookup : lookups) {
+  for (const HeaderSearch& lookup : lookups) {
     const std::vector<Match> matches = resolver.find(lookup);
     hasher.add(matches.size());
     for (const Match& match : matches) {

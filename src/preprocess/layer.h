@@ -27,11 +27,11 @@ struct Layer {
 
   // The layer holds while these do, and the lookups end where they did.
   Inputs inputs;
-  std::vector<Lookup> lookups;
+  std::vector<HeaderSearch> lookups;
   Digest resolution;
 
   // If not empty, why the header cannot be saved. That is worth remembering, since finding out costs a run.
-  std::string refusal;
+  Reason why_unsaved;
   bool needs_whole = false;  // the cause is also one against preprocessing it as part of the rest
 
   Digest text;  // a blob
@@ -49,6 +49,6 @@ void save_layer(const Store& store, const Digest& key, const Layer& layer);
 [[nodiscard]] std::optional<Layer> load_layer(const Store& store, const Digest& key);
 
 // A digest of where the lookups end now.
-[[nodiscard]] Digest resolve_all(const std::vector<Lookup>& lookups, Resolver& resolver);
+[[nodiscard]] Digest resolve_all(const std::vector<HeaderSearch>& lookups, Resolver& resolver);
 
 }  // namespace fatwood::preprocess

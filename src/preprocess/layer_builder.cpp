@@ -78,36 +78,38 @@ void collect_hidden_state(const Resumed& run, const OpeningHeader& header, const
 
 }  // namespace
 
-std::optional<Layer> build_layer(const Unit& unit, const Prefix& prefix, const OpeningHeader& header) {
-  Sequel sequel{.text = header.macros + header.line};
+std::optional<Layer> build_layer(const Context& context, const Prefix& prefix, const OpeningHeader& header) {
+  Remainder remainder{.text = header.macros + header.line};
   if (header.forced) {
-    sequel.forced = {header.lookup.header.name};
+    remainder.forced = {header.lookup.header.name};
   } else {
-    sequel.includes = {header.lookup};
+    remainder.includes = {header.lookup};
   }
-  const Resumed run = resume(unit, prefix, sequel);
+  const Resumed run = resume(context, prefix, remainder);
   Pass& pass = *run.pass;
-  if (!pass.transcript || !pass.distrust.empty()) return std::nullopt;
+  if (!pass.transcript || !pass.why_uncacheable.empty()) return std::nullopt;
 
   InputList inputs;
   pass.add_files_to(inputs);
-  Layer layer{.inputs = {.lists = {inputs.save(unit.store)}}, .lookups = std::move(pass.lookups), .refusal = run.doubt};
-  layer.resolution = resolve_all(layer.lookups, unit.resolver);
+  Layer layer{.inputs = {.lists = {inputs.save(context.store)}},
+              .lookups = std::move(pass.lookups),
+              .why_unsaved = run.why_whole};
+  layer.resolution = resolve_all(layer.lookups, context.resolver);
   // An error may come of a per-build macro, which the rest of the source is given.
-  layer.needs_whole = !run.doubt.empty() && pass.process.ok();
-  if (layer.refusal.empty()) layer.refusal = find_unsavable(run, header);
-  if (!layer.refusal.empty()) return layer;
+  layer.needs_whole = !run.why_whole.empty() && pass.process.ok();
+  if (layer.why_unsaved.empty()) layer.why_unsaved = find_unsavable(run, header);
+  if (!layer.why_unsaved.empty()) return layer;
 
-  TextWriter writer(unit.job.keep_macros);
+  TextWriter writer(context.job.keep_macros);
   writer.reserve(pass.process.standard_output.size());
   writer.write(*pass.transcript, run.first_event, run.cut);
-  if (unit.compiler.names_scratch(writer.piece())) {
-    layer.refusal = "a header uses __BASE_FILE__";
+  if (context.compiler.names_scratch(writer.piece())) {
+    layer.why_unsaved = "a header uses __BASE_FILE__";
     layer.needs_whole = true;
     return layer;
   }
-  layer.inputs.stamps = pass.more_inputs.stamps;
-  layer.text = unit.store.put_blob(writer.piece());
+  layer.inputs.fingerprints = pass.more_inputs.fingerprints;
+  layer.text = context.store.put_blob(writer.piece());
   layer.counter = pass.counter;
   const std::vector<std::string> pushed_by_source = find_facts(header.macros).pushed_macros;
   const MacroStacks stacks = follow_macro_stacks(run, prefix, {pushed_by_source.begin(), pushed_by_source.end()});

@@ -10,6 +10,7 @@ namespace fatwood::preprocess {
 
 // Preprocesses one header after a prefix, and puts its text and its list of files into the store. Nothing if the
 // outcome says nothing about the next time: the compiler stopped early, or a file was changing.
-[[nodiscard]] std::optional<Layer> build_layer(const Unit& unit, const Prefix& prefix, const OpeningHeader& header);
+[[nodiscard]] std::optional<Layer> build_layer(const Context& context, const Prefix& prefix,
+                                               const OpeningHeader& header);
 
 }  // namespace fatwood::preprocess

@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/cpp_text.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "preprocess/literals.h"
 
 namespace fatwood::preprocess {
 namespace {

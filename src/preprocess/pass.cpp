@@ -5,11 +5,11 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/cpp_text.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "deps/record.h"
 #include "preprocess/expected_paths.h"
-#include "preprocess/literals.h"
 
 namespace fatwood::preprocess {
 namespace {
@@ -23,16 +23,16 @@ bool looks_beside_itself(const HeaderFacts& facts) {
 // their successes, and a file that it read but we did not find shows that we have misunderstood it.
 class Reconstruction {
  public:
-  Reconstruction(const Unit& unit, const PassRequest& request, Pass& pass, const Trace& trace)
-      : unit_(unit), request_(request), pass_(pass), transcript_(*pass.transcript), trace_(trace) {}
+  Reconstruction(const Context& context, const PassRequest& request, Pass& pass, const Trace& trace)
+      : context_(context), request_(request), pass_(pass), transcript_(*pass.transcript), trace_(trace) {}
 
   // False if a file was too new to be sure of.
   bool run() {
     name_visits();
     look_up({.header = {.name = "stdc-predef.h"}}, false);  // GCC includes it unasked
     for (const std::string& name : request_.forced) {
-      look_up(unit_.forced_lookup(name), false);
-      for (const char* suffix : {".gch", ".pch"}) expected_.add(unit_.forced_lookup(name + suffix));
+      look_up(context_.forced_lookup(name), false);
+      for (const char* suffix : {".gch", ".pch"}) expected_.add(context_.forced_lookup(name + suffix));
     }
     for (const Event& event : transcript_.events) {
       if (event.kind == Event::Kind::include && event.place != command_line) repeat_include(event);
@@ -53,9 +53,10 @@ class Reconstruction {
  private:
   void name_visits() {
     for (const Visit& visit : transcript_.visits) {
-      pass_.visited.push_back({absolute_path(unquote_file_name(visit.place.quoted_name), unit_.job.working_directory)});
+      pass_.visited.push_back(
+          {absolute_path(unquote_file_name(visit.place.quoted_name), context_.job.working_directory)});
     }
-    pass_.visited.front().path = unit_.job.source;
+    pass_.visited.front().path = context_.job.source;
     for (const std::uint32_t visit : transcript_.quoted_visits) {
       pass_.visited[visit].path = pass_.visited[transcript_.visits[visit].parent].path;
     }
@@ -65,13 +66,13 @@ class Reconstruction {
     return split_path(pass_.visited[visit].path).folder;
   }
 
-  void look_up(Lookup lookup, bool by_header) {
+  void look_up(HeaderSearch lookup, bool by_header) {
     if (!lookup.header.quoted) lookup.beside.clear();
     std::string key =
         lookup.header.spelling() + lookup.beside + (lookup.everywhere ? '*' : ' ') + (by_header ? 'h' : 's');
     if (!done_.insert(std::move(key)).second) return;
     expected_.add(lookup);
-    for (Match& match : unit_.resolver.find(lookup)) note_found(std::move(match.path));
+    for (Match& match : context_.resolver.find(lookup)) note_found(std::move(match.path));
     if (by_header) pass_.lookups.push_back(std::move(lookup));
   }
 
@@ -101,11 +102,11 @@ class Reconstruction {
 
   void read_found() {
     for_each_index(unread_.size(), 64, [&](std::size_t index) {
-      unread_[index]->second = unit_.headers.version_since(unread_[index]->first, trace_.began_ns);
+      unread_[index]->second = context_.headers.version_since(unread_[index]->first, trace_.began_ns);
     });
     for (const auto* entry : std::exchange(unread_, {})) {
       if (entry->second) continue;
-      pass_.distrust = entry->first + " changed while it was being read";
+      pass_.why_uncacheable = entry->first + " changed while it was being read";
       sure_ = false;
     }
   }
@@ -123,7 +124,7 @@ class Reconstruction {
         file.header = entry->second;
         continue;
       }
-      if (unit_.compiler.names_scratch(file.path)) continue;
+      if (context_.compiler.names_scratch(file.path)) continue;
       if (const auto identity = identify(file.path.c_str())) {
         for (auto [entry, end] = by_inode.equal_range(identity->inode); entry != end; ++entry) {
           if (entry->second->second->identity != identity) continue;
@@ -136,7 +137,8 @@ class Reconstruction {
   }
 
   void take_unexpected(Pass::File& file, bool forced) {
-    if (!forced && pass_.distrust.empty()) pass_.distrust = "it is not clear how the compiler found " + file.path;
+    if (!forced && pass_.why_uncacheable.empty())
+      pass_.why_uncacheable = "it is not clear how the compiler found " + file.path;
     note_found(file.path);
     read_found();
     file.header = pass_.found.at(file.path);
@@ -148,7 +150,7 @@ class Reconstruction {
       const auto access = trace_.paths.find(path);
       if (!header || access == trace_.paths.end()) continue;
       if (!access->second.absent && access->second.was_of(header->identity)) continue;
-      pass_.distrust = path + " changed while it was being read";
+      pass_.why_uncacheable = path + " changed while it was being read";
       sure_ = false;
     }
   }
@@ -158,14 +160,14 @@ class Reconstruction {
     for (const auto& [path, header] : pass_.found) {
       if (header) known_inodes.insert(header->identity.inode);
     }
-    const Trace& usual = *unit_.view.trace;
+    const Trace& usual = *context_.facts.trace;
     const std::string_view copy_folder = split_path(request_.file).folder;
-    Trace rest{.began_ns = trace_.began_ns, .asked_time = trace_.asked_time, .doubt = trace_.doubt};
+    Trace rest{.began_ns = trace_.began_ns, .asked_time = trace_.asked_time, .why_uncacheable = trace_.why_uncacheable};
     std::ranges::set_difference(trace_.variables, usual.variables, std::inserter(rest.variables, rest.variables.end()));
     for (const auto& [path, access] : trace_.paths) {
-      if (is_within(path, unit_.compiler.scratch().native())) {
+      if (is_within(path, context_.compiler.scratch().native())) {
         pass_.looked_beside_copy |= access.absent && is_within(path, copy_folder) &&
-                                    !expected_.has(unit_.source_folder() + path.substr(copy_folder.size()));
+                                    !expected_.has(context_.source_folder() + path.substr(copy_folder.size()));
       } else if (path != request_.file && !usual.paths.contains(path) && !expected_.has(path)) {
         const auto identity = identify(path.c_str());
         if (identity && !access.absent &&
@@ -175,22 +177,22 @@ class Reconstruction {
         rest.paths.emplace(path, access);
       }
     }
-    rest.forget(unit_.compiler.scratch());
+    rest.forget(context_.compiler.scratch());
     if (rest.asked_time) pass_.unexpected = "the date or the time";
     if (!rest.paths.empty()) pass_.unexpected = rest.paths.begin()->first;
-    pass_.more_inputs = record(rest, Reading::project, unit_.compiler.surroundings());
-    pass_.more_inputs.add(Inputs{.stamps = links_on(respelled_, unit_.compiler.surroundings())});
-    if (pass_.more_inputs.doubt == trace_.doubt) return;
+    pass_.more_inputs = record(rest, Reading::project, context_.compiler.surroundings());
+    pass_.more_inputs.add(Inputs{.fingerprints = links_on(respelled_, context_.compiler.surroundings())});
+    if (pass_.more_inputs.why_uncacheable == trace_.why_uncacheable) return;
     std::this_thread::sleep_for(settling_time);
     sure_ = false;
   }
 
-  const Unit& unit_;
+  const Context& context_;
   const PassRequest& request_;
   Pass& pass_;
   const Transcript& transcript_;
   const Trace& trace_;
-  ExpectedPaths expected_{unit_.view.search_path};
+  ExpectedPaths expected_{context_.facts.search_path};
   std::unordered_set<std::string> done_;
   std::unordered_set<std::string_view> lines_done_;  // nine in ten of torch's #include lines are repeats
   std::vector<std::pair<const std::string, HeaderPointer>*> unread_;
@@ -216,18 +218,18 @@ void Pass::add_files_to(InputList& inputs) const {
   }
 }
 
-std::unique_ptr<Pass> run_pass(const Unit& unit, const PassRequest& request) {
+std::unique_ptr<Pass> run_pass(const Context& context, const PassRequest& request) {
   constexpr int most_runs = 3;
   for (int run = 1;; ++run) {
     auto pass = std::make_unique<Pass>();
-    Observed observed = unit.compiler.preprocess(request.flags, request.file);
+    Observed observed = context.compiler.preprocess(request.flags, request.file);
     pass->process = std::move(observed.process);
     std::string_view output = pass->process.standard_output;
     const auto counter = request.has_counter_probe ? take_counter(output) : std::nullopt;
     if (request.has_counter_probe ? !counter : !pass->process.ok()) return pass;
     pass->counter = counter.value_or(0);
     pass->transcript = read_transcript(output);
-    if (!pass->transcript || Reconstruction(unit, request, *pass, observed.trace).run() || run == most_runs)
+    if (!pass->transcript || Reconstruction(context, request, *pass, observed.trace).run() || run == most_runs)
       return pass;
   }
 }

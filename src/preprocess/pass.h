@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "preprocess/context.h"
 #include "preprocess/transcript.h"
-#include "preprocess/unit.h"
 
 namespace fatwood::preprocess {
 
@@ -27,7 +27,7 @@ struct Pass {
 
   std::vector<File> visited;                     // by visit; no header for the source and our own files
   std::map<std::string, HeaderPointer> found;    // every file that was read, or looked for and found
-  std::vector<Lookup> lookups;                   // made by headers
+  std::vector<HeaderSearch> lookups;             // made by headers
   std::set<std::string> quoted_names_in_macros;  // which __has_include may look for beside any file
 
   // What the run took that no #include and no __has_include of a plain name accounts for.
@@ -35,7 +35,7 @@ struct Pass {
   std::string unexpected;           // the first such thing, as a phrase
   bool looked_beside_copy = false;  // for a name that may be beside the source itself
 
-  std::string distrust;  // why this may not be what the compiler saw
+  Reason why_uncacheable;  // why this may not be what the compiler saw
 
   void add_files_to(InputList& inputs) const;
 };
@@ -51,6 +51,6 @@ struct PassRequest {
 };
 
 // Runs again if a file was too new to be sure of.
-[[nodiscard]] std::unique_ptr<Pass> run_pass(const Unit& unit, const PassRequest& request);
+[[nodiscard]] std::unique_ptr<Pass> run_pass(const Context& context, const PassRequest& request);
 
 }  // namespace fatwood::preprocess

@@ -31,13 +31,13 @@ void Prefix::add(const Digest& key, Layer layer) {
   pushed_.insert(added.pushed_names.begin(), added.pushed_names.end());
 }
 
-std::optional<Prefix::Acquaintance> Prefix::knows(const Header& header) const {
-  std::optional<Acquaintance> known;
+std::optional<Prefix::SeenHeader> Prefix::knows(const Header& header) const {
+  std::optional<SeenHeader> known;
   for (auto [entry, end] = by_content_.equal_range(header.content.low); entry != end; ++entry) {
     const Layer::File& file = *entry->second;
     if (file.content != header.content) continue;
     const auto identity = files_.identity(file.path);
-    if (identity == header.identity) return Acquaintance{.same_file = true, .repeat = file.repeat};
+    if (identity == header.identity) return SeenHeader{.same_file = true, .repeat = file.repeat};
     // GCC takes a copy for the same file if it was written in the same second, as pip may write two that torch has.
     // Clang never does.
     if (is_clang_ || (file.repeat != Repeat::once && file.repeat != Repeat::maybe_once)) continue;

@@ -17,7 +17,7 @@ namespace fatwood::preprocess {
 class Prefix {
  public:
   // How the prefix has met a file's content.
-  struct Acquaintance {
+  struct SeenHeader {
     bool same_file = false;
     Repeat repeat = Repeat::open;
   };
@@ -34,7 +34,7 @@ class Prefix {
   [[nodiscard]] bool may_have_pushed(std::string_view macro) const { return pushed_.contains(macro); }
   // The names that the restoring header itself pushes and pops.
   [[nodiscard]] std::vector<std::string_view> popped_names() const;
-  [[nodiscard]] std::optional<Acquaintance> knows(const Header& header) const;
+  [[nodiscard]] std::optional<SeenHeader> knows(const Header& header) const;
 
   // A header that restores the macros and __COUNTER__. Names whose state is not known are poisoned in it, along with
   // `also_forbidden`, so that a run which depends on one fails.

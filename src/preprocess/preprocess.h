@@ -32,8 +32,6 @@ struct PreprocessJob {
 
   bool use_prefix = true;
   bool keep_macros = false;  // leaves the #define and #undef lines of headers in the text, for restore.h
-  // Macros that -D sets anew for each build. Builds that differ only in them share the headers that never use them.
-  std::vector<std::string> per_build_macros = {"TORCH_EXTENSION_NAME"};
   // Saving a header costs a process, so it is done only if the opening has this many bytes of headers still to read.
   std::size_t smallest_saved_bytes = std::size_t{256} * 1024;
 };
@@ -57,7 +55,7 @@ struct Preprocessed {
 
   std::vector<SavedPiece> prefix;  // in order; empty if the whole was preprocessed
   std::size_t reused_pieces = 0;   // how many of them were in the store already
-  std::string whole_reason;        // why the whole was preprocessed
+  Reason why_whole;                // why the whole was preprocessed
 
   Inputs inputs;  // they cover the source, unless the job gave its text
   // A precompiled header that a compile may take in place of a header's text, as a preprocessor never does. It is

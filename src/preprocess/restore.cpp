@@ -5,10 +5,9 @@
 #include <set>
 #include <unordered_set>
 
+#include "base/cpp_text.h"
 #include "base/text.h"
-#include "preprocess/literals.h"
 #include "preprocess/text_writer.h"
-#include "preprocess/tokens.h"
 
 namespace fatwood::preprocess {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 // A trial has this word and a number in place of each #include's tokens.
 constexpr std::string_view include_mark = "__fatwood_include_";
 // A system header, so that no compiler warns of what is done there.
-constexpr Place our_own{.quoted_name = "\"<fatwood>\"", .flags = " 3"};
+constexpr MarkerFile our_own{.quoted_name = "\"<fatwood>\"", .flags = " 3"};
 // Each finds the uses of __COUNTER__ by the libraries before one of the user's.
 constexpr int most_trials = 8;
 constexpr std::uint64_t most_counts = 1'000'000;
@@ -59,7 +58,7 @@ class Numbering {
     if (!name.empty()) name_ = name;
   }
 
-  [[nodiscard]] Place place() const { return {name_}; }
+  [[nodiscard]] MarkerFile place() const { return {name_}; }
   [[nodiscard]] std::size_t line(std::size_t physical) const { return physical + shift_; }
   // Whether a condition or a macro has a say in it.
   [[nodiscard]] bool is_lost() const { return is_lost_; }
@@ -90,7 +89,7 @@ class Restoration::Writer {
   }
 
  private:
-  void mark(const Place& place, std::size_t line, std::string_view step = "") {
+  void mark(const MarkerFile& place, std::size_t line, std::string_view step = "") {
     out_.append("# ").append(std::to_string(line)).append(" ").append(place.quoted_name);
     out_.append(step).append(place.flags).push_back('\n');
   }
@@ -101,7 +100,7 @@ class Restoration::Writer {
 
   void write_users_file(std::size_t visit, std::string_view step) {
     const UsersFile& file = whole_.files_.at(visit);
-    const Place place{transcript_.visits[visit].place.quoted_name};
+    const MarkerFile place{transcript_.visits[visit].place.quoted_name};
     const std::size_t end = transcript_.visits[visit].end;
     std::size_t child = visit + 1;
     mark(place, 1, step);
@@ -143,7 +142,7 @@ class Restoration::Writer {
     if (child < end) throw refusal();
   }
 
-  void write_include(std::size_t visit, const Place& includer, std::size_t line) {
+  void write_include(std::size_t visit, const MarkerFile& includer, std::size_t line) {
     if (whole_.files_.contains(visit)) {
       mark(includer, line);
       write_users_file(visit, " 1");
@@ -190,10 +189,10 @@ class Restoration::Writer {
   }
 
   // Each at its own place, which messages name and which decides whether it is a system header's.
-  void write_macros(const Visit& visit, const Place& includer, std::size_t line) {
+  void write_macros(const Visit& visit, const MarkerFile& includer, std::size_t line) {
     mark(includer, line);
     mark(visit.place, 1, " 1");
-    Place place = visit.place;
+    MarkerFile place = visit.place;
     std::size_t next_line = 1;
     for (std::size_t index = visit.enter_event; index < visit.leave_event; ++index) {
       const Event& event = transcript_.events[index];
@@ -204,7 +203,7 @@ class Restoration::Writer {
         out_.append("#undef ").append(event.macro()).push_back('\n');
       }
       const std::string_view on_entry = transcript_.visits[event.visit].place.flags;
-      const Place own{event.place.quoted_name, on_entry.empty() ? event.place.flags : on_entry};
+      const MarkerFile own{event.place.quoted_name, on_entry.empty() ? event.place.flags : on_entry};
       if (own != place || event.line != next_line) mark(place = own, event.line);
       out_ += event.text;
       next_line = event.line + event.line_count;

@@ -29,10 +29,10 @@ void write_stand_ins(const fs::path& mirror, const std::set<std::string>& names)
 // Decides whether a run may stand for the same text in a whole preprocess, and what to cut from it.
 class Judge {
  public:
-  Judge(const Prefix& prefix, const Sequel& sequel, Resumed& result)
-      : prefix_(prefix), sequel_(sequel), result_(result), pass_(*result.pass), transcript_(*pass_.transcript) {}
+  Judge(const Prefix& prefix, const Remainder& remainder, Resumed& result)
+      : prefix_(prefix), remainder_(remainder), result_(result), pass_(*result.pass), transcript_(*pass_.transcript) {}
 
-  std::string find_doubt(const std::string& restoring_path) {
+  std::string find_difference(const std::string& restoring_path) {
     if (transcript_.imports) return "a file has an #import";
     if (!transcript_.complete || !transcript_.quoted_visits.empty()) return "a file has line markers of its own";
     if (!find_start(restoring_path)) return "the compiler includes a file that its flags do not name";
@@ -65,10 +65,10 @@ class Judge {
     const auto before = std::span(transcript_.events).first(visit.enter_event);
     const auto after = std::span(transcript_.visits).subspan(visit.end);
     return std::ranges::none_of(before, is_text) &&
-           std::ranges::count(after, true, &Visit::forced) <= std::ssize(sequel_.forced);
+           std::ranges::count(after, true, &Visit::forced) <= std::ssize(remainder_.forced);
   }
 
-  [[nodiscard]] std::optional<Prefix::Acquaintance> acquaintance(std::size_t visit) const {
+  [[nodiscard]] std::optional<Prefix::SeenHeader> acquaintance(std::size_t visit) const {
     const HeaderPointer& header = pass_.visited[visit].header;
     return header ? prefix_.knows(*header) : std::nullopt;
   }
@@ -112,7 +112,7 @@ class Judge {
       pushed_.insert(facts.pushed_macros.begin(), facts.pushed_macros.end());
     };
     for (const std::string_view name : prefix_.popped_names()) pushed_.insert(name);
-    if (sequel_.source != nullptr) add(*sequel_.source);
+    if (remainder_.source != nullptr) add(*remainder_.source);
     for (const Pass::File& file : pass_.visited) {
       if (file.header) add(file.header->facts);
     }
@@ -125,7 +125,7 @@ class Judge {
   }
 
   const Prefix& prefix_;
-  const Sequel& sequel_;
+  const Remainder& remainder_;
   Resumed& result_;
   const Pass& pass_;
   const Transcript& transcript_;
@@ -136,40 +136,41 @@ class Judge {
 
 }  // namespace
 
-Resumed resume(const Unit& unit, const Prefix& prefix, const Sequel& sequel) {
-  const bool is_rest = sequel.source != nullptr;
-  const std::string restoring_path = unit.compiler.make_folder() / "saved.h";
-  write_file(restoring_path, prefix.restoring_header(is_rest ? Arguments{} : unit.flags.per_build_macros));
+Resumed resume(const Context& context, const Prefix& prefix, const Remainder& remainder) {
+  const bool is_rest = remainder.source != nullptr;
+  const std::string restoring_path = context.compiler.make_folder() / "saved.h";
+  write_file(restoring_path, prefix.restoring_header(is_rest ? Arguments{} : context.flags.per_build_macros));
 
   PassRequest request{.flags = {"-include", restoring_path},
-                      .file = unit.compiler.write_source(sequel.text + std::string(counter_probe)),
+                      .file = context.compiler.write_source(remainder.text + std::string(counter_probe)),
                       .has_counter_probe = true,
-                      .forced = sequel.forced,
-                      .source = sequel.source};
+                      .forced = remainder.forced,
+                      .source = remainder.source};
   if (prefix.has_once_files()) {
-    std::vector<Lookup> includes = sequel.includes;
-    for (const std::string& name : sequel.forced) includes.push_back(unit.forced_lookup(name));
-    const fs::path mirror = unit.compiler.make_folder();
-    write_stand_ins(mirror, forecast(unit, prefix, includes).finished_names);
+    std::vector<HeaderSearch> includes = remainder.includes;
+    for (const std::string& name : remainder.forced) includes.push_back(context.forced_lookup(name));
+    const fs::path mirror = context.compiler.make_folder();
+    write_stand_ins(mirror, forecast(context, prefix, includes).finished_names);
     request.flags.insert(request.flags.end(), {"-I", mirror});
   }
-  request.flags.insert(request.flags.end(), unit.flags.shared.begin(), unit.flags.shared.end());
-  if (is_rest) request.flags.insert(request.flags.end(), unit.flags.per_build.begin(), unit.flags.per_build.end());
-  for (const std::string& name : sequel.forced) request.flags.insert(request.flags.end(), {"-include", name});
+  request.flags.insert(request.flags.end(), context.flags.shared.begin(), context.flags.shared.end());
+  if (is_rest)
+    request.flags.insert(request.flags.end(), context.flags.per_build.begin(), context.flags.per_build.end());
+  for (const std::string& name : remainder.forced) request.flags.insert(request.flags.end(), {"-include", name});
 
-  Resumed result{.pass = run_pass(unit, request)};
+  Resumed result{.pass = run_pass(context, request)};
   const Pass& pass = *result.pass;
   if (!pass.process.ok() || !pass.transcript) {
-    result.doubt = "the preprocessor reports an error, or a header needs a macro that is not saved";
+    result.why_whole = "the preprocessor reports an error, or a header needs a macro that is not saved";
   } else if (!pass.process.standard_error.empty()) {
-    result.doubt = "the preprocessor has warnings";
-  } else if (!pass.distrust.empty()) {
-    result.doubt = pass.distrust;
+    result.why_whole = "the preprocessor has warnings";
+  } else if (!pass.why_uncacheable.empty()) {
+    result.why_whole = pass.why_uncacheable;
   } else if (pass.looked_beside_copy) {
-    result.doubt = "the source looks beside itself for a file that no #include names";
+    result.why_whole = "the source looks beside itself for a file that no #include names";
   } else {
     result.cut.resize(pass.transcript->visits.size());
-    result.doubt = Judge(prefix, sequel, result).find_doubt(restoring_path);
+    result.why_whole = Judge(prefix, remainder, result).find_difference(restoring_path);
   }
   return result;
 }

@@ -65,7 +65,7 @@ bool Resolver::has_file(std::string_view folder, std::string_view name) {
   return has_folder(parent) && has_entry(parent, name.substr(slash + 1), false);
 }
 
-std::string Resolver::find_with_suffix(const Lookup& lookup, std::string_view suffix) {
+std::string Resolver::find_with_suffix(const HeaderSearch& lookup, std::string_view suffix) {
   std::string_view name = lookup.header.name;
   std::vector<std::string_view> folders;
   if (lookup.header.quoted) folders.emplace_back(lookup.beside);
@@ -85,7 +85,7 @@ std::string Resolver::find_with_suffix(const Lookup& lookup, std::string_view su
   return "";
 }
 
-std::vector<Match> Resolver::find(const Lookup& lookup) {
+std::vector<Match> Resolver::find(const HeaderSearch& lookup) {
   const std::string& name = lookup.header.name;
   std::vector<Match> matches;
   if (name.starts_with('/')) {

@@ -27,7 +27,7 @@ struct SearchPath {
 
 [[nodiscard]] std::string absolute_path(std::string_view path, const fs::path& working_directory);
 
-struct Lookup {
+struct HeaderSearch {
   HeaderName header;
   std::string beside;       // for a quoted name, the folder that is tried first
   bool everywhere = false;  // we do not know where the search starts, as for #include_next, so every match counts
@@ -45,10 +45,10 @@ class Resolver {
   Resolver(const SearchPath& search_path, FileCache& files, InputList* absent);
 
   // In the order of the search; at most one unless the lookup is for everywhere.
-  [[nodiscard]] std::vector<Match> find(const Lookup& lookup);
+  [[nodiscard]] std::vector<Match> find(const HeaderSearch& lookup);
 
   // The file or folder with the header's name and a suffix that the search passes on its way; empty if there is none.
-  [[nodiscard]] std::string find_with_suffix(const Lookup& lookup, std::string_view suffix);
+  [[nodiscard]] std::string find_with_suffix(const HeaderSearch& lookup, std::string_view suffix);
 
   [[nodiscard]] bool has_file(std::string_view folder, std::string_view name);
 

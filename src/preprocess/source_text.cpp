@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/cpp_text.h"
 #include "base/text.h"
-#include "preprocess/literals.h"
 
 namespace fatwood::preprocess {
 namespace {
@@ -14,10 +14,10 @@ std::optional<HeaderName> included_by(const Directive& directive) {
 
 }  // namespace
 
-SourceText::SourceText(std::string text, const Unit& unit)
+SourceText::SourceText(std::string text, const Context& context)
     : text_(std::move(text)),
-      unit_(unit),
-      folder_(unit.source_folder()),
+      context_(context),
+      folder_(context.source_folder()),
       directives_(find_directives(text_)),
       facts_(find_facts(text_)),
       bound_to_folder_(find_bond()) {}
@@ -29,14 +29,15 @@ std::string SourceText::find_bond() const {
   if (contains(text_, "__TIMESTAMP__")) return "the source uses __TIMESTAMP__";
   for (const auto* probes : {&facts_.probes, &facts_.probes_in_macros}) {
     for (const HeaderName& probe : *probes) {
-      if (probe.quoted && unit_.resolver.has_file(folder_, probe.name)) return "the source may test for " + probe.name;
+      if (probe.quoted && context_.resolver.has_file(folder_, probe.name))
+        return "the source may test for " + probe.name;
     }
   }
   for (const HeaderName& header : facts_.includes) {
-    if (!header.quoted || !unit_.resolver.has_file(folder_, header.name)) continue;
+    if (!header.quoted || !context_.resolver.has_file(folder_, header.name)) continue;
     if (folder_.find_first_of("\"\n\r") != std::string::npos) return "#include cannot spell the source's folder";
     // Where that search goes on depends on how the file was found.
-    const HeaderPointer file = unit_.headers.any_version(join_path(folder_, header.name));
+    const HeaderPointer file = context_.headers.any_version(join_path(folder_, header.name));
     if (file && file->facts.include_next) return header.name + ", beside the source, has an #include_next";
   }
   return "";
@@ -44,14 +45,14 @@ std::string SourceText::find_bond() const {
 
 std::string SourceText::portable_spelling(const HeaderName& header) const {
   const bool beside = header.quoted && !header.name.starts_with('/') && bound_to_folder_.empty() &&
-                      unit_.resolver.has_file(folder_, header.name);
+                      context_.resolver.has_file(folder_, header.name);
   return beside ? '"' + join_path(folder_, header.name) + '"' : header.spelling();
 }
 
 std::vector<OpeningHeader> SourceText::opening() const {
   std::vector<OpeningHeader> headers;
-  for (const std::string& name : unit_.flags.forced)
-    headers.push_back({.lookup = unit_.forced_lookup(name), .forced = true});
+  for (const std::string& name : context_.flags.forced)
+    headers.push_back({.lookup = context_.forced_lookup(name), .forced = true});
   std::string macros;
   for (std::size_t index = 0; index < directives_.size() && !directives_[index].after_code; ++index) {
     const Directive& directive = directives_[index];
@@ -71,7 +72,7 @@ std::vector<OpeningHeader> SourceText::opening() const {
 }
 
 std::string SourceText::copy_without(std::size_t directives_done) const {
-  std::string copy = "#line 1 " + quote_file_name(unit_.job.source.native()) + '\n';
+  std::string copy = "#line 1 " + quote_file_name(context_.job.source.native()) + '\n';
   std::size_t copied = text_.size() - without_byte_order_mark(text_).size();
   for (std::size_t index = 0; index < directives_.size(); ++index) {
     const Directive& directive = directives_[index];
@@ -88,8 +89,8 @@ std::string SourceText::copy_without(std::size_t directives_done) const {
   return copy.append(text_, copied);
 }
 
-std::vector<Lookup> SourceText::includes_after(std::size_t directives_done) const {
-  std::vector<Lookup> lookups;
+std::vector<HeaderSearch> SourceText::includes_after(std::size_t directives_done) const {
+  std::vector<HeaderSearch> lookups;
   for (std::size_t index = directives_done; index < directives_.size(); ++index) {
     if (auto header = included_by(directives_[index])) lookups.push_back({std::move(*header), folder_});
   }

@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "preprocess/context.h"
 #include "preprocess/directives.h"
 #include "preprocess/header_facts.h"
-#include "preprocess/unit.h"
 
 namespace fatwood::preprocess {
 
 // One header of a source's opening: an -include, or an #include that only other such lines and macros come before.
 struct OpeningHeader {
-  Lookup lookup;
+  HeaderSearch lookup;
   bool forced = false;
   std::string macros;  // the #define and #undef lines since the header before it
   std::string line;    // an #include that finds it from any folder
@@ -23,7 +23,7 @@ struct OpeningHeader {
 // A source's text, and the means to preprocess it from another folder with the same result.
 class SourceText {
  public:
-  SourceText(std::string text, const Unit& unit);
+  SourceText(std::string text, const Context& context);
 
   [[nodiscard]] const HeaderFacts& facts() const { return facts_; }
   // If not empty, why a copy in another folder might not find the same headers.
@@ -34,14 +34,14 @@ class SourceText {
   // The text under the source's name, with every line in its place, and without its first directives. Unless it is
   // bound to its folder, the headers beside it are named by their whole paths.
   [[nodiscard]] std::string copy_without(std::size_t directives_done) const;
-  [[nodiscard]] std::vector<Lookup> includes_after(std::size_t directives_done) const;
+  [[nodiscard]] std::vector<HeaderSearch> includes_after(std::size_t directives_done) const;
 
  private:
   [[nodiscard]] std::string find_bond() const;
   [[nodiscard]] std::string portable_spelling(const HeaderName& header) const;
 
   std::string text_;
-  const Unit& unit_;
+  const Context& context_;
   std::string folder_;
   std::vector<Directive> directives_;
   HeaderFacts facts_;

@@ -2,25 +2,25 @@
 
 namespace fatwood::preprocess {
 
-void TextWriter::mark(const Place& place, std::size_t line, std::string_view step) {
+void TextWriter::mark(const MarkerFile& place, std::size_t line, std::string_view step) {
   text_.append("# ").append(std::to_string(line)).append(" ").append(place.quoted_name);
   text_.append(step).append(place.flags).push_back('\n');
   place_ = place;
   line_ = line;
 }
 
-void TextWriter::move_to(const Place& place, std::size_t line) {
+void TextWriter::move_to(const MarkerFile& place, std::size_t line) {
   constexpr std::size_t most_blank_lines = 8;
   if (place != place_ || line < line_ || line - line_ > most_blank_lines) return mark(place, line);
   text_.append(line - line_, '\n');
   line_ = line;
 }
 
-void TextWriter::return_to(const Place& includer, std::size_t line) {
+void TextWriter::return_to(const MarkerFile& includer, std::size_t line) {
   mark(includer, includer == command_line ? line : line + 1, " 2");
 }
 
-void TextWriter::begin(const Place& source, std::string_view directory_marker) {
+void TextWriter::begin(const MarkerFile& source, std::string_view directory_marker) {
   mark(source, 1);
   if (directory_marker.empty()) return;
   text_ += directory_marker;
@@ -76,7 +76,7 @@ void TextWriter::write_visit(const Transcript& transcript, const Visit& visit) {
   }
 }
 
-std::size_t TextWriter::write_piece(const Place& place, std::size_t line, std::string_view piece) {
+std::size_t TextWriter::write_piece(const MarkerFile& place, std::size_t line, std::string_view piece) {
   if (piece.empty()) return text_.size();
   mark(place, line);
   const std::size_t offset = text_.size();

@@ -16,7 +16,7 @@ class TextWriter {
   explicit TextWriter(bool with_macros) : with_macros_(with_macros) {}
 
   // Starts the text: compilers take the name of the unit from its first line.
-  void begin(const Place& source, std::string_view directory_marker);
+  void begin(const MarkerFile& source, std::string_view directory_marker);
 
   // Writes the tokens from one event on, except for those inside the visits that are `cut`.
   void write(const Transcript& transcript, std::size_t first_event, const std::vector<bool>& cut);
@@ -25,7 +25,7 @@ class TextWriter {
   void write_visit(const Transcript& transcript, const Visit& visit);
 
   // Writes a piece that was included at that place and line, and returns its offset.
-  std::size_t write_piece(const Place& place, std::size_t line, std::string_view piece);
+  std::size_t write_piece(const MarkerFile& place, std::size_t line, std::string_view piece);
 
   void reserve(std::size_t size) { text_.reserve(size); }
   [[nodiscard]] std::string take_text() { return std::move(text_); }
@@ -34,20 +34,20 @@ class TextWriter {
 
  private:
   struct Inclusion {
-    Place includer;
+    MarkerFile includer;
     std::size_t line;
-    Place file;
+    MarkerFile file;
   };
 
-  void mark(const Place& place, std::size_t line, std::string_view step = "");
-  void move_to(const Place& place, std::size_t line);
-  void return_to(const Place& includer, std::size_t line);
+  void mark(const MarkerFile& place, std::size_t line, std::string_view step = "");
+  void move_to(const MarkerFile& place, std::size_t line);
+  void return_to(const MarkerFile& includer, std::size_t line);
   void write_lines(const Event& event);
   void write_event(const Transcript& transcript, const Event& event);
 
   bool with_macros_;
   std::string text_;
-  Place place_;
+  MarkerFile place_;
   std::size_t line_ = 0;
   std::vector<Inclusion> inclusions_;
   std::size_t announced_ = 0;  // how many of them have their marker

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <charconv>
 
-#include "preprocess/literals.h"
+#include "base/cpp_text.h"
 
 namespace fatwood::preprocess {
 namespace {
 
 struct Marker {
   std::uint32_t line = 0;
-  Place place;
+  MarkerFile place;
   bool enters = false;
   bool leaves = false;
 };
@@ -115,7 +115,7 @@ class Reader {
     line_ = place_ == command_line ? 0 : marker.line;
   }
 
-  void enter(const Place& place) {
+  void enter(const MarkerFile& place) {
     std::vector<Event>& events = transcript_.events;
     const std::uint32_t visit = transcript_.visits.size();
     const bool forced = place_ == command_line;
@@ -140,7 +140,7 @@ class Reader {
   std::size_t raw_string_;  // where the next one may start
   Transcript transcript_;
   std::uint32_t visit_ = 0;
-  Place place_;
+  MarkerFile place_;
   std::uint32_t line_ = 1;
   std::uint32_t line_count_ = 1;
 };

@@ -10,15 +10,15 @@
 namespace fatwood::preprocess {
 
 // The file and flags of a line marker.
-struct Place {
+struct MarkerFile {
   std::string_view quoted_name;
   std::string_view flags;  // "", " 3" or " 3 4"
 
-  friend bool operator==(const Place&, const Place&) = default;
+  friend bool operator==(const MarkerFile&, const MarkerFile&) = default;
 };
 
 // Where the macros of -D and the headers of -include come from. Compilers have several names for it.
-constexpr Place command_line{.quoted_name = "\"<command-line>\""};
+constexpr MarkerFile command_line{.quoted_name = "\"<command-line>\""};
 
 struct Event {
   enum class Kind : std::uint8_t { text, define, undefine, include, enter, leave };
@@ -27,7 +27,7 @@ struct Event {
   std::uint32_t visit = 0;  // in which it happens, or which is entered or left
   std::uint32_t line = 0;   // for `enter`, this and the place are the #include's
   std::uint32_t line_count = 0;
-  Place place;
+  MarkerFile place;
   std::string_view text;  // whole lines, with their line feeds
 
   [[nodiscard]] bool changes_macro() const { return kind == Kind::define || kind == Kind::undefine; }
@@ -37,7 +37,7 @@ struct Event {
 
 // One pass of the preprocessor through a file.
 struct Visit {
-  Place place;
+  MarkerFile place;
   bool forced = false;  // by the command line
   std::uint32_t parent = 0;
   std::uint32_t end = 0;  // the visits after this one and before `end` are nested in it

@@ -43,9 +43,9 @@ Field field_tagged(std::uint64_t wanted, std::string_view message) {
 
 }  // namespace
 
-std::string encode_action_result(std::span<const Reference> files) {
+std::string encode_action_result(std::span<const BlobId> files) {
   BinaryWriter result;
-  for (const Reference& file : files) {
+  for (const BlobId& file : files) {
     BinaryWriter digest;
     digest.number(digest_hash).text(file.sha256).number(digest_size).number(file.size);
     BinaryWriter output;
@@ -55,12 +55,11 @@ std::string encode_action_result(std::span<const Reference> files) {
   return result.bytes();
 }
 
-std::vector<Reference> decode_action_result(std::string_view bytes) {
-  std::vector<Reference> files;
+std::vector<BlobId> decode_action_result(std::string_view bytes) {
+  std::vector<BlobId> files;
   for (const Field& output : fields_tagged(output_files, bytes)) {
     const std::string_view digest = field_tagged(file_digest, output.text).text;
-    files.push_back(
-        Reference::checked(field_tagged(digest_hash, digest).text, field_tagged(digest_size, digest).number));
+    files.push_back(BlobId::checked(field_tagged(digest_hash, digest).text, field_tagged(digest_size, digest).number));
   }
   return files;
 }

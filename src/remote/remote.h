@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "remote/reference.h"
+#include "remote/blob_id.h"
 #include "remote/transport.h"
 
 namespace fatwood {
@@ -17,13 +17,13 @@ class Remote {
  public:
   Remote(const RemoteAddress& address, const Cancellation& cancellation);
 
-  [[nodiscard]] std::optional<std::string> get(const Reference& file);
-  void put(const Reference& file, std::string_view bytes);
+  [[nodiscard]] std::optional<std::string> get(const BlobId& file);
+  void put(const BlobId& file, std::string_view bytes);
 
   // The newest first.
-  [[nodiscard]] std::vector<Reference> list(std::string_view topic);
+  [[nodiscard]] std::vector<BlobId> list(std::string_view topic);
   // The list is read and then written, so one of two additions at the same moment may be lost.
-  void add_to_list(std::string_view topic, const Reference& file);
+  void add_to_list(std::string_view topic, const BlobId& file);
 
  private:
   std::unique_ptr<Transport> transport_;

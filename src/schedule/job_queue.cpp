@@ -6,12 +6,11 @@ namespace fatwood {
 
 using namespace std::chrono_literals;
 
-JobQueue::JobQueue(Store store, unsigned jobs, Machine machine)
-    : store_(std::move(store)), machine_(std::move(machine)) {
-  const unsigned cores = machine_.cores();
+JobQueue::JobQueue(Store store, unsigned jobs, const System& system) : store_(std::move(store)), system_(system) {
+  const unsigned cores = system_.machine.cores();
   jobs_ = limit_ = jobs == 0 ? cores : jobs;
-  seat_count_ = std::max(cores, jobs_);
-  seat_memory_ = std::max<std::uint64_t>(machine_.total_memory() / 5 * 4 / seat_count_, 1);
+  token_count_ = std::max(cores, jobs_);
+  token_memory_ = std::max<std::uint64_t>(system_.machine.total_memory() / 5 * 4 / token_count_, 1);
 }
 
 std::size_t JobQueue::waiting() const {
@@ -19,36 +18,36 @@ std::size_t JobQueue::waiting() const {
   return queue_.size();
 }
 
-std::optional<std::vector<FileLock>> JobQueue::take_seats(const Demand& demand, Clock::duration waited) {
-  const bool memory_is_free = demand.memory <= machine_.free_memory();
+std::optional<std::vector<FileLock>> JobQueue::take_tokens(const Cost& cost, Clock::duration waited) {
+  const bool memory_is_free = cost.memory <= system_.machine.free_memory();
   if (running_ > 0 && !memory_is_free) return std::nullopt;
 
   const std::uint64_t wanted =
-      memory_is_free ? std::min<std::uint64_t>(demand.memory / seat_memory_ + 1, seat_count_) : seat_count_;
+      memory_is_free ? std::min<std::uint64_t>(cost.memory / token_memory_ + 1, token_count_) : token_count_;
   if (wanted > 1 && !right_to_gather_) {
     right_to_gather_ = store_.try_lock(Hasher().add("gather seats").add(host_).finish(), waited);
   }
-  for (std::uint64_t number = 0; number < seat_count_ && gathered_.size() < wanted; ++number) {
+  for (std::uint64_t number = 0; number < token_count_ && gathered_.size() < wanted; ++number) {
     if (gathered_.contains(number)) continue;
-    if (auto seat = store_.try_lock(Hasher().add("seat").add(host_).add(number).finish(), waited)) {
-      gathered_.emplace(number, std::move(*seat));
+    if (auto token = store_.try_lock(Hasher().add("seat").add(host_).add(number).finish(), waited)) {
+      gathered_.emplace(number, std::move(*token));
     }
   }
-  // Those who have the seats may hang, so a build that has nothing running does not wait for them for ever.
+  // Those who have the tokens may hang, so a build that has nothing running does not wait for them for ever.
   const bool starved = running_ == 0 && waited > (memory_is_free ? 30s : 900s);
   if (gathered_.size() < wanted && !starved) {
     if (!right_to_gather_) gathered_.clear();
     return std::nullopt;
   }
-  std::vector<FileLock> seats;
-  for (auto& [number, seat] : gathered_) {
-    if (seats.size() < wanted) seats.push_back(std::move(seat));
+  std::vector<FileLock> tokens;
+  for (auto& [number, token] : gathered_) {
+    if (tokens.size() < wanted) tokens.push_back(std::move(token));
   }
-  release_gathered_seats();
-  return seats;
+  release_gathered_tokens();
+  return tokens;
 }
 
-void JobQueue::release_gathered_seats() {
+void JobQueue::release_gathered_tokens() {
   gathered_.clear();
   right_to_gather_.reset();
 }
@@ -62,22 +61,22 @@ void JobQueue::note_success() {
   successes_ = 0;
 }
 
-std::vector<FileLock> JobQueue::enter(const Demand& demand, const Cancellation& cancellation) {
-  const auto arrival = Clock::now();
+std::vector<FileLock> JobQueue::enter(const Cost& cost, const Cancellation& cancellation) {
+  const auto arrival = system_.now();
   std::unique_lock lock(mutex_);
-  const auto place = queue_.emplace(-demand.urgency, arrivals_++).first;
-  std::optional<std::vector<FileLock>> seats;
+  const auto place = queue_.emplace(-cost.urgency, arrivals_++).first;
+  std::optional<std::vector<FileLock>> tokens;
   while (!cancellation.cancelled()) {
-    if (place == queue_.begin() && running_ < limit_) seats = take_seats(demand, Clock::now() - arrival);
-    if (seats) break;
+    if (place == queue_.begin() && running_ < limit_) tokens = take_tokens(cost, system_.now() - arrival);
+    if (tokens) break;
     changed_.wait_for(lock, Cancellation::patience);
   }
   queue_.erase(place);
-  if (queue_.empty()) release_gathered_seats();
+  if (queue_.empty()) release_gathered_tokens();
   changed_.notify_all();
-  if (!seats) throw Error(ErrorKind::interrupted, "the build was interrupted");
+  if (!tokens) throw Error(ErrorKind::interrupted, "the build was interrupted");
   ++running_;
-  return std::move(*seats);
+  return std::move(*tokens);
 }
 
 void JobQueue::leave() {

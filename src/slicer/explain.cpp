@@ -25,7 +25,7 @@ std::string_view verdict(const Declaration& declaration, const Mark& mark) {
 }
 
 // Why the code is thought to call a function.
-void append_callers(const View& view, DeclarationId id, std::string& out) {
+void append_callers(const IndexedView& view, DeclarationId id, std::string& out) {
   for (std::set<DeclarationId> seen; seen.insert(id).second && !view.index.declarations[id].traits.user;) {
     const DeclarationId caller = view.marker.guess().caller_of(id);
     if (caller == none) return;
@@ -34,7 +34,7 @@ void append_callers(const View& view, DeclarationId id, std::string& out) {
   }
 }
 
-void append_chain(const View& view, DeclarationId id, std::string& out) {
+void append_chain(const IndexedView& view, DeclarationId id, std::string& out) {
   for (std::set<DeclarationId> seen; seen.insert(id).second;) {
     const Mark& mark = view.marker[id];
     if (mark.need == Need::called && view.marker.guess().caller_of(id) != none) return append_callers(view, id, out);
@@ -48,7 +48,7 @@ void append_chain(const View& view, DeclarationId id, std::string& out) {
 
 }  // namespace
 
-std::string explain_name(const View& view, std::string_view name) {
+std::string explain_name(const IndexedView& view, std::string_view name) {
   const Index& index = view.index;
   const std::size_t colons = name.rfind("::");
   const std::string_view last = colons == std::string_view::npos ? name : name.substr(colons + 2);

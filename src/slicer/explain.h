@@ -9,6 +9,6 @@ namespace fatwood::slicer {
 
 // For people: each declaration whose qualified name ends in `name`, and the chain of causes that keeps it. Empty if
 // there is none.
-[[nodiscard]] std::string explain_name(const View& view, std::string_view name);
+[[nodiscard]] std::string explain_name(const IndexedView& view, std::string_view name);
 
 }  // namespace fatwood::slicer

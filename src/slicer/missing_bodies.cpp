@@ -59,7 +59,7 @@ bool spells_gates(const Index& index, std::span<const Gate> gates, const Functio
 
 }  // namespace
 
-void add_missing_bodies(View& view, std::span<const std::string> symbols, std::set<std::string>& keys) {
+void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols, std::set<std::string>& keys) {
   const Index& index = view.index;
   std::unordered_multimap<std::string, FunctionSymbol> by_name;
   std::vector<std::string_view> unreadable;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <set>
 
+#include "base/parallel.h"
 #include "slicer/agreement.h"
 #include "slicer/emit/tags.h"
 #include "slicer/emit/writer.h"
@@ -18,17 +18,8 @@
 namespace fatwood::slicer {
 namespace {
 
-// Runs `work(i)` for each i below `count`, side by side, and passes on an exception.
-template <class Work>
-void in_parallel(std::size_t count, Work work) {
-  std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < count; ++i) others.push_back(std::async(std::launch::async, work, i));
-  if (count > 0) work(0);
-  for (std::future<void>& other : others) other.get();
-}
-
 // The same for a declaration in every view. Two that share one are merely both kept.
-std::size_t identity(const View& view, DeclarationId id) {
+std::size_t identity(const IndexedView& view, DeclarationId id) {
   const Declaration& declaration = view.index.declarations[id];
   const Location where =
       view.text.locate(declaration.name_at == nowhere ? declaration.text.begin : declaration.name_at);
@@ -47,8 +38,8 @@ using Identities = std::vector<std::pair<std::size_t, DeclarationId>>;
 struct Slice::State {
   void mark_and_cut() {
     mark();
-    in_parallel(views.size(), [&](std::size_t i) {
-      View& view = *views[i];
+    for_each_index(views.size(), 1, [&](std::size_t i) {
+      IndexedView& view = *views[i];
       view.tagged = tagged_members(view.index, view.marker);
       // nvcc itself compiles preprocessed text.
       if (!view.purpose.cuda) refuse_observers_of_columns(view.index, view.marker);
@@ -61,7 +52,7 @@ struct Slice::State {
   void mark() {
     if (identities.empty()) {
       std::atomic<bool> launches = false;
-      in_parallel(views.size(), [&](std::size_t i) {
+      for_each_index(views.size(), 1, [&](std::size_t i) {
         views[i]->marker.run();
         if (views.size() > 1 && library_may_launch(views[i]->index, views[i]->marker, views[i]->purpose))
           launches = true;
@@ -74,8 +65,8 @@ struct Slice::State {
 
   void prepare_union() {
     identities.resize(views.size());
-    in_parallel(views.size(), [&](std::size_t i) {
-      View& view = *views[i];
+    for_each_index(views.size(), 1, [&](std::size_t i) {
+      IndexedView& view = *views[i];
       view.marker.keep_host_code();
       for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
         if (!view.index.declarations[id].is_block()) identities[i].emplace_back(identity(view, id), id);
@@ -91,7 +82,7 @@ struct Slice::State {
     std::vector<Raised> received(views.size());
     for (;;) {
       std::vector<Raised> sent(views.size());
-      in_parallel(views.size(), [&](std::size_t i) {
+      for_each_index(views.size(), 1, [&](std::size_t i) {
         Marker& marker = views[i]->marker;
         for (std::size_t from = 0; from < views.size(); ++from) {
           if (from == i) continue;
@@ -116,20 +107,20 @@ struct Slice::State {
     }
   }
 
-  std::vector<std::unique_ptr<View>> views;
+  std::vector<std::unique_ptr<IndexedView>> views;
   std::vector<Identities> identities;  // empty until the views are marked as one
   bool kernels_read_alike = false;
 };
 
 Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
   state_->views.resize(views.size());
-  in_parallel(views.size(), [&](std::size_t i) {
+  for_each_index(views.size(), 1, [&](std::size_t i) {
     const Purpose purpose{.cuda = options.cuda,
                           .hip = options.hip,
                           .device = (options.cuda || options.hip) && i > 0,
                           .optimised = options.optimised && i == 0,
                           .gcc = options.gcc && i == 0};
-    state_->views[i] = std::make_unique<View>(views[i], options.library_roots, purpose);
+    state_->views[i] = std::make_unique<IndexedView>(views[i], options.library_roots, purpose);
     state_->views[i]->marker.keep_bodies(options.needed_bodies);
   });
   for (std::size_t i = 1; i < views.size(); ++i) {
@@ -146,7 +137,7 @@ Slice& Slice::operator=(Slice&&) noexcept = default;
 Slice::~Slice() = default;
 
 std::string Slice::text(std::size_t view) const {
-  const View& chosen = *state_->views.at(view);
+  const IndexedView& chosen = *state_->views.at(view);
   return write_text(chosen.text, chosen.cuts);
 }
 
@@ -198,7 +189,7 @@ std::string Slice::explain(std::string_view name) const {
 Statistics Slice::statistics() const {
   Statistics sum;
   if (state_->views.empty()) return sum;
-  const View& view = *state_->views.front();
+  const IndexedView& view = *state_->views.front();
   sum.kept_tokens = sum.tokens = view.text.all().end - view.text.all().begin;
   for (const Cut& cut : view.cuts) sum.kept_tokens -= cut.tokens.end - cut.tokens.begin;
   for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "slicer/refusal.h"
+#include "slicer/cannot_slice.h"
 
 namespace fatwood::slicer {
 
@@ -38,7 +38,7 @@ struct Statistics {
 class Slice {
  public:
   // Each view is a preprocessor's output for the same source, with line markers: one for C++, and for CUDA or HIP the
-  // host's and one per architecture. The views must outlive the slice. Throws Refusal.
+  // host's and one per architecture. The views must outlive the slice. Throws CannotSlice.
   Slice(std::span<const std::string_view> views, const Options& options);
   Slice(Slice&&) noexcept;
   Slice& operator=(Slice&&) noexcept;

@@ -12,8 +12,8 @@
 namespace fatwood::slicer {
 
 // One preprocessor's output, through all stages. Each stage refers to the one before, so a view never moves.
-struct View {
-  View(std::string_view bytes, std::span<const std::string> library_roots, const Purpose& purpose)
+struct IndexedView {
+  IndexedView(std::string_view bytes, std::span<const std::string> library_roots, const Purpose& purpose)
       : purpose(purpose), text(bytes, library_roots), index(make_index(text)), marker(index, purpose) {}
 
   Purpose purpose;

@@ -28,6 +28,10 @@ class Store {
   // Touches nothing: the folder is made by the first write.
   explicit Store(const fs::path& root);
 
+  // Where to build and look if the user's store cannot be written.
+  [[nodiscard]] static Store spare_in(const fs::path& working_directory) {
+    return Store(working_directory / "fatwood-store");
+  }
   // The same store, in which no record is found until it has been written through the result or a copy of that.
   [[nodiscard]] Store as_if_empty() const;
 

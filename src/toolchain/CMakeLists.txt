@@ -1,1 +1,1 @@
-fatwood_part(toolchain USES fatwood_flags fatwood_deps nlohmann_json::nlohmann_json)
+fatwood_part(toolchain USES fatwood_flags fatwood_action nlohmann_json::nlohmann_json)

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "flags/parser.h"
-#include "toolchain/msvc.h"
+#include "toolchain/msvc/msvc.h"
 
 namespace fatwood {
 namespace {

@@ -1,15 +1,15 @@
 #include "toolchain/planner.h"
 
-#include "toolchain/hip.h"
-#include "toolchain/host.h"
-#include "toolchain/msvc.h"
-#include "toolchain/nvcc.h"
+#include "toolchain/gcc/gcc.h"
+#include "toolchain/hip/hip.h"
+#include "toolchain/msvc/msvc.h"
+#include "toolchain/nvcc/nvcc.h"
 
 namespace fatwood {
 namespace {
 
 // None of this changes what a tool writes.
-void hasten(UnitPlan& plan) {
+void tune_tool_memory(UnitPlan& plan) {
   // A compiler touches hundreds of megabytes once. Large steps and huge pages spare it most of its page faults.
   plan.environment.try_emplace(
       "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.mmap_threshold=33554432");
@@ -31,7 +31,7 @@ UnitPlan plan_by_language(const Request& request, std::size_t position, const Pr
 
 UnitPlan plan_source(const Request& request, std::size_t position, const Prober& prober) {
   UnitPlan plan = plan_by_language(request, position, prober);
-  hasten(plan);
+  tune_tool_memory(plan);
   return plan;
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/process.h"
 #include "deps/inputs.h"
-#include "toolchain/fingerprint.h"
+#include "toolchain/tools.h"
 
 namespace fatwood {
 
@@ -14,7 +14,7 @@ namespace fatwood {
 struct Answer {
   int status = 0;
   std::string text;
-  Stamps tools;
+  Fingerprints tools;
 };
 
 // Asks tools questions, and keeps good answers in the store for as long as all that they read stays as it is. For
@@ -35,9 +35,9 @@ class Prober {
   // mentions. With `remember` false the tool is always asked.
   [[nodiscard]] Answer ask(const Command& tool, const Arguments& question, const FindTools& find_tools,
                            bool remember = true) const;
-  // The same, but one answer serves questions that differ only in a macro that is defined as the request's name.
-  [[nodiscard]] Answer ask_for_any_name(const std::string& name, const Command& tool, Arguments question,
-                                        const FindTools& find_tools, bool remember) const;
+  // The same, but one answer serves questions that differ only in the module's name.
+  [[nodiscard]] Answer ask_for_any_name(const Command& tool, Arguments question, const FindTools& find_tools,
+                                        bool remember) const;
 
  private:
   const Store& store_;

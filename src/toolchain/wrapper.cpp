@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "deps/observe.h"
-#include "toolchain/msvc.h"
+#include "toolchain/msvc/msvc.h"
 
 namespace fatwood {
 namespace {

@@ -25,8 +25,8 @@ std::optional<FileIdentity> identify_at(int folder, std::string_view prefix, con
   FileType type = FileType::other;
   if (S_ISREG(status.st_mode)) type = FileType::regular;
   if (S_ISDIR(status.st_mode)) type = FileType::directory;
-  // The kernel's own stamps have fractions of a second. A whole one was likely written by the maker of an image, who
-  // gives the same to every file of every release.
+  // The kernel's own fingerprints have fractions of a second. A whole one was likely written by the maker of an image,
+  // who gives the same to every file of every release.
   const std::uint64_t mark = status.st_ctim.tv_nsec == 0 ? marks.of(prefix, path, status.st_dev) : 0;
   return FileIdentity{.inode = status.st_ino ^ mark,
                       .size = static_cast<std::uint64_t>(status.st_size),

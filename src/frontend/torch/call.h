@@ -7,7 +7,7 @@
 
 #include "base/path.h"
 
-namespace fatwood::frontend {
+namespace fatwood {
 
 // The arguments that only load_inline has.
 struct InlineSources {
@@ -33,4 +33,4 @@ struct TorchCall {
   bool standalone = false;
 };
 
-}  // namespace fatwood::frontend
+}  // namespace fatwood

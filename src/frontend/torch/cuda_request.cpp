@@ -1,11 +1,12 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "frontend/input/flags.h"
 #include "frontend/torch/common_flags.h"
 #include "frontend/torch/platforms.h"
+#include "sdk/compilers.h"
+#include "sdk/linking.h"
 
-namespace fatwood::frontend {
+namespace fatwood {
 namespace {
 
 Arguments device_flags(const TorchCall& call, const Arguments& common, const TorchLayout& layout,
@@ -27,29 +28,13 @@ Arguments device_flags(const TorchCall& call, const Arguments& common, const Tor
   return flags;
 }
 
-Arguments link_flags(const TorchCall& call, const TorchLayout& layout, const std::optional<Cuda>& cuda,
-                     const Caller& caller) {
-  Arguments flags = torch_link_flags(call, layout, caller, cuda ? "cuda" : "");
-  if (cuda) {
-    const std::string& libraries = cuda->toolkit.libraries.native();
-    append(flags, {"-L" + libraries, "-lcudart"});
-    if (cuda->cudnn_home) flags.push_back("-L" + (*cuda->cudnn_home / "lib64").native());
-    // The loader does not know the wheels' folder either.
-    if (use_versioned_libraries(flags, cuda->toolkit.libraries, call.build_directory))
-      flags.push_back("-Wl,-rpath," + libraries);
-  }
-  return flags;
-}
-
 }  // namespace
 
 void add_for_cuda_torch(Request& request, const TorchCall& call, const TorchLayout& layout, const Caller& caller) {
   const bool with_cuda = is_for_gpu(call, caller.torch);
   const bool runs_nvcc = with_cuda && has_device_source(call, caller.torch);
-  std::optional<Cuda> cuda;
-  if (runs_nvcc) request.nvcc = tool_words(caller.environment, "PYTORCH_NVCC");
-  if (with_cuda) cuda = find_cuda(caller, runs_nvcc && request.nvcc.empty());
-  if (runs_nvcc && request.nvcc.empty()) request.nvcc = {cuda->toolkit.nvcc()};
+  std::optional<CudaSdk> cuda;
+  if (with_cuda) use_cuda(request, cuda.emplace(find_cuda_for_extension(caller, runs_nvcc)));
 
   const Arguments common = common_flags(call, layout, library_headers(layout, cuda, caller));
   const Arguments for_host = host_flags(call, common, layout, caller);
@@ -58,9 +43,9 @@ void add_for_cuda_torch(Request& request, const TorchCall& call, const TorchLayo
     if (runs_nvcc && is_device_source(source.path, caller.torch)) source.language = Language::cuda;
     source.flags = source.language == Language::cuda ? for_device : for_host;
   }
-  request.link_flags = link_flags(call, layout, cuda, caller);
-  if (cuda)
-    request.library_roots.insert(request.library_roots.end(), {cuda->toolkit.headers, cuda->toolkit.target_headers()});
+  request.link_flags = words_for(call, caller, call.ldflags);
+  link_torch(request, layout, cuda ? "cuda" : "");
+  if (cuda) link_cuda(request, *cuda, RunPath::for_wheels);
 }
 
-}  // namespace fatwood::frontend
+}  // namespace fatwood

@@ -7,7 +7,7 @@
 #include <string_view>
 #include "base/text.h"
 
-namespace fatwood::frontend {
+namespace fatwood {
 namespace {
 
 using Lines = std::vector<std::string>;
@@ -62,4 +62,4 @@ std::vector<GeneratedFile> generate_files(const InlineSources& sources, const fs
   return files;
 }
 
-}  // namespace fatwood::frontend
+}  // namespace fatwood

@@ -7,13 +7,13 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "frontend/input/flags.h"
-#include "frontend/toolkits/torch_layout.h"
 #include "frontend/torch/common_flags.h"
 #include "frontend/torch/inline_sources.h"
 #include "frontend/torch/platforms.h"
+#include "sdk/compilers.h"
+#include "sdk/torch/torch.h"
 
-namespace fatwood::frontend {
+namespace fatwood {
 namespace {
 
 void check_name(const std::string& name) {
@@ -54,13 +54,4 @@ bool needs_hipify(const TorchCall& call, const Caller& caller) {
          (is_for_gpu(call, caller.torch) || std::ranges::any_of(call.ldflags, names_cudnn));
 }
 
-void rename_module(Request& request, const std::string& name) {
-  if (request.product == Product::program) return;
-  for (Source& source : request.sources) {
-    // Ours comes before any that the user added.
-    *std::ranges::find_if(source.flags, [](const std::string& flag) { return flag.starts_with(name_definition); }) =
-        std::string(name_definition) + name;
-  }
-}
-
-}  // namespace fatwood::frontend
+}  // namespace fatwood

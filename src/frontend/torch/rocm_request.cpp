@@ -1,18 +1,12 @@
 #include <algorithm>
 
-#include "frontend/input/flags.h"
-#include "frontend/toolkits/amd_architectures.h"
 #include "frontend/torch/common_flags.h"
 #include "frontend/torch/platforms.h"
+#include "sdk/linking.h"
+#include "sdk/rocm/architectures.h"
 
-namespace fatwood::frontend {
+namespace fatwood {
 namespace {
-
-Arguments common_hip_flags(const TorchCall& call, const Caller& caller) {
-  return words_for(call, caller,
-                   caller.torch.common_hip_flags.value_or(
-                       Arguments{"-D__HIP_PLATFORM_AMD__=1", "-DUSE_ROCM=1", "-DHIPBLAS_V2", "-fPIC"}));
-}
 
 Arguments hipcc_flags(const TorchCall& call, const Arguments& common, const std::string& standard_flag,
                       const Caller& caller) {
@@ -21,11 +15,8 @@ Arguments hipcc_flags(const TorchCall& call, const Arguments& common, const std:
   Arguments flags = {"-DWITH_HIP"};
   append(flags, common);
   append(flags, for_all);
-  append(flags, common_hip_flags(call, caller));
-  append(flags, words_for(call, caller,
-                          caller.torch.common_hipcc_flags.value_or(
-                              Arguments{"-DCUDA_HAS_FP16=1", "-D__HIP_NO_HALF_OPERATORS__=1",
-                                        "-D__HIP_NO_HALF_CONVERSIONS__=1", "-DHIP_ENABLE_WARP_SYNC_BUILTINS=1"})));
+  append(flags, words_for(call, caller, common_hip_flags(caller.torch)));
+  append(flags, words_for(call, caller, common_hipcc_flags(caller.torch)));
   flags.push_back(standard_flag);
   // As in torch, architectures in extra_cuda_cflags come on top of the usual ones.
   if (!names_amd_architecture(flags)) {
@@ -47,14 +38,13 @@ Arguments hipcc_flags(const TorchCall& call, const Arguments& common, const std:
 void add_for_rocm_torch(Request& request, const TorchCall& call, const TorchLayout& layout, const Caller& caller) {
   const bool with_hip = is_for_gpu(call, caller.torch);
   const bool runs_hipcc = with_hip && has_device_source(call, caller.torch);
-  if (runs_hipcc) request.hipcc = tool_words(caller.environment, "PYTORCH_NVCC");
   std::optional<RocmToolkit> rocm;
   try {
-    rocm = find_rocm_toolkit(caller.torch, caller.environment, runs_hipcc && request.hipcc.empty());
+    rocm = find_rocm_for_torch(caller.torch, caller.environment, runs_hipcc);
   } catch (const NoToolkit&) {
     if (with_hip) throw;
   }
-  if (runs_hipcc && request.hipcc.empty()) request.hipcc = rocm->hipcc;
+  if (runs_hipcc) request.hipcc = rocm->hipcc;
 
   std::vector<fs::path> folders = layout.headers;
   if (with_hip) folders.push_back(caller.torch.package / "include/THH");
@@ -63,16 +53,15 @@ void add_for_rocm_torch(Request& request, const TorchCall& call, const TorchLayo
   folders.push_back(caller.torch.python_headers);
   const Arguments common = common_flags(call, layout, folders);
   Arguments for_host = host_flags(call, common, layout, caller);
-  if (rocm) append(for_host, common_hip_flags(call, caller));
+  if (rocm) append(for_host, words_for(call, caller, common_hip_flags(caller.torch)));
   const Arguments for_device = runs_hipcc ? hipcc_flags(call, common, layout.standard_flag, caller) : Arguments{};
   for (Source& source : request.sources) {
     if (runs_hipcc && is_device_source(source.path, caller.torch)) source.language = Language::hip;
     source.flags = source.language == Language::hip ? for_device : for_host;
   }
-  request.link_flags = torch_link_flags(call, layout, caller, with_hip ? "hip" : "");
-  if (!with_hip) return;
-  append(request.link_flags, {"-L" + rocm->libraries().native(), "-lamdhip64"});
-  use_versioned_libraries(request.link_flags, *rocm, call.build_directory);
+  request.link_flags = words_for(call, caller, call.ldflags);
+  link_torch(request, layout, with_hip ? "hip" : "");
+  if (with_hip) link_rocm(request, *rocm, RunPath::for_wheels);
 }
 
-}  // namespace fatwood::frontend
+}  // namespace fatwood

@@ -184,7 +184,7 @@ struct Index {
   std::unordered_map<std::uint64_t, SymbolId> by_scope_and_name_;
 };
 
-// Throws Refusal.
+// Throws CannotSlice.
 [[nodiscard]] Index make_index(const Text& text);
 
 }  // namespace fatwood::slicer

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "slicer/cannot_slice.h"
 #include "slicer/index/index.h"
 #include "slicer/index/lookup.h"
 #include "slicer/index/parser.h"
-#include "slicer/refusal.h"
 
 namespace fatwood::slicer {
 namespace {
@@ -33,7 +33,7 @@ class Indexer {
       : index_(index), text_(index.text), lookup_(index), for_both_sides_(host_device_regions(text_)) {}
 
   void read_members(DeclarationId parent, Range range, std::size_t depth) {
-    if (depth > deepest_scope) throw Refusal("namespaces and classes nest more than 256 deep");
+    if (depth > deepest_scope) throw CannotSlice("namespaces and classes nest more than 256 deep");
     bool after_fragment = false;
     for (Position at = range.begin; at < range.end;) {
       const ParsedDeclaration parsed = parse_declaration(index_, parent, at);
@@ -226,7 +226,7 @@ class Indexer {
   ScopeId open_namespace_part(DeclarationId id, Word name, bool is_inline) {
     const ScopeId outer = declaration(id).inner;
     if (const ScopeId earlier = find_namespace(outer, name); earlier != none) return earlier;
-    if (++namespace_depths_[outer] > deepest_scope) throw Refusal("namespaces and classes nest more than 256 deep");
+    if (++namespace_depths_[outer] > deepest_scope) throw CannotSlice("namespaces and classes nest more than 256 deep");
     const auto space = static_cast<ScopeId>(index_.scopes.size());
     namespace_depths_[space] = namespace_depths_[outer]--;
     const bool is_unnamed = name == Word::end;
@@ -259,7 +259,7 @@ class Indexer {
   void nominate(const Declaration& directive) {
     std::vector<ScopeId> targets = lookup_.scopes_of(lookup_.resolve(directive, directive.type)).list;
     std::erase_if(targets, [&](ScopeId scope) { return index_.scopes[scope].is_class; });
-    if (targets.empty()) throw Refusal("a using-directive names no known namespace");
+    if (targets.empty()) throw CannotSlice("a using-directive names no known namespace");
     std::vector<ScopeId>& nominated = index_.scopes[directive.context].nominated;
     for (const ScopeId target : targets) {
       if (std::find(nominated.begin(), nominated.end(), target) != nominated.end()) continue;

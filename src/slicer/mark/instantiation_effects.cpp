@@ -5,10 +5,10 @@
 #include <tuple>
 #include <utility>
 
+#include "slicer/cannot_slice.h"
 #include "slicer/index/attributes.h"
 #include "slicer/mark/dependents.h"
 #include "slicer/mark/roots.h"
-#include "slicer/refusal.h"
 
 namespace fatwood::slicer {
 namespace {
@@ -102,7 +102,7 @@ void refuse_forcing_pragmas(const Text& text) {
       });
     };
     if (directive.reach == Reach::unknown && (spells("implementation") || spells(forcing_attributes))) {
-      throw Refusal("a pragma has unused functions emitted");
+      throw CannotSlice("a pragma has unused functions emitted");
     }
   }
 }
@@ -146,7 +146,7 @@ std::vector<DeclarationId> instantiating_effects(const Index& index, Lookup& loo
   }
   Dependents found =
       dependents_of(index, seeds, {}, [&](DeclarationId id) { return text_outside_standard_library(index, id); });
-  if (found.is_open) throw Refusal("any code may instantiate a template that acts at start-up");
+  if (found.is_open) throw CannotSlice("any code may instantiate a template that acts at start-up");
   return std::move(found.list);
 }
 

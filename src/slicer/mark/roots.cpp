@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "slicer/refusal.h"
+#include "slicer/cannot_slice.h"
 
 namespace fatwood::slicer {
 namespace {
@@ -243,7 +243,7 @@ std::string_view why_root(const Index& index, Lookup& lookup, const Declaration&
   const Traits& traits = declaration.traits;
   const bool is_member = index.is_member(declaration);
   if (traits.instantiation && !traits.is_extern && declaration.symbol == none) {
-    throw Refusal("an explicit instantiation names no known template");
+    throw CannotSlice("an explicit instantiation names no known template");
   }
   if (traits.user) return "it is the user's text";
   if (traits.acts_unnamed && !(is_member && traits.templated)) {

@@ -7,7 +7,7 @@
 
 namespace fatwood::slicer {
 
-// Why a declaration stays although nothing names it. Empty if it does not. Throws Refusal.
+// Why a declaration stays although nothing names it. Empty if it does not. Throws CannotSlice.
 [[nodiscard]] std::string_view why_root(const Index& index, Lookup& lookup, const Declaration& declaration);
 
 // Whether defining this variable may run code when the program starts or ends.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "slicer/refusal.h"
+#include "slicer/cannot_slice.h"
 
 namespace fatwood::slicer {
 namespace {
@@ -61,7 +61,7 @@ void refuse_observers_of_columns(const Index& index, const Marker& marks) {
     if (location != Word::end && index.declarations[index.outermost(id)].name == location) continue;
     const Range range = live_text(index.declarations[id], marks[id]);
     if ((builtin != Word::end && index.text.has(range, builtin)) || (has_location && index.text.has(range, location))) {
-      throw Refusal("the code may ask for the column in which it stands");
+      throw CannotSlice("the code may ask for the column in which it stands");
     }
   }
 }
@@ -78,7 +78,7 @@ std::vector<DeclarationId> observers_of_spelling(const Index& index, const Marke
     while (at < range.end && (index.text[at] != pretty || is_handed_away(index, at))) ++at;
     if (at >= range.end || !may_spell_a_template(index, declaration)) continue;
     if (traits.user || !traits.templated || !declaration.has_body() || index.text[declaration.tail] == Word::try_) {
-      throw Refusal("__PRETTY_FUNCTION__ may spell a type as unused code first did");
+      throw CannotSlice("__PRETTY_FUNCTION__ may spell a type as unused code first did");
     }
     found.push_back(id);
   }

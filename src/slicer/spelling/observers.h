@@ -12,12 +12,12 @@ namespace fatwood::slicer {
 // In the symbol of a function that shows that a template with such code was instantiated.
 inline constexpr std::string_view spelling_probe = "fatwood_spelling_probe";
 
-// Throws Refusal if live code may ask for a column, which preprocessing changes in a library's text.
+// Throws CannotSlice if live code may ask for a column, which preprocessing changes in a library's text.
 void refuse_observers_of_columns(const Index& index, const Marker& marks);
 
 // A string that is handed to a function of another file, as by `assert`, can be checked in the object. Any other use
 // may end as a mere number, such as a hash. Returns the live templates of libraries that have one, which need a probe.
-// Throws Refusal for other code that has one.
+// Throws CannotSlice for other code that has one.
 [[nodiscard]] std::vector<DeclarationId> observers_of_spelling(const Index& index, const Marker& marks);
 
 }  // namespace fatwood::slicer

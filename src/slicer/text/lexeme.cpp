@@ -4,19 +4,16 @@
 #include <array>
 #include <string>
 
-#include "slicer/refusal.h"
+#include "slicer/cannot_slice.h"
 
 namespace fatwood::slicer {
 namespace {
 
-constexpr std::size_t longest_raw_delimiter = 16;
-
-// A backslash begins a universal character name; bytes past ASCII are UTF-8.
+// A backslash begins a universal character name.
 constexpr auto identifier_bytes = [] {
   std::array<bool, 256> table{};
   for (std::size_t c = 0; c < table.size(); ++c) {
-    table[c] = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' ||
-               c == '\\' || c >= 0x80;
+    table[c] = is_word_character(static_cast<char>(c)) || c == '\\';
   }
   return table;
 }();
@@ -35,22 +32,10 @@ Lexeme with_suffix(std::string_view text, std::size_t end, Word word) {
   return {suffix_end, suffix_end == end ? word : Word::suffixed_literal};
 }
 
-Lexeme read_quoted(std::string_view text, std::size_t quote) {
-  std::size_t offset = quote + 1;
-  while (offset < text.size() && text[offset] != text[quote] && text[offset] != '\n') {
-    offset += text[offset] == '\\' ? 2 : 1;
-  }
-  if (at(text, offset) != text[quote]) throw Refusal("a quote is not closed");
-  return with_suffix(text, offset + 1, text[quote] == '"' ? Word::string : Word::literal);
-}
-
-Lexeme read_raw_string(std::string_view text, std::size_t quote) {
-  const std::size_t length = text.substr(quote + 1, longest_raw_delimiter + 1).find('(');
-  if (length == std::string_view::npos) throw Refusal("a raw string has no opening parenthesis");
-  const std::string closer = ")" + std::string(text.substr(quote + 1, length)) + '"';
-  const std::size_t close = text.find(closer, quote + length + 2);
-  if (close == std::string_view::npos) throw Refusal("a raw string is not closed");
-  return with_suffix(text, close + closer.size(), Word::string);
+Lexeme read_literal(std::string_view text, std::size_t quote, bool is_raw = false) {
+  const LiteralEnd end = is_raw ? end_of_raw_string(text, quote) : end_of_quoted(text, quote);
+  if (!end.is_closed) throw CannotSlice(is_raw ? "a raw string is not closed" : "a quote is not closed");
+  return with_suffix(text, end.offset, text[quote] == '"' ? Word::string : Word::literal);
 }
 
 // Errs towards yes, which only keeps literal operators.
@@ -76,8 +61,8 @@ Lexeme read_identifier(std::string_view text, std::size_t begin) {
   const char next = at(text, end);
   if (next == '"' || next == '\'') {
     const std::string_view prefix = text.substr(begin, end - begin);
-    if (next == '"' && is_listed("R LR uR UR u8R", prefix)) return read_raw_string(text, end);
-    if (is_listed("L u U u8", prefix)) return read_quoted(text, end);
+    if (next == '"' && is_raw_prefix(prefix)) return read_literal(text, end, true);
+    if (is_listed("L u U u8", prefix)) return read_literal(text, end);
   }
   return {end, Word::first_identifier};
 }
@@ -172,7 +157,7 @@ Lexeme read_lexeme(std::string_view text, std::size_t begin) {
       return {begin + 1, Word::comma};
     case '"':
     case '\'':
-      return read_quoted(text, begin);
+      return read_literal(text, begin);
     default:
       if (is_digit(c) || (c == '.' && is_digit(at(text, begin + 1)))) return read_number(text, begin);
       return is_identifier_byte(c) ? read_identifier(text, begin) : read_punctuator(text, begin);

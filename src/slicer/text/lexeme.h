@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "base/cpp_text.h"
 #include "slicer/text/words.h"
 
 namespace fatwood::slicer {
@@ -14,8 +15,5 @@ struct Lexeme {
 
 // Reads the token that starts at `begin`, which is inside the text and no white space. Always advances.
 [[nodiscard]] Lexeme read_lexeme(std::string_view text, std::size_t begin);
-
-[[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-[[nodiscard]] constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r' && c != '\n'); }
 
 }  // namespace fatwood::slicer

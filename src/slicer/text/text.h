@@ -76,7 +76,7 @@ class Text {
   static constexpr std::size_t size_limit = std::size_t{1} << 30;
   static constexpr std::size_t nesting_limit = 1024;
 
-  // `bytes` must outlive the text. Throws Refusal.
+  // `bytes` must outlive the text. Throws CannotSlice.
   Text(std::string_view bytes, std::span<const std::string> library_roots);
 
   [[nodiscard]] Word operator[](Position position) const {

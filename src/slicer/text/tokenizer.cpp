@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "slicer/refusal.h"
+#include "slicer/cannot_slice.h"
 #include "slicer/text/lexeme.h"
 #include "slicer/text/text.h"
 
@@ -67,7 +67,7 @@ class Tokenizer {
     text_.inclusions_.emplace_back();
     text_.markers_.emplace_back();
     for (std::size_t at = 0; at < bytes_.size();) at = read_next(at);
-    if (!open_brackets_.empty()) throw Refusal("a bracket is not closed");
+    if (!open_brackets_.empty()) throw CannotSlice("a bracket is not closed");
     close_user_text();
     text_.tokens_.push_back({static_cast<std::uint32_t>(bytes_.size()), Word::end, 0});
   }
@@ -87,7 +87,7 @@ class Tokenizer {
     if (c == '/' && bytes_.substr(at).starts_with("//")) return line_end(at);
     if (c == '/' && bytes_.substr(at).starts_with("/*")) {
       const std::size_t close = bytes_.find("*/", at + 2);
-      if (close == std::string_view::npos) throw Refusal("a comment is not closed");
+      if (close == std::string_view::npos) throw CannotSlice("a comment is not closed");
       return count_lines(at, close + 2);
     }
     return read_token(at);
@@ -108,7 +108,7 @@ class Tokenizer {
     } else if (word <= Word::suffixed_literal) {
       count_lines(at, end);
     } else if (is_opener(word)) {
-      if (open_brackets_.size() == Text::nesting_limit) throw Refusal("brackets nest more than 1024 deep");
+      if (open_brackets_.size() == Text::nesting_limit) throw CannotSlice("brackets nest more than 1024 deep");
       open_brackets_.push_back(position());
     } else if (is_closer(word)) {
       partner = close_bracket(word);
@@ -119,7 +119,7 @@ class Tokenizer {
 
   Position close_bracket(Word closer) {
     const auto opener = static_cast<Word>(static_cast<std::uint32_t>(closer) - 1);
-    if (open_brackets_.empty() || text_[open_brackets_.back()] != opener) throw Refusal("brackets do not match");
+    if (open_brackets_.empty() || text_[open_brackets_.back()] != opener) throw CannotSlice("brackets do not match");
     const Position partner = open_brackets_.back();
     open_brackets_.pop_back();
     text_.tokens_[partner].partner = position();
@@ -128,7 +128,7 @@ class Tokenizer {
 
   std::size_t read_directive(std::size_t at) {
     const std::size_t line_start = text_.line_starts_.back();
-    if (!trim(bytes_.substr(line_start, at - line_start)).empty()) throw Refusal("a # stands inside a line");
+    if (!trim(bytes_.substr(line_start, at - line_start)).empty()) throw CannotSlice("a # stands inside a line");
     const std::size_t end = line_end(at);
     const std::string_view line = bytes_.substr(at, end - at);
     const std::string_view rest = trim(line.substr(1));
@@ -182,7 +182,7 @@ class Tokenizer {
           return !root.empty() && path.starts_with(root) && (root.back() == '/' || path.substr(root.size(), 1) == "/");
         });
     const std::uint32_t depth = text_.inclusions_[parent.inclusion].depth + 1;
-    if (depth > Text::nesting_limit) throw Refusal("includes nest more than 1024 deep");
+    if (depth > Text::nesting_limit) throw CannotSlice("includes nest more than 1024 deep");
     text_.inclusions_.push_back({parent.inclusion, depth, static_cast<std::uint32_t>(text_.markers_.size()),
                                  text_.locate(where).line, library});
     return static_cast<std::uint32_t>(text_.inclusions_.size() - 1);
@@ -204,7 +204,7 @@ class Tokenizer {
 };
 
 Text::Text(std::string_view bytes, std::span<const std::string> library_roots) : bytes_(bytes) {
-  if (bytes.size() > size_limit) throw Refusal("the preprocessed text is larger than 1 GiB");
+  if (bytes.size() > size_limit) throw CannotSlice("the preprocessed text is larger than 1 GiB");
   Tokenizer(*this, library_roots).run();
 }
 

@@ -1,0 +1,1 @@
+"""Many extensions at once, here or on a cluster."""

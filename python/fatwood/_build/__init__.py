@@ -1,0 +1,1 @@
+"""Builds that end in a file."""

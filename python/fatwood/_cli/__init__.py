@@ -1,0 +1,1 @@
+"""What the `fatwood` program runs in Python."""

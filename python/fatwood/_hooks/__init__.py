@@ -1,0 +1,1 @@
+"""What puts fatwood in the place of other builders."""

@@ -1,0 +1,55 @@
+"""torch's `build_ext` command, with every compile going through `fatwood COMPILER ARGS`."""
+
+import os
+import re
+import shlex
+import shutil
+import sysconfig
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from torch.utils import cpp_extension
+
+import fatwood._host.stock as stock
+from fatwood._engine import ninja_value
+from fatwood._host.secrets import hiding_secrets
+from fatwood._host.torch_facts import WINDOWS
+
+
+def _find_launcher() -> str:
+    folders = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    if program := shutil.which("fatwood", path=folders):
+        return os.path.abspath(program)
+    raise RuntimeError(f"The program 'fatwood' is in none of {folders}. Add the folder that pip put it in to PATH.")
+
+
+class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
+    """Use it in setup.py as you would torch's: `cmdclass={"build_ext": fatwood.BuildExtension}`."""
+
+    @hiding_secrets()
+    def build_extensions(self) -> None:
+        # The launcher only saves time where it slices.
+        if WINDOWS or stock.takes_every_call():
+            super().build_extensions()
+            return
+        launcher = _find_launcher()
+        runner = "call" if hasattr(self.compiler, "call") else "spawn"  # setuptools has renamed it
+        write_ninja_file, spawn = cpp_extension._write_ninja_file, getattr(self.compiler, runner)
+
+        def write_with_launcher(path: str, **arguments: Any) -> None:
+            write_ninja_file(path, **arguments)
+            word = ninja_value(os.fsencode(shlex.quote(launcher) + " "))
+            text = re.sub(rb"(?m)^(cxx|nvcc) = ", lambda match: match[0] + word, Path(path).read_bytes())
+            Path(path).write_bytes(text)
+
+        def spawn_with_launcher(command: list[str], **options: Any) -> None:
+            spawn([launcher, *command] if "-c" in command else command, **options)
+
+        # torch compiles through ninja if it has that, and otherwise through distutils. It must not add ccache.
+        with (
+            patch.object(cpp_extension, "_write_ninja_file", write_with_launcher),
+            patch.object(self.compiler, runner, spawn_with_launcher),
+            patch.dict(os.environ, TORCH_NO_COMPILER_WRAPPER="1"),
+        ):
+            super().build_extensions()

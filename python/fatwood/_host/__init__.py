@@ -1,0 +1,1 @@
+"""The Python process that a build runs in, and its torch."""

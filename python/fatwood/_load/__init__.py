@@ -1,0 +1,1 @@
+"""Builds that end in a loaded library: extensions and kernel repos."""

@@ -1,0 +1,1 @@
+fatwood_part(driver USES fatwood_frontend fatwood_export fatwood_hipify fatwood_engine)

@@ -1,0 +1,38 @@
+#include "engine/report/journal.h"
+
+#include <utility>
+
+namespace fatwood {
+
+double Journal::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
+}
+
+void Journal::log(std::string_view text) {
+  if (!options_.log || text.empty()) return;
+  const std::scoped_lock lock(mutex_);
+  lines_.append(text).append(text.ends_with('\n') ? "" : "\n");
+}
+
+void Journal::notice(std::string text) {
+  const std::scoped_lock lock(mutex_);
+  notices_.push_back(std::move(text));
+}
+
+void Journal::add_step(std::vector<StepReport>& steps, StepReport step) {
+  const std::scoped_lock lock(mutex_);
+  steps.push_back(std::move(step));
+}
+
+void Journal::deliver() {
+  std::unique_lock lock(mutex_);
+  const std::string lines = std::exchange(lines_, {});
+  const std::vector<std::string> notices = std::exchange(notices_, {});
+  lock.unlock();
+  if (!lines.empty()) options_.log(lines);
+  for (const std::string& text : notices) {
+    if (options_.notice) options_.notice(text);
+  }
+}
+
+}  // namespace fatwood

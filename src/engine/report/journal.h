@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "engine/options.h"
+#include "engine/report/reports.h"
+
+namespace fatwood {
+
+// Collects what a build's threads have to tell, for the caller's thread to pass on.
+class Journal {
+ public:
+  explicit Journal(const BuildOptions& options) : options_(options) {}
+
+  [[nodiscard]] double seconds() const;
+  [[nodiscard]] std::int64_t began_ns() const { return began_ns_; }
+
+  void log(std::string_view text);
+  void notice(std::string text);
+  void add_step(std::vector<StepReport>& steps, StepReport step);
+
+  // For the caller's thread.
+  void deliver();
+
+ private:
+  const BuildOptions& options_;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  std::int64_t began_ns_ = now_ns();
+  std::mutex mutex_;
+  std::string lines_;
+  std::vector<std::string> notices_;
+};
+
+}  // namespace fatwood

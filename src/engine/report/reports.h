@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/path.h"
+
+namespace fatwood {
+
+enum class Mode : std::uint8_t { cached, sliced, widened, plain };
+
+[[nodiscard]] std::string_view name_of(Mode mode);
+
+struct StepReport {
+  std::string name;  // such as "preprocess host", "cicc compute_90" or "link"
+  double start = 0;  // seconds since the build began
+  double seconds = 0;
+  std::uint64_t peak_memory = 0;  // bytes; 0 for work inside this process
+  bool cached = false;
+};
+
+struct UnitReport {
+  fs::path source;
+  Mode mode = Mode::plain;
+  Reason reason;              // why the mode is `widened` or `plain`
+  Reason cause;               // why it was not `cached`, such as the input that changed
+  std::string sliced_output;  // what a sliced step said when it failed
+  std::string verdict;        // "same" or "different" if the code was compared with that of the whole text
+  std::size_t tokens = 0;
+  std::size_t kept_tokens = 0;
+  std::vector<StepReport> steps;
+};
+
+}  // namespace fatwood

@@ -1,0 +1,239 @@
+// A step's action leaves out what cannot change its outputs: where the sources stand and, for the host's steps, the
+// bodies of kernels. So an edit to a comment or a kernel, or a moved tree, repeats only the steps that it has to.
+// Warnings do name places, so a result that has any is used only for exactly the same input.
+
+#include "engine/steps/steps.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "deps/record.h"
+#include "engine/steps/text_keys.h"
+#include "object/hip_object.h"
+#include "toolchain/hip/hip.h"
+#include "toolchain/nvcc/nvcc.h"
+
+namespace fatwood {
+namespace {
+
+bool reads_code(Role role) {
+  return role == Role::separate_host || role == Role::compile_device || role == Role::compile_host ||
+         role == Role::compile_amd_device;
+}
+
+struct StepOutcome {
+  ActionResult result;
+  bool ran = false;
+  bool approximate = false;  // it came from the store, for an input that stood elsewhere
+};
+
+// Files' names change with the list of architectures, so an action knows them by their order and their suffixes.
+std::string suffix_of(const std::string& name) { return fs::path(name).extension(); }
+
+class StepRunner {
+ public:
+  StepRunner(Session& session, const Unit& unit, Workspace& workspace, const StepHooks& hooks, bool exact_only)
+      : session_(session),
+        unit_(unit),
+        steps_(unit.plan.steps),
+        workspace_(workspace),
+        hooks_(hooks),
+        exact_only_(exact_only),
+        needs_(prerequisites(steps_)),
+        outcomes_(steps_.size()) {}
+
+  void run(const Cancellation& cancellation) {
+    std::vector<Task> tasks;
+    tasks.reserve(steps_.size());
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+      tasks.push_back({[this, index](const Cancellation& own) { settle(index, own); }, needs_[index],
+                       expected_seconds(steps_[index])});
+    }
+    urgencies_ = critical_paths(tasks);
+    session_.executor.steps().run(tasks, cancellation);
+  }
+
+  // Whether a step warned about text whose line markers are those of an earlier build.
+  [[nodiscard]] bool has_misplaced_warnings() const {
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+      const bool warned = steps_[index].role == Role::compile_host && !outcomes_[index].result.printed.empty();
+      if (warned && std::ranges::any_of(needs_[index], [&](auto need) { return outcomes_[need].approximate; })) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] Compiled total() const {
+    Compiled all;
+    for (const StepOutcome& outcome : outcomes_) {
+      all.result.printed += outcome.result.printed;
+      all.result.inputs.add(outcome.result.inputs);
+      all.ran |= outcome.ran;
+    }
+    for (const std::string& object : unit_.plan.objects) {
+      if (workspace_.has(object)) all.result.outputs.push_back(digest_of(workspace_.content(object)));
+    }
+    return all;
+  }
+
+ private:
+  void settle(std::size_t index, const Cancellation& cancellation) {
+    const Step& step = steps_[index];
+    if (!std::ranges::all_of(step.inputs, [&](const std::string& name) { return workspace_.has(name); })) return;
+    if (step.role == Role::insert_device) return insert_fat_binary(step);
+    Query query(action_of(step));
+    const Digest exact = exact_digest_of(step);
+    std::vector<MappedFile> blobs;
+    const auto accept = [&](const ActionResult& stored) {
+      if (stored.exact != exact && (exact_only_ || !stored.printed.empty())) return false;
+      blobs.clear();
+      for (const Digest& output : stored.outputs) {
+        if (auto blob = session_.store.read_blob(output)) blobs.push_back(std::move(*blob));
+      }
+      return blobs.size() == step.outputs.size();
+    };
+    const auto run = [&] { return execute(step, exact, urgencies_[index], cancellation); };
+    const auto [result, ran] = session_.find_or_run(query, "compiling the same code", run, cancellation, accept);
+    outcomes_[index] = {result, ran, result.exact != exact};
+    if (!ran) take_stored(step, std::move(blobs));
+    hooks_.inspect(step);
+  }
+
+  void take_stored(const Step& step, std::vector<MappedFile> blobs) {
+    for (std::size_t output = 0; output < blobs.size(); ++output) {
+      workspace_.add_stored(step.outputs[output], std::move(blobs[output]));
+    }
+    session_.journal.add_step(unit_.report.steps,
+                              {.name = step.name, .start = session_.journal.seconds(), .cached = true});
+  }
+
+  // Quicker than looking it up.
+  void insert_fat_binary(const Step& step) {
+    hooks_.inspect(step);
+    std::string joined;
+    try {
+      joined = object::with_fat_binary(workspace_.content(main_input(step)), fat_binary_placeholder,
+                                       workspace_.content(step.inputs[0]));
+    } catch (const Error& error) {
+      throw Fallback(error.what());
+    }
+    session_.store.put_blob(joined);
+    workspace_.add(step.outputs[0], [text = std::move(joined)] { return text; });
+  }
+
+  [[nodiscard]] bool positions_matter(const Step& step) const {
+    return step.positions_matter || (reads_code(step.role) && observes_positions(workspace_.content(main_input(step)),
+                                                                                 unit_.plan.host_is_clang));
+  }
+
+  static const std::string& main_input(const Step& step) { return step.inputs.back(); }
+
+  [[nodiscard]] Digest place_of(const Step& step) const {
+    return Hasher().add(step.arguments).add(session_.request.working_directory.native()).finish();
+  }
+
+  // Of as much of the input as can change the step's outputs.
+  [[nodiscard]] Digest digest_of_input(const Step& step, const std::string& name, Positions positions) const {
+    const std::string_view content = workspace_.content(name);
+    if (!step.restored_input.empty() && name != main_input(step)) {
+      return step.judges_layout || positions == Positions::kept ? digest_of(content) : digest_of_tokens(content);
+    }
+    if (step.role == Role::separate_host && hooks_.kernels_are_checked_elsewhere) {
+      return digest_of_code(without_kernel_bodies(content), positions);
+    }
+    return reads_code(step.role) ? digest_of_code(content, positions) : digest_of(content);
+  }
+
+  [[nodiscard]] Action action_of(const Step& step) const {
+    const Positions positions = positions_matter(step) ? Positions::kept : Positions::dropped;
+    Action action(step.tool, step.portable_arguments, tool_variables(session_.request.environment), {});
+    for (const std::string& name : step.inputs)
+      action.add_input(suffix_of(name), digest_of_input(step, name, positions));
+    if (positions == Positions::kept) action.add_input("place", place_of(step));
+    std::ranges::transform(step.outputs, std::back_inserter(action.outputs), suffix_of);
+    return action;
+  }
+
+  [[nodiscard]] Digest exact_digest_of(const Step& step) const {
+    Hasher exact;
+    for (const std::string& name : step.inputs) exact.add(digest_of(workspace_.content(name)));
+    return exact.add(place_of(step)).finish();
+  }
+
+  ActionResult execute(const Step& step, const Digest& exact, double urgency, const Cancellation& cancellation) {
+    const fs::path& folder = workspace_.folder();
+    auto [process, trace] = session_.observe(step.name, command_for(step, session_, unit_, workspace_), folder,
+                                             {urgency, expected_memory(step)}, unit_.report.steps, cancellation);
+    ActionResult result{.printed = hooks_.filter(output_of(process, step.name)), .exact = exact};
+    if (!process.ok()) hooks_.fail(step, result.printed);
+    if (!step.checked_output.empty() &&
+        !is_usual_fatbin_wrapper(try_read_file(folder / step.checked_output).value_or(""))) {
+      throw Fallback("this nvcc embeds its fat binary in an unknown way");
+    }
+    for (const std::string& name : step.outputs) {
+      if (!identify(folder / name)) throw Fallback(fmt::format("{} did not write {}", step.name, name));
+      workspace_.add_written(name, step.role == Role::compile_device);
+      result.outputs.push_back(session_.store.put_blob(workspace_.content(name)));
+    }
+    trace.forget(folder);
+    result.inputs = record(trace, Reading::toolchain, session_.here);
+    return result;
+  }
+
+  // Costs are those of the last build if it ran this step, and otherwise go by the size of the text.
+  [[nodiscard]] const StepReport* last_run_of(const Step& step) const {
+    return session_.last_build ? session_.last_build->find_step(unit_.source.path, step.name) : nullptr;
+  }
+
+  [[nodiscard]] double expected_seconds(const Step& step) const {
+    if (const StepReport* last = last_run_of(step)) return last->seconds;
+    if (reads_code(step.role)) return static_cast<double>(unit_.report.kept_tokens) * 5e-6;
+    return step.role == Role::assemble_device ? 0.5 : 0;
+  }
+
+  [[nodiscard]] std::uint64_t expected_memory(const Step& step) const {
+    if (const StepReport* last = last_run_of(step)) return last->peak_memory;
+    return (std::uint64_t{128} << 20) + (reads_code(step.role) ? 150 * workspace_.content(main_input(step)).size() : 0);
+  }
+
+  Session& session_;
+  const Unit& unit_;
+  const std::vector<Step>& steps_;
+  Workspace& workspace_;
+  const StepHooks& hooks_;
+  bool exact_only_;
+  std::vector<std::vector<std::size_t>> needs_;
+  std::vector<double> urgencies_;
+  std::vector<StepOutcome> outcomes_;
+};
+
+}  // namespace
+
+Command command_for(const Step& step, const Session& session, const Unit& unit, const Workspace& workspace) {
+  const bool is_restored = !step.restored_input.empty();
+  for (const std::string& name : std::span(step.inputs).first(step.inputs.size() - (is_restored ? 2 : 0))) {
+    workspace.put_on_disk(name);
+  }
+  if (is_restored) workspace.put_on_disk(step.restored_input);
+  Command command{step.arguments, session.request.working_directory, unit.plan.environment};
+  for (std::string& word : command.arguments) word = replace_all(word, scratch_mark, workspace.folder().native());
+  return command;
+}
+
+Compiled run_steps(Session& session, const Unit& unit, Workspace& workspace, const StepHooks& hooks,
+                   const Cancellation& cancellation) {
+  for (const auto& [name, text] : unit.plan.given_files) workspace.add(name, [copy = text] { return copy; });
+  StepRunner first(session, unit, workspace, hooks, false);
+  first.run(cancellation);
+  if (!first.has_misplaced_warnings()) return first.total();
+  StepRunner second(session, unit, workspace, hooks, true);
+  second.run(cancellation);
+  Compiled result = second.total();
+  result.ran |= first.total().ran;
+  return result;
+}
+
+}  // namespace fatwood

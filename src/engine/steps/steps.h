@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "engine/steps/session.h"
+#include "engine/steps/unit.h"
+#include "engine/steps/workspace.h"
+
+namespace fatwood {
+
+struct StepHooks {
+  // Gives the part of a tool's output that the user may see.
+  std::function<std::string(std::string_view output)> filter;
+  // Called when a tool's outputs are in the workspace, and before an insert_device step. It may withhold one, and steps
+  // that read it are then skipped.
+  std::function<void(const Step&)> inspect;
+  // Called when a step has failed. It must throw.
+  std::function<void(const Step&, const std::string& output)> fail;
+  // Whether a device's step finds every error in the bodies of kernels, so that the host's need not run for an edit.
+  bool kernels_are_checked_elsewhere = false;
+};
+
+// Puts what the step reads on the disk, and returns the command that runs it there.
+[[nodiscard]] Command command_for(const Step& step, const Session& session, const Unit& unit,
+                                  const Workspace& workspace);
+
+// Runs the plan's steps, each as soon as its inputs are made, and takes from the store those that it can. The
+// workspace must hold the views. Unless a step was skipped, the result has the objects.
+[[nodiscard]] Compiled run_steps(Session& session, const Unit& unit, Workspace& workspace, const StepHooks& hooks,
+                                 const Cancellation& cancellation);
+
+}  // namespace fatwood

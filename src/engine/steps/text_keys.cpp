@@ -1,0 +1,176 @@
+#include "engine/steps/text_keys.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/cpp_text.h"
+#include "base/system.h"
+#include "base/text.h"
+
+namespace fatwood {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool is_marker(std::string_view line) {
+  return (line.size() > 2 && line.starts_with("# ") && is_digit(line[2])) || line.starts_with("#line ");
+}
+
+// What a marker says besides a place: compilers judge system headers, other headers and the source itself differently.
+class Standing {
+ public:
+  // Empty unless it has changed.
+  std::string after(std::string_view marker) {
+    const std::string_view flags = marker.substr(marker.rfind('"') + 1);
+    if (!contains(marker, "\"")) return {};
+    depth_ += flags.starts_with(" 1") ? 1 : flags.starts_with(" 2") ? -1 : 0;
+    const char now = contains(flags, " 3") ? 's' : depth_ > 0 ? 'h' : 'm';
+    return std::exchange(last_, now) == now ? std::string() : std::string{'#', now, '\n'};
+  }
+
+ private:
+  int depth_ = 0;
+  char last_ = 'm';
+};
+
+// Tells which positions may be inside a raw string. It takes every R"delimiter( for the start of one, also inside
+// another literal, so it can only err towards yes.
+class RawStrings {
+ public:
+  explicit RawStrings(std::string_view text) : text_(text), next_(find_text(text, "R\"")) {}
+
+  // Positions must not decrease from call to call.
+  bool may_cover(std::size_t position) {
+    for (; next_ < position && end_ < text_.size(); next_ = find_text(text_, "R\"", next_ + 1)) {
+      end_ = std::max(end_, end_of_raw_string(text_, next_ + 1).offset);
+    }
+    return position < end_;
+  }
+
+ private:
+  std::string_view text_;
+  std::size_t next_;
+  std::size_t end_ = 0;
+};
+
+// The position after the token or character at `position`; npos for a literal that is raw or left open.
+std::size_t skip_token(std::string_view text, std::size_t position) {
+  if (text[position] == '"' || text[position] == '\'') {
+    const LiteralEnd end = end_of_quoted(text, position);
+    return end.is_closed ? end.offset : npos;
+  }
+  const std::string_view word = leading_word(text.substr(position));
+  const std::size_t end = position + std::max<std::size_t>(word.size(), 1);
+  if (is_raw_prefix(word) && text.substr(end).starts_with('"')) return npos;
+  return is_digit(text[position]) && text.substr(end).starts_with('\'') ? skip_literal(text, end) : end;
+}
+
+struct Body {
+  std::size_t begin = npos;  // after the opening brace
+  std::size_t end = npos;    // at the closing one
+};
+
+// The body of the function whose declaration is under way at `position`, if it follows the parameters directly.
+Body body_after(std::string_view text, std::size_t position) {
+  Body body;
+  int depth = 0;
+  for (char previous = 0; position < text.size(); position = skip_token(text, position)) {
+    const std::string_view rest = text.substr(position);
+    if (rest[0] == '#') {
+      if (!is_marker(rest) && !rest.starts_with("#pragma unroll")) break;
+      position = text.find('\n', position);
+      if (position == npos) break;
+      continue;
+    }
+    if (depth == 0 && (rest[0] == ';' || rest[0] == '=' || rest.starts_with("requires"))) break;
+    if (depth == 0 && rest[0] == '{') {
+      if (previous != ')') break;
+      body.begin = position + 1;
+    }
+    if (rest[0] == '(' || rest[0] == '{') ++depth;
+    if ((rest[0] == ')' || rest[0] == '}') && --depth < 0) break;
+    if (depth == 0 && body.begin != npos) return {body.begin, position};
+    if (rest[0] != ' ' && rest[0] != '\n') previous = rest[0];
+  }
+  return {};
+}
+
+}  // namespace
+
+Digest digest_of_code(std::string_view text, Positions positions) {
+  std::string code;
+  code.reserve(text.size());
+  RawStrings raw_strings(text);
+  Standing standing;
+  std::size_t skipped_depth = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t position = text.size() - rest.size();
+    const std::string_view line = take_line(rest);
+    if ((line[0] == '#' || line[0] == '\n' || skipped_depth > 0) && !raw_strings.may_cover(position)) {
+      // Text under #else is compiled, so from there on nothing more is left out.
+      if (skipped_depth == 1 && line.starts_with("#el")) skipped_depth = 0;
+      if (line == "#if 0\n" || (skipped_depth > 0 && line.starts_with("#if"))) ++skipped_depth;
+      if (skipped_depth > 0) {
+        if (line.starts_with("#endif")) --skipped_depth;
+        if (positions == Positions::kept) code += '\n';
+        continue;
+      }
+      if (positions == Positions::dropped && (line[0] == '\n' || is_marker(line))) {
+        code += standing.after(line);
+        continue;
+      }
+    }
+    code += line;
+  }
+  return digest_of(code);
+}
+
+Digest digest_of_tokens(std::string_view text) {
+  std::string tokens;
+  while (!text.empty()) tokens.append(take_token(text)).push_back(' ');
+  return digest_of(trim(tokens));
+}
+
+std::string without_kernel_bodies(std::string_view text) {
+  constexpr std::string_view kernel = "__attribute__((global))";
+  std::string result;
+  result.reserve(text.size());
+  RawStrings raw_strings(text);
+  std::size_t copied = 0;
+  for (std::size_t found = find_text(text, kernel); found != npos;
+       found = find_text(text, kernel, std::max(found + 1, copied))) {
+    // A quote before it on its line could mean that it stands in a string.
+    const std::size_t before = text.find_last_of("\"\n", found);
+    if (raw_strings.may_cover(found) || (before != npos && text[before] == '"')) continue;
+    const Body body = body_after(text, found);
+    if (body.end == npos) continue;
+    result += text.substr(copied, body.begin - copied);
+    for (std::string_view rest = text.substr(body.begin, body.end - body.begin); !rest.empty();) {
+      const std::string_view line = take_line(rest);
+      if (is_marker(line)) {
+        result += line;
+      } else if (line.ends_with('\n')) {
+        result += '\n';
+      }
+    }
+    copied = body.end;
+  }
+  return result.append(text.substr(copied));
+}
+
+bool observes_positions(std::string_view text, bool for_clang) {
+  constexpr std::string_view builtin = "__builtin_";
+  for (std::size_t found = find_text(text, builtin); found != npos; found = find_text(text, builtin, found + 1)) {
+    for (const std::string_view name : {"FILE", "LINE", "COLUMN", "source_location"}) {
+      if (text.substr(found + builtin.size()).starts_with(name)) return true;
+    }
+  }
+  // Clang spells the type of a lambda as the place where it stands.
+  return for_clang && find_text(text, "__PRETTY_FUNCTION__") != npos;
+}
+
+bool includes_in_assembly(std::string_view text) {
+  return find_text(text, ".incbin") != npos || find_text(text, ".include \\\"") != npos;
+}
+
+}  // namespace fatwood

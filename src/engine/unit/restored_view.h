@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/steps/workspace.h"
+#include "engine/unit/views.h"
+
+namespace fatwood {
+
+// Adds the user's files and the restored source of a view, whose slice the workspace must have. Each is made when it is
+// first wanted, and throws Fallback if the source must be compiled whole.
+void add_restored_view(Session& session, const Unit& unit, const View& view, Workspace& workspace,
+                       const Cancellation& cancellation);
+
+}  // namespace fatwood

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/steps/steps.h"
+#include "engine/unit/diagnostics.h"
+#include "engine/unit/views.h"
+
+namespace fatwood {
+
+// A compiler has met a stripped body with an error, as GCC does for a template that is given a local type.
+struct BodyRefused : std::exception {};
+
+// One run of a unit's steps on the slice as it stands, with the checks on what they make.
+class SliceAttempt {
+ public:
+  SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, bool has_all_bodies);
+
+  // The result counts only if no body is missing. Throws Fallback, BodyRefused or Error(build_failed).
+  [[nodiscard]] Compiled run(const Cancellation& cancellation);
+
+  [[nodiscard]] std::vector<std::string> missing_bodies() const { return {missing_.begin(), missing_.end()}; }
+  [[nodiscard]] const Workspace& workspace() const { return workspace_; }
+
+ private:
+  // For a step that reads a view itself.
+  [[nodiscard]] std::size_t view_of(const Step& step) const;
+  void mark_empty_launches(const Step& separation);
+  void check_symbols(const Step& step);
+  void check_kernels(const Step& insertion) const;
+  [[noreturn]] void fail(const Step& step, const std::string& output);
+
+  Session& session_;
+  const Unit& unit_;
+  const slicer::Slice& slice_;
+  bool has_all_bodies_;
+  std::vector<std::string> roots_;
+  IsLibrary is_library_ = [this](std::string_view file) { return is_library_file(file, unit_, roots_); };
+  Workspace workspace_;
+  std::mutex mutex_;
+  std::set<std::string> missing_;
+};
+
+}  // namespace fatwood

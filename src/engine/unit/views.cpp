@@ -1,0 +1,114 @@
+#include "engine/unit/views.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "action/rules.h"
+#include "base/system.h"
+#include "engine/unit/needed_bodies.h"
+#include "flags/summary.h"
+#include "toolchain/planner.h"
+
+namespace fatwood {
+namespace {
+
+Preprocessed preprocess_view(Session& session, const Unit& unit, const View& view, const Cancellation& cancellation) {
+  PreprocessJob job{
+      .compiler = view.compiler,
+      .flags = view.flags,
+      .compiler_fingerprint = Hasher().add(rules_digest()).add(unit.plan.host_fingerprint).finish(),
+      .source = unit.source.path,
+      .working_directory = session.request.working_directory,
+      .environment = unit.plan.environment,
+      .run = [&](const Command& command) { return session.executor.run(command, preprocessing_cost, cancellation); },
+      .use_prefix = session.options.slice && unit.plan.why_plain.empty(),
+      .keep_macros = !view.restored_file.empty()};
+  job.environment["TMPDIR"] = session.scratch_area.path();
+  if (const std::string* text = generated_text(session.request, unit.source)) job.text = *text;
+  const double start = session.journal.seconds();
+  Preprocessed result = session.preprocessor.run(job);
+  if (job.use_prefix && !result.why_whole.empty()) {
+    session.journal.log(fmt::format("The {} view of {} was preprocessed whole, as {}", view.name,
+                                    unit.source.path.native(), result.why_whole));
+  }
+  session.journal.add_step(unit.report.steps,
+                           {"preprocess " + view.name, start, session.journal.seconds() - start, result.peak_memory});
+  return result;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(path, folder).in2 == folder.end();
+}
+
+fs::path resolved(const fs::path& path) {
+  std::error_code absent;
+  return fs::canonical(path, absent);
+}
+
+}  // namespace
+
+Unit prepare_unit(Session& session, std::size_t position, UnitReport& report, const Cancellation& cancellation) {
+  const Source& source = session.request.sources[position];
+  const Prober prober(session.here, session.wrappers, cancellation);
+  Unit unit{source, report, plan_source(session.request, position, prober)};
+  unit.plan_inputs = prober.inputs();
+  if (session.wrappers != Digest()) {
+    unit.plan.host_fingerprint = Hasher().add(unit.plan.host_fingerprint).add(session.wrappers).finish();
+    for (Step& step : unit.plan.steps) step.tool = Hasher().add(step.tool).add(session.wrappers).finish();
+  }
+  unit.views.resize(unit.plan.views.size());
+  std::vector<Task> tasks;
+  tasks.reserve(unit.views.size());
+  for (std::size_t index = 0; index < unit.views.size(); ++index) {
+    tasks.push_back({[&, index](const Cancellation& own) {
+                       unit.views[index] = preprocess_view(session, unit, unit.plan.views[index], own);
+                     },
+                     {},
+                     preprocessing_cost.urgency});
+  }
+  session.executor.steps().run(tasks, cancellation);
+  return unit;
+}
+
+std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& plan) {
+  std::vector<std::string> spellings(request.library_roots.begin(), request.library_roots.end());
+  std::vector<fs::path> roots;
+  std::ranges::transform(request.library_roots, std::back_inserter(roots), resolved);
+  std::erase(roots, fs::path());
+  for (const std::string& folder : values_of(plan.views.at(0).flags, {"-I"})) {
+    const fs::path real = resolved(request.working_directory / folder);
+    if (std::ranges::any_of(roots, [&](const fs::path& root) { return is_within(real, root); })) {
+      spellings.push_back(folder);
+    }
+  }
+  return spellings;
+}
+
+bool is_under_any(std::string_view file, const std::vector<std::string>& roots) {
+  return std::ranges::any_of(roots, [&](const std::string& root) {
+    return !root.empty() && file.starts_with(root) && (root.ends_with('/') || file.substr(root.size(), 1) == "/");
+  });
+}
+
+bool is_library_file(std::string_view file, const Unit& unit, const std::vector<std::string>& roots) {
+  const std::string entered_as_system_header = fmt::format("\"{}\" 1 3", file);
+  return is_under_any(file, roots) || std::ranges::any_of(unit.views, [&](const Preprocessed& view) {
+           return find_text(view.text, entered_as_system_header) != std::string_view::npos;
+         });
+}
+
+slicer::Slice slice_unit(const Session& session, const Unit& unit) {
+  std::vector<std::string_view> texts;
+  texts.reserve(unit.views.size());
+  for (const Preprocessed& view : unit.views) texts.emplace_back(view.text);
+  return {texts,
+          {.library_roots = spelled_roots(session.request, unit.plan),
+           .cuda = unit.source.language == Language::cuda,
+           .hip = unit.source.language == Language::hip,
+           .gcc = !unit.plan.host_is_clang,
+           .optimised = optimises(unit.plan.views.at(0).flags),
+           .needed_bodies = needed_bodies(session, unit)}};
+}
+
+}  // namespace fatwood

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/steps/session.h"
+#include "engine/steps/unit.h"
+#include "slicer/slice.h"
+
+namespace fatwood {
+
+// Everything else waits for it, and it is short.
+inline constexpr Cost preprocessing_cost{.urgency = 1e6, .memory = std::uint64_t{256} << 20};
+
+// Plans a source and preprocesses its views, side by side. A view may have failed.
+[[nodiscard]] Unit prepare_unit(Session& session, std::size_t position, UnitReport& report,
+                                const Cancellation& cancellation);
+
+// The request's library roots, also as the unit's flags spell them, which is how they appear in line markers.
+[[nodiscard]] std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& plan);
+
+[[nodiscard]] bool is_under_any(std::string_view file, const std::vector<std::string>& roots);
+
+// Whether a file, named as in line markers and messages, is a library's.
+[[nodiscard]] bool is_library_file(std::string_view file, const Unit& unit, const std::vector<std::string>& roots);
+
+// Slices the unit's views, keeping the bodies that earlier builds with this compiler turned out to need.
+[[nodiscard]] slicer::Slice slice_unit(const Session& session, const Unit& unit);
+
+}  // namespace fatwood

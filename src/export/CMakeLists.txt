@@ -1,0 +1,1 @@
+fatwood_part(export USES fatwood_toolchain)

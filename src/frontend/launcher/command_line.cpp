@@ -1,0 +1,120 @@
+#include "frontend/launcher/command_line.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "base/shell.h"
+#include "flags/parser.h"
+#include "flags/suffixes.h"
+#include "frontend/launcher/dependency_rule.h"
+
+namespace fatwood::launcher {
+namespace {
+
+// CMake puts nvcc's include folders in such a file.
+Arguments with_response_files(const Command& command, Dialect dialect) {
+  Arguments all;
+  for (const Flag& flag : parse_flags(std::span(command.arguments).subspan(1), dialect)) {
+    if (dialect == Dialect::nvcc ? !flag.is({"-optf"}) : !flag.name.starts_with('@')) {
+      append(all, flag.words);
+      continue;
+    }
+    const std::string file = dialect == Dialect::nvcc ? flag.value : flag.name.substr(1);
+    // Each compiler has rules of its own for these characters.
+    const auto text = try_read_file(command.working_directory / file);
+    if (!text || text->find_first_of("\\'") != std::string::npos || std::ranges::count(*text, '"') % 2 != 0) {
+      throw NotForUs(fmt::format("the response file {} is missing or has escapes", file));
+    }
+    std::ranges::move(split_shell_words(*text), std::back_inserter(all));
+  }
+  return all;
+}
+
+bool is_source(const Flag& flag, Language language) {
+  return !flag.name.starts_with('-') &&
+         kind_of_file(flag.name) == (language == Language::cuda ? FileKind::cuda : FileKind::cxx);
+}
+
+// Options that make the compiler do something else than compile, or tell what it does.
+bool changes_the_task(const Flag& flag) {
+  return flag.name.starts_with("-M") || flag.name.starts_with('@') ||
+         flag.is({"-", "-E", "-S", "-odir", "-v", "--verbose", "-V", "--version", "-h", "--help", "-dryrun"});
+}
+
+class Parser {
+ public:
+  explicit Parser(const Command& command) : cuda_(fs::path(command.arguments.at(0)).filename() == "nvcc") {
+    parsed_ = {.compiler = command.arguments[0], .language = cuda_ ? Language::cuda : Language::cxx};
+    // It would pass for Clang, but takes a .cpp file for HIP.
+    if (fs::path(parsed_.compiler).filename().native().starts_with("hipcc")) throw NotForUs("it runs hipcc");
+    const Dialect dialect = dialect_of(parsed_.language);
+    for (const Flag& flag : parse_flags(with_response_files(command, dialect), dialect)) {
+      if (flag.lacks_value) throw NotForUs("its last option lacks a value");
+      if (!take_rule_option(flag)) take_other(flag);
+    }
+  }
+
+  CompileCommand finish() {
+    if (!compiles_ || parsed_.source.empty()) throw NotForUs("it does not compile a C++ or CUDA source with -c");
+    if (parsed_.object.empty()) parsed_.object = fs::path(parsed_.source).filename().replace_extension(".o");
+    if (writes_rule_) {
+      if (rule_.file.empty()) rule_.file = fs::path(parsed_.object).replace_extension(".d");
+      if (rule_.targets.empty()) rule_.targets = {quote_for_make(parsed_.object)};
+      parsed_.rule = rule_;
+    } else if (!rule_.file.empty() || !rule_.targets.empty() || rule_.phony_headers) {
+      throw NotForUs("it describes a list of dependencies without asking for one");
+    }
+    return parsed_;
+  }
+
+ private:
+  bool take_rule_option(const Flag& flag) {
+    if (flag.is({"-MD", "-MMD"})) {
+      writes_rule_ = true;
+    } else if (flag.is({"-MP"})) {
+      rule_.phony_headers = true;
+    } else if (flag.is({"-MF"})) {
+      rule_.file = flag.value;
+    } else if (flag.is({"-MT", "-MQ"})) {
+      rule_.targets.push_back(flag.is({"-MQ"}) ? quote_for_make(flag.value) : flag.value);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void take_other(const Flag& flag) {
+    if (flag.is({"-c"})) {
+      compiles_ = true;
+    } else if (flag.is({"-o"})) {
+      set_once(parsed_.object, flag.value, "outputs");
+    } else if (flag.is({"-x"})) {
+      if (flag.value != (cuda_ ? "cu" : "c++")) throw NotForUs("it names the language " + flag.value);
+    } else if (is_source(flag, parsed_.language)) {
+      set_once(parsed_.source, flag.name, "sources");
+    } else if (changes_the_task(flag)) {
+      throw NotForUs("it has " + flag.words[0]);
+    } else {
+      append(parsed_.flags, flag.words);
+    }
+  }
+
+  static void set_once(std::string& field, const std::string& value, std::string_view what) {
+    if (!field.empty() || value.empty()) throw NotForUs(fmt::format("it has several {}, or an empty one", what));
+    field = value;
+  }
+
+  bool cuda_;
+  CompileCommand parsed_;
+  DependencyRule rule_;
+  bool compiles_ = false;
+  bool writes_rule_ = false;
+};
+
+}  // namespace
+
+CompileCommand parse_compile_command(const Command& command) { return Parser(command).finish(); }
+
+}  // namespace fatwood::launcher

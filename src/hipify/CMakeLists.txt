@@ -1,0 +1,1 @@
+fatwood_part(hipify USES fatwood_sdk fatwood_preprocess)

@@ -1,1 +1,0 @@
-fatwood_part(kernels USES fatwood_frontend)

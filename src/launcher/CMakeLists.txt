@@ -1,1 +1,0 @@
-fatwood_part(launcher USES fatwood_build)

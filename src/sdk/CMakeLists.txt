@@ -1,0 +1,1 @@
+fatwood_part(sdk USES fatwood_toolchain)

@@ -1,0 +1,49 @@
+"""build_many on a real Ray cluster, which lives and dies in namespaces of its own."""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from support import run
+
+
+def test_a_cluster_builds_retries_a_lost_job_and_refuses_another_toolchain(program, tmp_path, monkeypatch):
+    program("ray")
+    isolation = [program("unshare"), "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    if os.geteuid() != 0:
+        isolation.append("--map-root-user")
+    if (trial := run(*isolation, "true")).returncode != 0:
+        pytest.skip(f"Ray must not see a real network, and this machine gives no namespace: {trial.stderr}")
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    with tempfile.TemporaryDirectory(prefix="ray") as short_path:
+        monkeypatch.setenv("RAY_TMPDIR", short_path)
+        script = Path(__file__).parents[1] / "cluster.py"
+        inside = [
+            "sh",
+            "-c",
+            '"$0" link set lo up && timeout 600 "$@"',
+            program("ip"),
+            sys.executable,
+            script,
+            tmp_path,
+        ]
+        result = run(*isolation, *inside)
+    assert result.returncode == 0, result.stderr
+    seen = json.loads((tmp_path / "seen.json").read_text())
+
+    *numbers, error, from_files = seen["results"]
+    assert (numbers, from_files) == ([2, 3, 9], 1)
+    assert "misspelt" in error
+    by_caller, by_one, by_two = seen["compiles"]
+    assert by_one and by_two and not by_caller
+    assert (tmp_path / "killed").exists()
+    assert sum("=701" in line for line in by_one + by_two) == 2, "the lost job runs once more"
+    assert sum("=702" in line and "main.cpp" in line for line in by_one + by_two) <= 1, "the mistake does not"
+
+    assert seen["with one willing"] == [4, 5, 6]
+    refusal, stored = seen["with none willing"]
+    assert "its toolchain differs in c++" in refusal
+    assert stored == 2
