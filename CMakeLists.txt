@@ -9,8 +9,8 @@ endif()
 
 option(FATWOOD_BUILD_TESTS "Build the engine's unit tests" OFF)
 option(FATWOOD_BUILD_PYTHON "Build the Python package; needs nanobind" ${for_wheel})
-# Most of a small file's time goes to the headers that all of them share. A part's files must not reuse a private name.
-option(FATWOOD_UNITY "Compile each part as one file: much faster from scratch, slower after an edit" ${for_wheel})
+# Most of a small file's time goes to the headers that all of them share. Files must not reuse a private name.
+option(FATWOOD_UNITY "Compile many parts as one file: much faster from scratch, slower after an edit" ${for_wheel})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -21,19 +21,14 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
-include(cmake/parts.cmake)
+include(cmake/options.cmake)
 
-# Each folder is one part. A part may use only those that its own CMakeLists.txt names.
-file(GLOB part_lists CONFIGURE_DEPENDS src/*/CMakeLists.txt)
-foreach(part_list IN LISTS part_lists)
-  cmake_path(GET part_list PARENT_PATH part_folder)
-  add_subdirectory(${part_folder})
-endforeach()
+add_subdirectory(src)
 
 if(FATWOOD_BUILD_TESTS)
-  add_executable(pretend_tool tests/cpp/pretend_tool.cpp)
-  target_link_libraries(pretend_tool PRIVATE fatwood_base)
+  enable_testing()
+  add_subdirectory(tests/cpp)
 endif()
 
 add_executable(executor_benchmark EXCLUDE_FROM_ALL benchmark/executor.cpp)
-target_link_libraries(executor_benchmark PRIVATE fatwood_action fatwood_schedule)
+target_link_libraries(executor_benchmark PRIVATE fatwood_engine)

@@ -1,4 +1,4 @@
-"""Times `fatwood build` and plain hipcc on a kernel that includes torch's tensor headers. See docs/amd.md."""
+"""Times `fatwood build` and plain hipcc on a kernel that includes torch's tensor headers. See docs/evidence.md."""
 
 import argparse
 import json

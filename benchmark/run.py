@@ -1,4 +1,4 @@
-"""Times fatwood and its peers on the same extensions, and checks what they build. See docs/benchmark.md."""
+"""Times fatwood and its peers on the same extensions, and checks what they build. See docs/evidence.md."""
 
 import argparse
 import json

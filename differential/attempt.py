@@ -21,7 +21,8 @@ import fatwood
 with open(sys.argv[2]) as arguments:
     getattr(fatwood, sys.argv[1])(**json.load(arguments))
 """
-WHOLE_PREFIX = "verify "
+VERIFY_PREFIX = "verify "
+WHOLE_STEP = "verify compile whole"
 SECONDS_TO_STOP = 10
 
 
@@ -64,15 +65,11 @@ def _load(call: Call, folder: Path, stop: threading.Event, **switches: str) -> t
 
 
 def _summarise(unit: Result) -> Result:
-    """Times are sums over steps. They are None unless both ways ran every step that reads the code."""
-    steps = {step["name"]: step for step in unit["steps"]}
-    repeated = [name.removeprefix(WHOLE_PREFIX) for name in steps if name.startswith(WHOLE_PREFIX)]
-    repeated = [name for name in repeated if name in steps]  # the others compile the slice again, to compare it
-    pairs = [steps[prefix + name] for name in repeated for prefix in ("", WHOLE_PREFIX)]
-    timed = bool(pairs) and not any(step["cached"] for step in pairs)
-    sliced = sum(step["seconds"] for step in unit["steps"] if not step["name"].startswith(WHOLE_PREFIX))
-    saved = sum(step["seconds"] for step in unit["steps"] if step["name"] in ("slice", "widen", *repeated))
-    whole = sliced - saved + sum(steps[WHOLE_PREFIX + name]["seconds"] for name in repeated)
+    """Times are sums over steps. They are None if a step of the sliced build came from the store."""
+    own = [step for step in unit["steps"] if not step["name"].startswith(VERIFY_PREFIX)]
+    sliced = sum(step["seconds"] for step in own)
+    whole = next((step["seconds"] for step in unit["steps"] if step["name"] == WHOLE_STEP), None)
+    timed = whole is not None and not any(step["cached"] for step in own)
     kept = {key: unit[key] for key in ("source", "mode", "reason", "verdict", "tokens", "kept_tokens")}
     return {**kept, "sliced_seconds": sliced if timed else None, "whole_seconds": whole if timed else None}
 

@@ -5,9 +5,13 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_engine STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN fatwood ${sources})
 set_target_properties(_engine PROPERTIES UNITY_BUILD ${FATWOOD_UNITY})
-target_compile_options(_engine PRIVATE ${fatwood_warnings})
+target_compile_options(_engine PRIVATE ${fatwood_warnings} ${fatwood_light_optimisation})
 target_compile_definitions(_engine PRIVATE FATWOOD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_engine PRIVATE fatwood_driver)
+target_link_libraries(_engine PRIVATE fatwood_engine)
+get_target_property(nanobind_library _engine LINK_LIBRARIES)
+list(FILTER nanobind_library INCLUDE REGEX "^nanobind")
+# A load makes only a few calls through it.
+target_compile_options(${nanobind_library} PRIVATE ${fatwood_light_optimisation})
 install(TARGETS _engine LIBRARY DESTINATION fatwood)
 
 # With PYTHONPATH=<build folder>/python, `import fatwood` finds this module and the Python sources as they are now.

@@ -1,9 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fatwood ${sources})
 set_target_properties(fatwood PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin UNITY_BUILD ${FATWOOD_UNITY})
-target_compile_options(fatwood PRIVATE ${fatwood_warnings})
+target_compile_options(fatwood PRIVATE ${fatwood_warnings} ${fatwood_light_optimisation})
 target_compile_definitions(fatwood PRIVATE FATWOOD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fatwood PRIVATE fatwood_driver CLI11::CLI11)
+target_link_libraries(fatwood PRIVATE fatwood_engine CLI11::CLI11)
 
 if(SKBUILD)
   install(TARGETS fatwood RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})

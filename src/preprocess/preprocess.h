@@ -65,7 +65,7 @@ struct Preprocessed {
   [[nodiscard]] bool ok() const { return status == 0; }
 };
 
-// Preprocesses sources, and keeps the headers that they open with in the store (docs/preprocessing.md). It remembers
+// Preprocesses sources, and keeps the headers that they open with in the store (docs/internals.md). It remembers
 // what it saw on disk, so make one for each build. Any number of threads may use it; those that need the same header
 // wait for the first. The store must be writable.
 class Preprocessor {

@@ -15,7 +15,7 @@
 
 namespace fatwood {
 
-// Results on disk, shared by any number of threads and processes. docs/store.md has the layout.
+// Results on disk, shared by any number of threads and processes. docs/formats.md has the layout.
 //
 // A blob is an immutable file named by the digest of its content. A record is a small file, named by a kind and a key,
 // that carries a checksum and may be replaced. Both appear by rename and are checked when read, so damage is a miss.

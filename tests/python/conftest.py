@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 from rig import Rig
+from support import run_python
 
 _numbers = itertools.count()
 
@@ -82,6 +83,19 @@ def ninja():
 def program():
     """Finds a program that the test needs."""
     return lambda name: _require(shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin"), name)
+
+
+@pytest.fixture
+def with_kernels(require, monkeypatch):
+    """Runs code in a process that has imported a release of `kernels`, as installed by scripts/setup.sh."""
+
+    def run_code(release, code):
+        folder = Path(sys.prefix, "share", f"kernels-{release}")
+        require(folder.exists(), f"kernels ({release})")
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+        return run_python(f"import pathlib, sys; sys.path.insert(0, {str(folder)!r}); import kernels\n{code}")
+
+    return run_code
 
 
 @pytest.fixture

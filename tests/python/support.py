@@ -1,5 +1,6 @@
 """Sources and helpers for tests that need no torch header, and so compile in a moment."""
 
+import resource
 import shlex
 import shutil
 import subprocess
@@ -41,6 +42,11 @@ def wrap_tool(tool, first):
     path = write(f"wrappers/{Path(tool).name}", f'#!/bin/sh\n{first}\nexec {shlex.quote(shutil.which(tool))} "$@"\n')
     Path(path).chmod(0o755)
     return path
+
+
+def child_faults():
+    """A count that grows whenever a child of this process ends."""
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
 
 
 def run(*command):

@@ -10,7 +10,7 @@
 
 namespace fatwood::kernels {
 
-// The files of a variant's folder, by their paths within it. docs/kernel-repos.md describes the format.
+// The files of a variant's folder, by their paths within it. docs/integrations.md describes the format.
 using Package = std::map<std::string, std::string>;
 
 // Those that the repo itself has. Throws Error(missing_file) or Error(bad_value).

@@ -161,8 +161,11 @@ TEST_F(Fresh, NativeInAWrapperOrAResponseFileTiesAResultToTheProcessor) {
   const auto is_tied = [&] {
     fs::remove_all(options.store);
     EXPECT_EQ(answer(), 0);
-    const auto entries = read_entries(Store(options.store), unit_entries, RequestActions(request, options).unit(0));
-    return std::ranges::count(entries.at(0).inputs.fingerprints, Fingerprint::Kind::processor, &Fingerprint::kind) > 0;
+    const Store store(options.store);
+    Query query(RequestActions(request, options).unit(0));
+    const Inputs inputs =
+        ActionCache({store, request.environment, request.working_directory}).find(query).value().inputs;
+    return std::ranges::count(inputs.fingerprints, Fingerprint::Kind::processor, &Fingerprint::kind) > 0;
   };
   add_source("a.cpp", "int main() {}\n", {"@flags"});
   write("flags", "-O1");

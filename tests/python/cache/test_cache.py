@@ -61,7 +61,7 @@ def test_verify_finds_and_removes_a_damaged_file(make_rig):
 
 def test_rebuild_compiles_again_and_replaces_what_was_stored(make_rig):
     rig = make_rig()
-    rig.hook('for word; do case $word in *.ii) sed -i "s/FromLong(1)/FromLong(9)/" "$word";; esac; done')
+    rig.hook('for word; do case $word in *.restored/*.cpp) sed -i "s/FromLong(1)/FromLong(9)/" "$word";; esac; done')
     assert rig.load() == 9
     rig.hook("")
     client = rig.client(FATWOOD_REBUILD=1)

@@ -1,28 +1,14 @@
 import json
 import os
-import sys
 import threading
 from pathlib import Path
 
 import pytest
 import torch
 from kernel_repos import files_in, write_python_repo, write_repo
-from support import run, run_python, write
+from support import run, write
 
 import fatwood
-
-
-@pytest.fixture
-def with_kernels(require, monkeypatch):
-    """Runs code in a process that has imported a release of `kernels`, as installed by scripts/setup.sh."""
-
-    def run_code(release, code):
-        folder = Path(sys.prefix, "share", f"kernels-{release}")
-        require(folder.exists(), f"kernels ({release})")
-        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-        return run_python(f"import pathlib, sys; sys.path.insert(0, {str(folder)!r}); import kernels\n{code}")
-
-    return run_code
 
 
 def stage(*arguments):

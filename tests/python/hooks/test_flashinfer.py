@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import wrap_tool, write
+from support import child_faults, write
 
 import fatwood
 
@@ -143,14 +143,15 @@ def test_a_missing_source_is_that_error_too(core):
         build(core, file)
 
 
-def test_an_unchanged_module_starts_no_process(core, monkeypatch):
-    monkeypatch.setenv("PATH", f"{Path(wrap_tool('c++', f'echo >> {Path.cwd()}/calls')).parent}:{os.environ['PATH']}")
+def test_an_unchanged_module_starts_no_process(core):
     file = write_module("norm")
+    before = child_faults()
     build(core, file)
-    os.remove("calls")
+    assert child_faults() > before
     os.remove("ops/norm/norm.so")
+    before = child_faults()
     build(core, file)
-    assert (answer_of("norm"), os.path.exists("calls")) == (1, False)
+    assert (answer_of("norm"), child_faults()) == (1, before)
 
 
 @pytest.mark.thorough

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from support import load_answer, module_source, run, run_python, wrap_tool, write
+from support import load_answer, module_source, run, run_python, write
 
 import fatwood
 
@@ -131,14 +131,13 @@ def test_only_a_verbose_build_prints_warnings(name, capfd):
 
 
 @pytest.mark.every_torch
-def test_an_unchanged_load_in_a_new_process_starts_and_imports_nothing(name, tmp_path, monkeypatch, modes):
-    monkeypatch.setenv("CXX", wrap_tool("c++", f"echo >> '{tmp_path}/started'"))
+def test_an_unchanged_load_in_a_new_process_starts_and_imports_nothing(name, modes):
     fatwood.load(name, write("main.cpp", module_source(9)))
-    os.remove("started")
     printed = run_python(f"""
-        import sys, fatwood
+        import resource, sys, torch, fatwood
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
         print(fatwood.load("{name}", "main.cpp").answer(), "torch.utils.cpp_extension" in sys.modules)
+        print(resource.getrusage(resource.RUSAGE_CHILDREN) == before)
     """)
-    assert printed == ["9", "False"]
+    assert printed == ["9", "False", "True"]
     assert modes() == ["cached"]
-    assert not os.path.exists("started")

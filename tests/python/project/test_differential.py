@@ -31,8 +31,8 @@ load_inline("broken", "no code", no_implicit_headers=True)
     )
     assert run(sys.executable, TOOLS / "record.py", "old/list.jsonl", "old/script.py").returncode == 0
     Path("old").rename("new")
-    # Takes an overload out of each slice, which is known by what it lacks.
-    tamper = "for w; do case $w in *.ii) grep -q 'class Cut' $w || sed -i '/pick(int)/d' $w; esac; done"
+    # Takes an overload out of each slice.
+    tamper = "for w; do case $w in *.restored/*.cpp) sed -i '/pick(int)/d' $w; esac; done"
     monkeypatch.setenv("CXX", wrap_tool("c++", tamper))
 
     assert run_list("new/list.jsonl", "--seconds", "0.01").returncode == 3

@@ -1,4 +1,4 @@
-"""A quick run of the generator of programs. docs/verify.md says how to make a long one."""
+"""A quick run of the generator of programs. docs/development.md says how to make a long one."""
 
 import json
 import subprocess

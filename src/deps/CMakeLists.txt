@@ -1,1 +1,0 @@
-fatwood_part(deps USES fatwood_store fatwood_observer)

@@ -1,1 +1,0 @@
-fatwood_part(driver USES fatwood_frontend fatwood_export fatwood_hipify fatwood_engine)

@@ -1,1 +1,0 @@
-fatwood_part(export USES fatwood_toolchain)

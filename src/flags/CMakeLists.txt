@@ -1,1 +1,0 @@
-fatwood_part(flags USES fatwood_plan)

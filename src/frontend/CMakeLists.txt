@@ -1,1 +1,0 @@
-fatwood_part(frontend USES fatwood_sdk tomlplusplus::tomlplusplus)

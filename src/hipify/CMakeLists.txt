@@ -1,1 +1,0 @@
-fatwood_part(hipify USES fatwood_sdk fatwood_preprocess)

@@ -1,1 +1,0 @@
-fatwood_part(object USES fatwood_base)

@@ -1,1 +1,0 @@
-fatwood_part(plan USES fatwood_base)

@@ -1,1 +1,0 @@
-fatwood_part(preprocess USES fatwood_flags fatwood_deps)

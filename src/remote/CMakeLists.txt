@@ -1,1 +1,0 @@
-fatwood_part(remote USES fatwood_base curl::headers)

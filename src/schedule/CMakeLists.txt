@@ -1,1 +1,0 @@
-fatwood_part(schedule USES fatwood_base fatwood_store)

@@ -1,1 +1,0 @@
-fatwood_part(sdk USES fatwood_toolchain)

@@ -1,1 +1,0 @@
-fatwood_part(slicer USES fatwood_base)

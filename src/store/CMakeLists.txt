@@ -1,1 +1,0 @@
-fatwood_part(store USES fatwood_base)

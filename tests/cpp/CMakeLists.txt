@@ -1,0 +1,32 @@
+add_executable(pretend_tool pretend_tool.cpp)
+target_link_libraries(pretend_tool PRIVATE fatwood_core)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+if(WIN32)
+  # These need no POSIX shell and no GCC.
+  list(FILTER sources INCLUDE REGEX "/(platform|manifest|visual_studio|store)_test[.]cpp$")
+endif()
+foreach(source IN LISTS sources)
+  if(source MATCHES "^(driver|frontend|sdk|flags)/")
+    set(group requests)
+  elseif(source MATCHES "^(engine|preprocess|slicer)/")
+    set(group code)
+  else()
+    set(group others)
+  endif()
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+
+add_executable(engine_tests ${sources})
+target_include_directories(engine_tests PRIVATE .)
+target_compile_definitions(engine_tests PRIVATE FATWOOD_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+set_target_properties(engine_tests PROPERTIES UNITY_BUILD ${FATWOOD_UNITY} UNITY_BUILD_MODE GROUP)
+# Optimising GoogleTest's macros takes far longer than running them.
+target_compile_options(engine_tests PRIVATE -O0)
+target_link_libraries(engine_tests PRIVATE fatwood_engine GTest::gmock GTest::gtest_main)
+add_dependencies(engine_tests pretend_tool)
+
+foreach(shard RANGE 3)
+  add_test(NAME shard${shard} COMMAND engine_tests --gtest_brief=1)
+  set_tests_properties(shard${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+endforeach()
