@@ -1,4 +1,4 @@
-"""Builds lists of `load` and `load_inline` calls both sliced and whole, and compares the code. See docs/development.md."""
+"""Builds lists of `load` and `load_inline` calls sliced and whole, and compares the code. See docs/development.md."""
 
 import argparse
 import json

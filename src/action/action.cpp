@@ -8,9 +8,10 @@
 namespace fatwood {
 namespace {
 
-// Where the first absolute path in a word starts: at its beginning, after an option such as -I, or after a separator.
+// Where the first absolute path in a word starts: at its beginning, after an option such as -I or -isystem, or after a
+// separator.
 std::size_t find_absolute_path(std::string_view word) {
-  const std::size_t option_end = word.starts_with('-') ? 1 + leading_word(word.substr(1)).size() : 0;
+  const std::size_t option_end = word.starts_with("-i") ? word.find('/') : word.starts_with('-') ? 2 : 0;
   std::size_t slash = word.find('/');
   while (slash != std::string_view::npos && slash != option_end && is_word_character(word[slash - 1])) {
     slash = word.find('/', slash + 1);

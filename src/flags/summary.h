@@ -19,7 +19,7 @@ struct FlagSummary {
   bool writes_beside_object = false;  // or may, or reads a profile there: the object's name and folder matter
 };
 
-// For GCC and Clang. A flag that the table lacks is an why_plain.
+// For GCC and Clang. A flag that the table lacks rules out the fast path.
 [[nodiscard]] FlagSummary classify_host_flags(std::span<const std::string> flags);
 
 // For hipcc, and for Clang on HIP.

@@ -6,7 +6,7 @@
 namespace fatwood::preprocess {
 
 // Takes the source's opening from the store, saving what is not there yet, and preprocesses only the rest. On any
-// doubt, the result has nothing but a why_whole. The context's own input list is left for the caller to save.
+// doubt, the result has nothing but why_whole. The context's own input list is left for the caller to save.
 [[nodiscard]] Preprocessed preprocess_after_prefix(const Context& context, const SourceText& source);
 
 }  // namespace fatwood::preprocess

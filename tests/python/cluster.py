@@ -29,9 +29,9 @@ def main(folder):
     caller, *nodes = rigs = [Rig(folder / name) for name in ("caller", "one", "two")]
     for rig in rigs:
         del rig.variables["TMPDIR"]  # Ray's sockets need a short path
-    for node in nodes:
-        # The compiler's parent is the worker.
-        node.hook(f'case "$*" in *{FATAL}*) mkdir "{folder}/killed" 2> /dev/null && kill -9 $PPID;; esac')
+    for rig in rigs:
+        # The compiler's parent is the worker. The hook is an input, so the caller needs the same.
+        rig.hook(f'case "$*" in *{FATAL}*) mkdir "{folder}/killed" 2> /dev/null && kill -9 $PPID;; esac')
     cluster = start_nodes(nodes)
     os.environ.update(caller.environment())
 

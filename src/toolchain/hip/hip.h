@@ -34,7 +34,7 @@ struct HipUnit {
   std::string id;  // takes the place of the driver's -cuid, unless empty
 };
 
-// The views and steps of a listing. Whatever is not understood is an why_plain.
+// The views and steps of a listing. Whatever is not understood rules out the steps.
 [[nodiscard]] UnitPlan split_hip(const ClangListing& listing, const HipUnit& unit);
 
 // The source's flags, with those that hipcc takes from its command and from the environment.

@@ -19,8 +19,8 @@ inline constexpr std::string_view listed_source = "/fatwood-source/unit.cu";
 // Plans the request's source at a position. Throws Error(missing_tool).
 [[nodiscard]] UnitPlan plan_cuda(const Request& request, std::size_t position, const Prober& prober);
 
-// The views and steps of a listing, which was made with --keep in the scratch folder. Whatever is not understood is an
-// why_plain.
+// The views and steps of a listing, which was made with --keep in the scratch folder. Whatever is not understood rules
+// out the steps.
 [[nodiscard]] UnitPlan split_nvcc(const NvccListing& listing, const fs::path& source, const std::string& module_id);
 
 // Whether the C text that fatbinary wrote declares the fat binary as the text that split_nvcc puts in its place does.

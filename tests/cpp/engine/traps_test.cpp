@@ -73,8 +73,8 @@ constexpr auto traps = std::to_array<Trap>({
      "inline int second(A& a) { return (*reinterpret_cast<int (***)(A*)>(&a))[1](&a); }",
      "A a; return second(a);", 14},
     {"a template's static member is instantiated by code that nobody calls",
-     "inline int count = 0; template <class T> struct ActionResult { static inline int added = count += 15; };"
-     "inline int idle() { return ActionResult<int>::added; }",
+     "inline int count = 0; template <class T> struct Entry { static inline int added = count += 15; };"
+     "inline int idle() { return Entry<int>::added; }",
      "return count;", 15},
     {"a lambda's type brings its namespace",
      "namespace in { inline auto make() { return [] {}; } template <class T> int f(T) { return 16; } }"
@@ -168,16 +168,16 @@ constexpr auto start_up_traps = std::to_array<Trap>({
      "template <class T> struct Auto { static const int id; template <const int*> struct Force; void f(Force<&id>*); };"
      "template <class T> const int Auto<T>::id = count += 3; struct Unused : Auto<Unused> {};",
      "", 3},
-    {"an alias that is no template", "using Four = ActionResult<4>; inline int idle() { return Four::get(); }", "", 4},
-    {"a derived class", "struct Five : ActionResult<5> {}; inline int idle() { return Five::get(); }", "", 5},
+    {"an alias that is no template", "using Four = Entry<4>; inline int idle() { return Four::get(); }", "", 4},
+    {"a derived class", "struct Five : Entry<5> {}; inline int idle() { return Five::get(); }", "", 5},
     {"a function's result", "Entry<6> make(); inline int idle() { return make().get(); }", "", 6},
-    {"a field", "struct Holder { ActionResult<7> e; }; inline int idle(Holder h) { return h.e.get(); }", "", 7},
+    {"a field", "struct Holder { Entry<7> e; }; inline int idle(Holder h) { return h.e.get(); }", "", 7},
     {"a template that knows nothing of it",
-     "struct Holder { ActionResult<8> e; }; template <class T> int deep(T t) { return t.e.get(); }"
+     "struct Holder { Entry<8> e; }; template <class T> int deep(T t) { return t.e.get(); }"
      "inline int idle(Holder h) { return deep(h); }",
      "", 8},
     {"an operator",
-     "struct Tag {}; template <class T> int operator+(Tag, T) { return ActionResult<sizeof(T) + 8>::get(); }"
+     "struct Tag {}; template <class T> int operator+(Tag, T) { return Entry<sizeof(T) + 8>::get(); }"
      "inline int idle(Tag t) { return t + 'c'; }",
      "", 9},
     {"a specialised member", "template <class> struct A { static Add a; }; template <> inline Add A<int>::a(10);", "",
@@ -196,7 +196,7 @@ constexpr auto start_up_traps = std::to_array<Trap>({
 
 constexpr std::string_view start_up_library =
     "inline int count = 0; struct Add { Add(int n) { count += n; } };"
-    "template <int N> struct ActionResult { static inline int id = count += N; static int get() { return id; } };";
+    "template <int N> struct Entry { static inline int id = count += N; static int get() { return id; } };";
 
 // `body` is a file that lacks the library, and defines `int probe()`.
 constexpr auto linkage_traps = std::to_array<Trap>({
@@ -283,7 +283,7 @@ TEST_P(Traps, AnInvalidProgramStaysInvalid) {
 
 TEST_P(Traps, WhereAnyCodeMayRegisterTheFileIsCompiledWhole) {
   const std::string library = std::string(start_up_library) +
-                              "template <class T> int operator+(T, T) { return ActionResult<3>::get(); } enum Kind {};"
+                              "template <class T> int operator+(T, T) { return Entry<3>::get(); } enum Kind {};"
                               "inline int idle(Kind k) { return k + k; }";
   EXPECT_EQ(probe(library, "extern \"C\" int probe() { return count; }\n"), "3");
   EXPECT_THAT(result.units[0].reason, testing::HasSubstr("acts at start-up"));

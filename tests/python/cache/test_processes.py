@@ -1,5 +1,6 @@
 """What becomes of compilers and their files when the caller ends, or is an unusual parent."""
 
+import functools
 import os
 import signal
 import subprocess
@@ -25,7 +26,9 @@ def test_compilers_and_scratch_folders_go_with_their_caller(ending, tmp_path):
     scratch.mkdir()
     variables = {**os.environ, "CXX": compiler, "TMPDIR": str(scratch)}
     command = ["sh", "-c", "ulimit -c 0; exec fatwood build a.cpp -o a"]
-    with subprocess.Popen(command, env=variables, start_new_session=True) as caller:
+    # A shell makes the jobs in its background ignore SIGQUIT.
+    heed_quit = functools.partial(signal.signal, signal.SIGQUIT, signal.SIG_DFL)
+    with subprocess.Popen(command, env=variables, start_new_session=True, preexec_fn=heed_quit) as caller:
         wait_until(lambda: Path("pid").exists() or caller.poll() is not None)
         assert any(scratch.iterdir())
         os.killpg(caller.pid, ending)

@@ -36,7 +36,7 @@ def ck_dir(monkeypatch):
     for name in "ROCM_HOME", "ROCM_PATH", "PYTORCH_ROCM_ARCH":
         monkeypatch.delenv(name, raising=False)
     twice = "namespace ck { template <class T> __host__ __device__ T twice(T x) { return x + x; } }\n"
-    return str(Path(write("ck/include/ck/ck.hpp", "#include <hip/hip_runtime.h>\n" + twice)).parents[3])
+    return str(Path(write("ck/include/ck/ck.hpp", "#include <hip/hip_runtime.h>\n" + twice)).parents[2])
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import fatwood
 @pytest.mark.every_torch
 def test_a_repo_gives_its_package_and_stays_untouched(modes, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", False)
-    repo = write_repo("a repo", light=False)
+    repo = write_repo("a repo", "long answer() { return 6 * 7; }", light=False)
     before = files_in(repo)
     package = fatwood.load_kernel(repo)
     assert (package.answer(), package.NAME) == (42, "layers")

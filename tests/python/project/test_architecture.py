@@ -57,7 +57,8 @@ def test_the_manual_has_every_variable_and_no_other():
 
 
 def test_the_code_reads_only_listed_variables():
-    read = r"(?:variable|switch_value|tool_words|_flags|environment\.(?:contains|find)|environ\.get)\((?:[\w.]*environment_?, )?"
+    readers = r"variable|switch_value|tool_words|_flags|environment\.contains|environment\.find|environ\.get"
+    read = rf"(?:{readers})\((?:[\w.]*environment_?, )?"
     files = [*(ROOT / "src").rglob("*.cpp"), *(ROOT / "python").rglob("*.py")]
     names = {name for file in files for name in re.findall(read + r'"([A-Z_]+)"', file.read_text())}
     assert len(names) > 30
@@ -68,5 +69,7 @@ def test_every_link_of_the_manual_leads_somewhere():
     for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
         for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
             text = (page.parent / name if name else page).read_text()
-            anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", text.lower())]
+            anchors = [
+                re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", text.lower())
+            ]
             assert not anchor or anchors.count(anchor) == 1, (page.name, name, anchor)
