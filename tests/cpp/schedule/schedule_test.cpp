@@ -203,6 +203,7 @@ TEST_F(Pretended, AGraphThatGrowsAsItRunsTakesNoMoreThreadsOrCores) {
                 std::move(needs)};
   };
   std::vector<Task> files;
+  files.reserve(20);
   for (int file = 0; file < 20; ++file) {
     files.push_back({[&, file](const Cancellation& own) {
       std::vector<Task> steps;

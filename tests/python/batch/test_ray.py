@@ -41,7 +41,7 @@ def test_a_cluster_builds_retries_a_lost_job_and_refuses_another_toolchain(progr
     assert by_one and by_two and not by_caller
     assert (tmp_path / "killed").exists()
     assert sum("=701" in line for line in by_one + by_two) == 2, "the lost job runs once more"
-    assert sum("=702" in line and "main.cpp" in line for line in by_one + by_two) <= 1, "the mistake does not"
+    assert sum("=702" in line and "-MF" in line for line in by_one + by_two) <= 1, "the mistake does not"
 
     assert seen["with one willing"] == [4, 5, 6]
     refusal, stored = seen["with none willing"]
