@@ -34,7 +34,7 @@ endif()
 set_source_files_properties(base/digest.cpp base/file_digest.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 add_library(fatwood_engine STATIC)
-fatwood_add_parts(fatwood_engine engine toolchain action schedule remote)
+fatwood_add_parts(fatwood_engine engine toolchain runtime action schedule remote)
 fatwood_add_parts(fatwood_engine driver frontend export hipify sdk)
 target_compile_options(fatwood_engine PRIVATE ${fatwood_light_optimisation})
 target_link_libraries(fatwood_engine PUBLIC fatwood_core PRIVATE curl::headers nlohmann_json::nlohmann_json
@@ -51,7 +51,21 @@ add_custom_command(OUTPUT ${digest_header} DEPENDS ${all_sources} VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DSOURCES=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=${digest_header}
                            -P ${PROJECT_SOURCE_DIR}/cmake/source_digest.cmake)
 target_sources(fatwood_engine PRIVATE ${digest_header})
-set_source_files_properties(action/rules.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+# The engine has the run-time headers as text. Only the linter compiles them here.
+set(texts "")
+set(includes "#define FATWOOD_CUDA_MAJOR 13\n")
+foreach(name IN ITEMS modules shards lazy wrappers)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS runtime/${name}.h)
+  file(READ runtime/${name}.h text)
+  string(APPEND texts "inline constexpr const char* ${name}_text = R\"text(${text})text\";\n")
+  string(APPEND includes "#include \"runtime/${name}.h\"\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/runtime_texts.h CONTENT "#pragma once\n@texts@" @ONLY)
+file(CONFIGURE OUTPUT generated/runtime.cpp CONTENT "@includes@" @ONLY)
+target_include_directories(fatwood_engine SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_library(fatwood_runtime OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/generated/runtime.cpp)
+target_include_directories(fatwood_runtime PRIVATE .)
 
 add_subdirectory(cli)
 add_subdirectory(bindings)

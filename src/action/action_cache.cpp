@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/binary.h"
+#include "base/codec.h"
 
 namespace fatwood {
 namespace {
@@ -26,6 +26,7 @@ std::vector<ActionResult> read_results(const Store& store, const Digest& key) {
     result.made_ns = static_cast<std::int64_t>(reader.number());
     result.side_outputs.resize(reader.count());
     for (SideOutput& output : result.side_outputs) output = {std::string(reader.text()), reader.digest()};
+    decode(reader, result.seconds);
   }
   return results;
 }
@@ -37,6 +38,7 @@ void write_result(BinaryWriter& writer, const ActionResult& result) {
   writer.digest(result.exact).number(std::uint64_t{result.plain});
   writer.number(static_cast<std::uint64_t>(result.made_ns)).number(result.side_outputs.size());
   for (const SideOutput& output : result.side_outputs) writer.text(output.path).digest(output.blob);
+  encode(writer, result.seconds);
 }
 
 // Puts back those that are missing or different. Nothing if that is done; otherwise a phrase that says why not.

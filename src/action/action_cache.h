@@ -26,11 +26,13 @@ struct ActionResult {
   bool plain = false;  // whether the user's own command made it
   std::int64_t made_ns = now_ns();
   std::vector<SideOutput> side_outputs;
+  double seconds = 0;  // that a step took
 };
 
 // The search for an action's result. It can be taken up again, and does not look twice at one that was stale.
 struct Query {
   explicit Query(const Action& action) : key(action.digest()) {}
+  explicit Query(const Digest& key) : key(key) {}
 
   Digest key;
   std::set<std::int64_t> stale;

@@ -23,8 +23,9 @@ constexpr auto known_variables = std::to_array<std::pair<VariableKind, std::stri
     {VariableKind::local, "PATH LD_LIBRARY_PATH LD_PRELOAD HOME XDG_CACHE_HOME TMPDIR"},
     {VariableKind::local, "http_proxy all_proxy ALL_PROXY no_proxy NO_PROXY"},
     {VariableKind::local, "LOCALAPPDATA USERPROFILE PROGRAMFILES PROGRAMFILES(X86) PROCESSOR_IDENTIFIER"},
-    {VariableKind::local, "WINDOWSSDKDIR VSCMD_ARG_TGT_ARCH"},
+    {VariableKind::local, "WINDOWSSDKDIR VSCMD_ARG_TGT_ARCH FATWOOD_LAZY"},
     {VariableKind::request, "FATWOOD_SLICE FATWOOD_HIPIFY FATWOOD_REBUILD TORCH_CUDA_ARCH_LIST PYTORCH_ROCM_ARCH"},
+    {VariableKind::request, "FATWOOD_SPLIT"},
     {VariableKind::tool, "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH COMPILER_PATH GCC_EXEC_PREFIX"},
     {VariableKind::tool, "SOURCE_DATE_EPOCH CCC_OVERRIDE_OPTIONS LD_RUN_PATH LDEMULATION GNUTARGET"},
     {VariableKind::tool, "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN INCLUDES SYSTEM_INCLUDES CUDAFE_FLAGS"},
@@ -59,6 +60,13 @@ Environment variables_of(const Environment& environment, std::initializer_list<V
       if (const auto found = environment.find(std::string(name)); found != environment.end()) variables.insert(*found);
     }
   }
+  return variables;
+}
+
+Environment with_others_of_this_process(Environment variables) {
+  Environment others = current_environment();
+  for (const auto& [heeded, value] : tool_variables(others)) others.erase(heeded);
+  variables.merge(others);
   return variables;
 }
 

@@ -33,6 +33,9 @@ enum class VariableKind : std::uint8_t {
   return variables_of(environment, {VariableKind::tool, VariableKind::hip_tool});
 }
 
+// The variables of an earlier build, and all of this process's that no tool heeds.
+[[nodiscard]] Environment with_others_of_this_process(Environment variables);
+
 [[nodiscard]] Digest digest_of(const Environment& environment);
 
 }  // namespace fatwood

@@ -30,6 +30,7 @@ TorchCall read_call(nb::handle object) {
   read(object, "build_directory", call.build_directory);
   read(object, "with_cuda", call.with_cuda);
   read(object, "is_standalone", call.standalone);
+  read(object, "lazy_compiler", call.lazy_compiler);
   if (!object.attr("inline").is_none()) call.inline_sources = read_inline_sources(object.attr("inline"));
   return call;
 }

@@ -39,6 +39,7 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   fatwood::bindings::define_kernel_repos(module);
   fatwood::bindings::define_ninja_functions(module);
   fatwood::bindings::define_module_build(module);
+  module.def("is_lazy", [] { return switch_of(&fatwood::BuildOptions::is_lazy); });
   module.def("is_disabled", [] { return switch_of(&fatwood::BuildOptions::is_disabled); });
   module.def("needs_local_build", [] { return switch_of(&fatwood::BuildOptions::needs_local_build); });
   module.def("versioned_name",

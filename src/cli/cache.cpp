@@ -11,6 +11,7 @@
 
 #include "base/disk.h"
 #include "engine/build.h"
+#include "engine/exchange.h"
 #include "engine/housekeeping.h"
 #include "engine/share/bundle.h"
 #include "engine/share/remotes.h"
@@ -42,7 +43,9 @@ std::vector<SharedBuild> all_builds(const Store& store) {
   return builds;
 }
 
-std::vector<SharedBuild> chosen_builds(const Store& store, const std::vector<std::string>& names) {
+std::vector<SharedBuild> chosen_builds(const BuildOptions& options, const std::vector<std::string>& names) {
+  complete_lazy_builds(names, options);
+  const Store store(options.store);
   std::vector<SharedBuild> builds = all_builds(store);
   if (!names.empty())
     std::erase_if(builds, [&](const SharedBuild& one) { return std::ranges::count(names, one.name) == 0; });
@@ -111,7 +114,7 @@ bool may_be_replaced(const fs::path& file) {
 
 void export_cache(const BuildOptions& options, const std::string& file, const std::vector<std::string>& names) {
   const Store store(options.store);
-  const std::vector<SharedBuild> builds = chosen_builds(store, names);
+  const std::vector<SharedBuild> builds = chosen_builds(options, names);
   const fs::path destination = fs::absolute(file);
   const auto folder = identify(destination.parent_path());
   const auto present = identify(destination);
@@ -158,7 +161,7 @@ void push_cache(const BuildOptions& options, const std::vector<std::string>& nam
     troubles.push_back(fmt::format("cannot push to {}: {}", remote.shown(), trouble));
   });
   std::vector<std::string> done;
-  for (const SharedBuild& shared : chosen_builds(store, names)) {
+  for (const SharedBuild& shared : chosen_builds(options, names)) {
     if (remotes.publish(shared, Cancellation()) > 0) done.push_back(shared.name);
   }
   if (!troubles.empty()) throw Error(ErrorKind::system, fmt::to_string(fmt::join(troubles, "\n")));

@@ -10,6 +10,7 @@
 #include "base/this_program.h"
 #include "cli/build.h"
 #include "cli/cache.h"
+#include "cli/compile_kernel.h"
 #include "cli/doctor.h"
 #include "cli/explain.h"
 #include "cli/export.h"
@@ -57,6 +58,7 @@ int run(int count, char** words) {
   add_stage_command(app);
   add_explain_command(app);
   add_cache_command(app);
+  add_compile_kernel_command(app);
   app.footer("Any other first word is a compiler, as in `fatwood g++ -c a.cpp`, and the compile is made faster.");
   if (!arguments.empty() && !arguments[0].starts_with('-') &&
       app.get_subcommands([&](const CLI::App* command) { return command->check_name(arguments[0]); }).empty()) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "engine/cache/request_actions.h"
+#include "engine/report/history.h"
 #include "engine/share/bundle.h"
 #include "engine/share/portable.h"
+#include "plan/module_name.h"
 
 namespace fatwood {
 
@@ -27,6 +29,17 @@ std::string bundle_of(const Request& request, const BuildOptions& options) {
   std::string bundle;
   write_bundle(store, builds, [&](std::string_view bytes) { bundle += bytes; });
   return bundle;
+}
+
+void complete_lazy_builds(const std::vector<std::string>& names, const BuildOptions& options) {
+  for (const History& history : read_histories(Store(options.store))) {
+    Request request = history.request_for_now();
+    const bool is_wanted = names.empty() ? history.error.empty() && identify(request.working_directory).has_value()
+                                         : std::ranges::count(names, request.name) > 0;
+    if (!is_wanted || std::exchange(request.lazy_compiler, {}).empty()) continue;
+    rename_to_first_version(request);
+    static_cast<void>(build(request, options));
+  }
 }
 
 void import_bundle(std::string_view bundle, const BuildOptions& options) { read_bundle(Store(options.store), bundle); }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/system.h"
 #include "base/text.h"
 #include "engine/report/report.h"
 #include "engine/unit/views.h"
@@ -33,13 +34,44 @@ std::string indented(std::string_view text, std::string_view margin) {
   return text.empty() ? result : fmt::format("{}{}...\n", result, margin);
 }
 
+// Steps of one name, as of shards, share a line.
 std::string describe_steps(std::vector<StepReport> steps) {
   std::ranges::stable_sort(steps, {}, &StepReport::start);
-  std::string text;
+  std::vector<std::pair<StepReport, int>> lines;
   for (const StepReport& step : steps) {
+    const auto is_alike = [&](const auto& line) {
+      return line.first.name == step.name && line.first.cached == step.cached;
+    };
+    const auto line = std::ranges::find_if(lines, is_alike);
+    if (line == lines.end()) {
+      lines.emplace_back(step, 1);
+      continue;
+    }
+    line->first.seconds += step.seconds;
+    line->first.peak_memory = std::max(line->first.peak_memory, step.peak_memory);
+    ++line->second;
+  }
+  std::string text;
+  for (const auto& [step, count] : lines) {
+    const std::string name = count == 1 ? step.name : fmt::format("{} x {}", count, step.name);
     const std::string memory = step.peak_memory == 0 ? "" : fmt::format(", {} MB", step.peak_memory / 1'000'000);
     const std::string cost = step.cached ? "from the store" : fmt::format("{:.2f} s{}", step.seconds, memory);
-    text += fmt::format("  at {:6.2f} s  {:24} {}\n", step.start, step.name, cost);
+    text += fmt::format("  at {:6.2f} s  {:24} {}\n", step.start, name, cost);
+  }
+  return text;
+}
+
+std::string describe_kernels(std::vector<KernelReport> kernels) {
+  constexpr std::size_t most_listed = 10;
+  constexpr std::size_t longest_name = 200;
+  if (kernels.empty()) return {};
+  std::string text = fmt::format("  {} kernels, {} of them reused; the costliest:\n", kernels.size(),
+                                 std::ranges::count(kernels, true, &KernelReport::reused));
+  std::ranges::stable_sort(kernels, std::greater(), &KernelReport::seconds);
+  for (const KernelReport& kernel : std::span(kernels).first(std::min(kernels.size(), most_listed))) {
+    const std::string name = demangle(kernel.symbol).value_or(kernel.symbol);
+    text += fmt::format("  {:9.2f} s  {:8}  {}{}\n", kernel.seconds, kernel.reused ? "reused" : "compiled",
+                        name.substr(0, longest_name), name.size() > longest_name ? "..." : "");
   }
   return text;
 }
@@ -52,7 +84,8 @@ std::string describe_unit(const UnitReport& unit) {
   if (!unit.reason.empty()) text += fmt::format("  {} because {}\n", name_of(unit.mode), unit.reason);
   text += indented(unit.sliced_output, "    | ");
   if (unit.tokens > 0) text += fmt::format("  the slice kept {} of {} tokens\n", unit.kept_tokens, unit.tokens);
-  return text + describe_steps(unit.steps);
+  if (!unit.why_unsplit.empty()) text += fmt::format("  its kernels were not split because {}\n", unit.why_unsplit);
+  return text + describe_steps(unit.steps) + describe_kernels(unit.kernels);
 }
 
 std::string explain_in_unit(Session& session, std::size_t position, std::string_view declaration) {
@@ -88,12 +121,7 @@ std::string trace_build(std::string_view name, const BuildOptions& options) {
 }
 
 std::string explain_declaration(std::string_view name, std::string_view declaration, const BuildOptions& options) {
-  Request request = require_history(name, options).request;
-  // The build's own variables win, and those that it lacked stay unset.
-  Environment ours = current_environment();
-  for (const auto& [heeded, value] : tool_variables(ours)) ours.erase(heeded);
-  request.environment.merge(ours);
-
+  const Request request = require_history(name, options).request_for_now();
   const Store store(options.store);
   Journal journal(options);
   Session session(request, options, store, journal, ask_wrappers(request, Cancellation(options.interrupted)));

@@ -31,6 +31,7 @@ BuildOptions BuildOptions::from_environment(const Environment& environment) {
   }
   options.disabled = is_disabled(environment);
   options.slice = switch_value(environment, "FATWOOD_SLICE", true);
+  options.split = switch_value(environment, "FATWOOD_SPLIT", true);
   options.verify = switch_value(environment, "FATWOOD_VERIFY", false);
   options.rebuild = switch_value(environment, "FATWOOD_REBUILD", false);
   options.no_compile = switch_value(environment, "FATWOOD_NO_COMPILE", false);
@@ -46,6 +47,8 @@ BuildOptions BuildOptions::from_environment(const Environment& environment) {
       std::min(parse_number(variable(environment, "MAX_JOBS")).value_or(0), std::uint64_t{most_jobs}));
   return options;
 }
+
+bool BuildOptions::is_lazy(const Environment& environment) { return switch_value(environment, "FATWOOD_LAZY", false); }
 
 bool BuildOptions::is_disabled(const Environment& environment) {
   return switch_value(environment, "FATWOOD_DISABLE", false);

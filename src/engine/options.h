@@ -19,6 +19,7 @@ struct BuildOptions {
   fs::path store;       // FATWOOD_CACHE_DIR
   fs::path report;      // FATWOOD_REPORT; empty for none
   bool slice = true;    // FATWOOD_SLICE
+  bool split = true;    // FATWOOD_SPLIT
   bool verify = false;  // FATWOOD_VERIFY
   unsigned jobs = 0;    // MAX_JOBS; 0 for as many as there are cores to use
 
@@ -41,8 +42,9 @@ struct BuildOptions {
 
   // Throws Error(bad_value), naming the variable.
   [[nodiscard]] static BuildOptions from_environment(const Environment& environment);
-  // These two read only the variables that they need. Whether FATWOOD_DISABLE is on, and whether this machine has to
-  // see to every build itself.
+  // These read only the variables that they need. Whether FATWOOD_LAZY or FATWOOD_DISABLE is on, and whether this
+  // machine has to see to every build itself.
+  [[nodiscard]] static bool is_lazy(const Environment& environment);
   [[nodiscard]] static bool is_disabled(const Environment& environment);
   [[nodiscard]] static bool needs_local_build(const Environment& environment);
 };

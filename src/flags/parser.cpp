@@ -45,7 +45,6 @@ Effect effect_by_value(const Flag& flag) {
   const auto writes_file = [](std::string_view word) {
     return (word.starts_with("-a") && !word.starts_with("-arch")) || word.starts_with("--MD") || word == "-MD";
   };
-  if (flag.is({"-rdc"}) && flag.value == "false") return Effect::compiles;
   if (flag.is({"-Wp,"}) && std::ranges::all_of(split(flag.value, ','), is_macro)) return Effect::preprocesses;
   if (flag.is({"-Wp,"}) && flag.value.starts_with("-M")) return Effect::side_output;
   if (flag.is({"-Wa,", "-Xassembler"}) && std::ranges::any_of(split(flag.value, ','), writes_file)) {

@@ -168,8 +168,8 @@ constexpr auto hip_options = std::to_array<Option>({
 // nvcc itself says what its options do, by listing its steps. So these are only the options that take a value, those
 // that fatwood asks about, and those whose effect the list does not show.
 constexpr auto nvcc_options = std::to_array<Option>({
-    {"-rdc", equals, whole, "--relocatable-device-code"},
-    {"-dc", exact, whole, "--device-c"},
+    {"-rdc", equals, compiles, "--relocatable-device-code"},
+    {"-dc", exact, compiles, "--device-c"},
     {"-dlto", exact, whole, "--dlink-time-opt"},
     {"-ewp", exact, whole, "--extensible-whole-program"},
     {"-keep-device-functions", exact, whole, "--keep-device-functions"},

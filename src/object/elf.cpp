@@ -40,8 +40,8 @@ class Reader {
  public:
   explicit Reader(std::string_view bytes) : bytes_(bytes) {}
 
-  Elf run() {
-    if (!bytes_.starts_with("\177ELF\2\1") || number_at(bytes_, 16, 2) != 1) refuse("its header is another kind's");
+  Elf run(std::uint64_t type) {
+    if (!bytes_.starts_with("\177ELF\2\1") || number_at(bytes_, 16, 2) != type) refuse("its header is another kind's");
     elf_.machine = number_at(bytes_, 18, 2);
     read_sections();
     for (std::size_t index = 0; index < headers_.size(); ++index) {
@@ -102,6 +102,7 @@ class Reader {
                          .binding = static_cast<Elf::Binding>(number_at(entry, 4, 1) >> 4U),
                          .type = static_cast<std::uint8_t>(number_at(entry, 4, 1) & 0xfU),
                          .visibility = static_cast<std::uint8_t>(number_at(entry, 5, 1) & 0x3U),
+                         .other = static_cast<std::uint8_t>(number_at(entry, 5, 1) & ~0x3U),
                          .defined = home != 0,
                          .value = number_at(entry, 8, 8),
                          .size = number_at(entry, 16, 8)};
@@ -148,6 +149,6 @@ std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, std::size_
   return value;
 }
 
-Elf read_elf(std::string_view bytes) { return Reader(bytes).run(); }
+Elf read_elf(std::string_view bytes, bool executable) { return Reader(bytes).run(executable ? 2 : 1); }
 
 }  // namespace fatwood::object

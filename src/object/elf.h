@@ -44,6 +44,7 @@ struct Elf {
     Binding binding = Binding::local;
     std::uint8_t type = 0;
     std::uint8_t visibility = 0;
+    std::uint8_t other = 0;  // what the machine makes of the rest of that byte
     bool defined = false;
     std::uint32_t section = no_section;  // none for undefined, absolute and common symbols
     std::uint64_t value = 0;
@@ -56,7 +57,7 @@ struct Elf {
 };
 
 // Throws Error(damaged) if the bytes are anything else.
-[[nodiscard]] Elf read_elf(std::string_view bytes);
+[[nodiscard]] Elf read_elf(std::string_view bytes, bool executable = false);
 
 // A little-endian number of `size` bytes. Throws Error(damaged) if it does not lie within the bytes.
 [[nodiscard]] std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, std::size_t size);

@@ -8,12 +8,14 @@ std::string in_scratch(std::string_view file) { return std::string(scratch_mark)
 
 std::vector<std::vector<std::size_t>> prerequisites(const std::vector<Step>& steps) {
   std::vector<std::vector<std::size_t>> needs(steps.size());
+  std::map<std::string_view, std::size_t> makers;
   for (std::size_t step = 0; step < steps.size(); ++step) {
-    for (std::size_t earlier = 0; earlier < step; ++earlier) {
-      if (std::ranges::find_first_of(steps[step].inputs, steps[earlier].outputs) != steps[step].inputs.end()) {
-        needs[step].push_back(earlier);
-      }
+    for (const std::string& input : steps[step].inputs) {
+      if (const auto maker = makers.find(input); maker != makers.end()) needs[step].push_back(maker->second);
     }
+    std::ranges::sort(needs[step]);
+    needs[step].erase(std::ranges::unique(needs[step]).begin(), needs[step].end());
+    for (const std::string& output : steps[step].outputs) makers[output] = step;
   }
   return needs;
 }

@@ -41,6 +41,8 @@ struct Step {
   Arguments portable_arguments;
   bool positions_matter = false;  // whether file names and line numbers get into the outputs, as with -g
 
+  double seconds = 0;  // expected, if more is known than the role tells
+
   // If not empty, the tool reads this file alone, which is made of the inputs: the user's files, and then a slice.
   std::string restored_input;
   bool judges_layout = false;  // whether its warnings may depend on the comments and white space of those files

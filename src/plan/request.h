@@ -44,6 +44,10 @@ struct Request {
   // Folders whose headers may be sliced, besides system headers.
   std::vector<fs::path> library_roots;
 
+  // If not empty, kernels are compiled when they are first needed, and the library runs this `fatwood` program for
+  // that.
+  fs::path lazy_compiler;
+
   fs::path working_directory;  // where relative paths in flags resolve
   Environment environment;     // the tools' whole environment
 };

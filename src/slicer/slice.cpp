@@ -9,6 +9,7 @@
 #include "slicer/emit/tags.h"
 #include "slicer/emit/writer.h"
 #include "slicer/explain.h"
+#include "slicer/kernels/definitions.h"
 #include "slicer/mark/launches.h"
 #include "slicer/missing_bodies.h"
 #include "slicer/spelling/first_mention.h"
@@ -122,6 +123,7 @@ Slice::Slice(std::span<const std::string_view> views, const Options& options) : 
                           .gcc = options.gcc && i == 0};
     state_->views[i] = std::make_unique<IndexedView>(views[i], options.library_roots, purpose);
     state_->views[i]->marker.keep_bodies(options.needed_bodies);
+    if (options.keeps_device_bodies && purpose.device) state_->views[i]->marker.stop_guessing_for_device();
   });
   for (std::size_t i = 1; i < views.size(); ++i) {
     const Agreement agreement = agreement_between(state_->views[0]->index, state_->views[i]->index);
@@ -166,6 +168,11 @@ std::vector<std::string_view> Slice::library_text() const {
 }
 
 bool Slice::kernels_read_alike() const { return state_->kernels_read_alike; }
+
+Kernels Slice::kernels(std::size_t view, bool positions) const {
+  const IndexedView& chosen = *state_->views.at(view);
+  return {{chosen.index, chosen.cuts}, positions};
+}
 
 void Slice::widen(std::span<const std::string> bodies) {
   for (const auto& view : state_->views) view->marker.restore_bodies(bodies);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "slicer/cannot_slice.h"
+#include "slicer/kernels/kernels.h"
 
 namespace fatwood::slicer {
 
@@ -23,6 +24,8 @@ struct Options {
   bool gcc = false;
   // The host's compiler optimises, and so calls some virtual functions directly.
   bool optimised = false;
+  // No device function loses its body, for kernels are compiled when the slice can no longer be widened.
+  bool keeps_device_bodies = false;
   // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
   std::vector<std::string> needed_bodies;
 };
@@ -63,6 +66,8 @@ class Slice {
 
   // Whether compiling a device's view finds every error that the bodies of the user's kernels have in the host's.
   [[nodiscard]] bool kernels_read_alike() const;
+
+  [[nodiscard]] Kernels kernels(std::size_t view, bool positions) const;
 
   // Puts those bodies back, with all that they are likely to call.
   void widen(std::span<const std::string> bodies);

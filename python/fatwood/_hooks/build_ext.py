@@ -3,8 +3,6 @@
 import os
 import re
 import shlex
-import shutil
-import sysconfig
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -13,15 +11,9 @@ from torch.utils import cpp_extension
 
 import fatwood._host.stock as stock
 from fatwood._engine import ninja_value
+from fatwood._host.program import find_program
 from fatwood._host.secrets import hiding_secrets
 from fatwood._host.torch_facts import WINDOWS
-
-
-def _find_launcher() -> str:
-    folders = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    if program := shutil.which("fatwood", path=folders):
-        return os.path.abspath(program)
-    raise RuntimeError(f"The program 'fatwood' is in none of {folders}. Add the folder that pip put it in to PATH.")
 
 
 class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
@@ -33,7 +25,7 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
         if WINDOWS or stock.takes_every_call():
             super().build_extensions()
             return
-        launcher = _find_launcher()
+        launcher = find_program()
         runner = "call" if hasattr(self.compiler, "call") else "spawn"  # setuptools has renamed it
         write_ninja_file, spawn = cpp_extension._write_ninja_file, getattr(self.compiler, runner)
 

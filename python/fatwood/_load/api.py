@@ -6,7 +6,9 @@ from collections.abc import Callable
 from typing import Any, ParamSpec
 
 import fatwood._host.stock as stock
+from fatwood._engine import is_lazy
 from fatwood._host.arguments import Paths, StrPath, Texts, paths, texts
+from fatwood._host.program import find_program
 from fatwood._host.torch_facts import default_build_directory, release
 from fatwood._load.call import Call, Functions, Inline, docstrings
 from fatwood._load.versions import build_and_load
@@ -49,11 +51,15 @@ def load(
     is_python_module: bool = True,
     is_standalone: bool = False,
     keep_intermediates: bool = True,
+    *,
+    lazy: bool | None = None,
 ) -> Any:
     """Builds C++ and CUDA files into an extension, and loads it. The arguments are those of torch's `load`.
 
     Returns the module. With `is_python_module=False` the library's operators are registered and its path is returned;
     with `is_standalone=True` as well, the path of a program. A failed build raises RuntimeError.
+
+    With `lazy`, which by default is FATWOOD_LAZY, each CUDA kernel is compiled when it is first needed.
     """
     return _dispatch("load", dict(locals()))
 
@@ -79,6 +85,8 @@ def load_inline(
     keep_intermediates: bool = True,
     use_pch: bool = False,
     no_implicit_headers: bool = False,
+    *,
+    lazy: bool | None = None,
 ) -> Any:
     """Like `load`, for sources given as strings. The arguments are those of torch's `load_inline`.
 
@@ -109,12 +117,16 @@ def _jit_compile(
 
 
 def _dispatch(function: str, arguments: dict[str, Any]) -> Any:
+    lazy = arguments.get("lazy")
     call = make_call(function, arguments)
+    if call is not None and (is_lazy() if lazy is None else lazy):
+        call = call._replace(lazy_compiler=find_program())
     return stock.call(function, arguments) if call is None else build_and_load(call, bool(arguments["verbose"]))
 
 
 def make_call(function: str, arguments: dict[str, Any]) -> Call | None:
     """Returns None if the call is one for torch's own builder, and leaves the arguments fit for that."""
+    arguments.pop("lazy", None)
     return _inline_call(arguments) if function == "load_inline" else _files_call(arguments)
 
 

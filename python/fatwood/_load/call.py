@@ -27,6 +27,7 @@ class Call(NamedTuple):
     with_cuda: bool | None
     is_python_module: bool
     is_standalone: bool
+    lazy_compiler: str = ""
 
 
 def docstrings(functions: Functions) -> tuple[tuple[str, str], ...] | None:

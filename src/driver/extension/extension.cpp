@@ -40,6 +40,8 @@ void make_build_directory(const Request& request, const BuildOptions& options) {
 Request prepare(const TorchCall& call, const Caller& caller, const BuildOptions& options) {
   return reporting_failure(call.name, options, [&] {
     Request request = request_even_without_toolkit(call, caller, options);
+    // The first has to see every kernel, and the second must start no compiler later either.
+    if (options.verify || options.no_compile) request.lazy_compiler.clear();
     if (caller.torch.windows)
       request.environment =
           with_visual_studio(request.environment, Prober(Store(options.store), Cancellation(options.interrupted)));

@@ -71,6 +71,10 @@ Action RequestActions::unit(std::size_t position) const {
     action.add_input("object's name", digest_of(usual_object(request_, source).native()));
   }
   if (has_device_code) action.add_input("module id", digest_of(module_id(request_, position)));
+  if (source.language == Language::cuda && !options_.split) action.add_input("no splitting", {});
+  if (source.language == Language::cuda && !request_.lazy_compiler.empty()) {
+    action.add_input("lazy", Hasher().add(request_.lazy_compiler.native()).add(options_.store.native()).finish());
+  }
   if (const std::string* text = generated_text(request_, source)) action.add_input("source", digest_of(*text));
   return action;
 }

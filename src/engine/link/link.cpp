@@ -13,6 +13,7 @@
 #include "toolchain/link/device_link.h"
 #include "toolchain/link/linker.h"
 #include "toolchain/msvc/msvc.h"
+#include "toolchain/nvcc/shard_steps.h"
 
 namespace fatwood {
 namespace {
@@ -72,9 +73,17 @@ class Linker {
     return result;
   }
 
+  [[nodiscard]] Arguments flags_for_recipes() const {
+    for (const std::string& object : request_.lazy_compiler.empty() ? Arguments() : objects_) {
+      if (Arguments flags = link_flags_for_recipe(MappedFile(object).text()); !flags.empty()) return flags;
+    }
+    return {};
+  }
+
   // A faster linker counts only if it has nothing to say, and can be observed.
   ProcessResult run_gnu(bool plainly, const Cancellation& cancellation) {
-    const Arguments command = link_command(request_, objects_, product_);
+    Arguments command = link_command(request_, objects_, product_);
+    append(command, flags_for_recipes());
     if (const std::string faster = plainly ? "" : faster_linker(request_); !faster.empty()) {
       Arguments with_faster = command;
       with_faster.push_back("-fuse-ld=" + faster);

@@ -3,96 +3,72 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
-#include "base/binary.h"
+#include "base/codec.h"
 
 namespace fatwood {
+
+template <>
+struct Stored<History> {
+  static constexpr std::tuple members{&History::request, &History::tools, &History::slice,   &History::units,
+                                      &History::steps,   &History::error, &History::seconds, &History::ended_ns};
+};
+template <>
+struct Stored<Request> {
+  static constexpr std::tuple members{&Request::name,       &Request::product,       &Request::sources,
+                                      &Request::generated,  &Request::cxx,           &Request::nvcc,
+                                      &Request::link_flags, &Request::library_roots, &Request::working_directory,
+                                      &Request::environment};
+};
+template <>
+struct Stored<Source> {
+  static constexpr std::tuple members{&Source::path, &Source::language, &Source::flags};
+};
+template <>
+struct Stored<GeneratedFile> {
+  static constexpr std::tuple members{&GeneratedFile::path, &GeneratedFile::text};
+};
+template <>
+struct Stored<UnitReport> {
+  static constexpr std::tuple members{&UnitReport::source,      &UnitReport::mode,          &UnitReport::reason,
+                                      &UnitReport::cause,       &UnitReport::sliced_output, &UnitReport::tokens,
+                                      &UnitReport::kept_tokens, &UnitReport::steps};
+};
+template <>
+struct Stored<StepReport> {
+  static constexpr std::tuple members{&StepReport::name, &StepReport::start, &StepReport::seconds,
+                                      &StepReport::peak_memory, &StepReport::cached};
+};
+template <>
+struct Stored<KernelReport> {
+  static constexpr std::tuple members{&KernelReport::symbol, &KernelReport::seconds, &KernelReport::reused};
+};
+
 namespace {
 
 constexpr std::string_view record_kind = "history";
 
-// Both directions go through one list of fields, so that they cannot drift apart.
-template <typename Codec, typename Value>
-void transfer(Codec& codec, Value& value) {
-  using Plain = std::remove_const_t<Value>;
-  const auto fields = [&](auto&... field) { (transfer(codec, field), ...); };
-  if constexpr (std::is_same_v<Plain, History>) {
-    fields(value.request, value.tools.high, value.tools.low, value.slice, value.units, value.steps, value.error,
-           value.seconds, value.ended_ns);
-  } else if constexpr (std::is_same_v<Plain, Request>) {
-    fields(value.name, value.product, value.sources, value.generated, value.cxx, value.nvcc, value.link_flags,
-           value.library_roots, value.working_directory, value.environment);
-  } else if constexpr (std::is_same_v<Plain, Source>) {
-    fields(value.path, value.language, value.flags);
-  } else if constexpr (std::is_same_v<Plain, GeneratedFile>) {
-    fields(value.path, value.text);
-  } else if constexpr (std::is_same_v<Plain, UnitReport>) {
-    fields(value.source, value.mode, value.reason, value.cause, value.sliced_output, value.tokens, value.kept_tokens,
-           value.steps);
-  } else if constexpr (std::is_same_v<Plain, StepReport>) {
-    fields(value.name, value.start, value.seconds, value.peak_memory, value.cached);
-  } else {
-    codec(value);
+// A record may end before any of these.
+void for_each_optional_field(auto& history, const auto& visit) {
+  visit(history.request.linker);
+  visit(history.request.hipcc);
+  visit(history.not_kept);
+  visit(history.request.lazy_compiler);
+  for (auto& unit : history.units) {
+    visit(unit.why_unsplit);
+    visit(unit.kernels);
   }
 }
-
-struct Encoder {
-  BinaryWriter writer;
-
-  void operator()(const std::string& text) { writer.text(text); }
-  void operator()(const fs::path& path) { writer.text(path.native()); }
-  void operator()(double number) { writer.number(std::bit_cast<std::uint64_t>(number)); }
-  void operator()(const Environment& environment) {
-    Environment kept = tool_variables(environment);
-    kept["PATH"] = variable(environment, "PATH");
-    writer.number(kept.size());
-    for (const auto& [name, value] : kept) writer.text(name).text(value);
-  }
-  template <typename Item>
-  void operator()(const std::vector<Item>& items) {
-    writer.number(items.size());
-    for (const Item& item : items) transfer(*this, item);
-  }
-  template <typename Number>
-  void operator()(const Number& number) {
-    writer.number(static_cast<std::uint64_t>(number));
-  }
-};
-
-struct Decoder {
-  BinaryReader reader;
-
-  void operator()(std::string& text) { text = reader.text(); }
-  void operator()(fs::path& path) { path = reader.text(); }
-  void operator()(double& number) { number = std::bit_cast<double>(reader.number()); }
-  void operator()(Environment& environment) {
-    for (std::size_t left = reader.count(); left > 0; --left) {
-      const std::string name(reader.text());
-      environment[name] = reader.text();
-    }
-  }
-  template <typename Item>
-  void operator()(std::vector<Item>& items) {
-    items.resize(reader.count());
-    for (Item& item : items) transfer(*this, item);
-  }
-  template <typename Number>
-  void operator()(Number& number) {
-    number = static_cast<Number>(reader.number());
-  }
-};
 
 std::optional<History> read_at(const Store& store, const Digest& key) {
   const auto record = store.read_record(record_kind, key);
   if (!record) return std::nullopt;
-  Decoder decoder{BinaryReader(*record)};
+  BinaryReader reader(*record);
   History history;
-  transfer(decoder, history);
-  // Records from before these fields end here.
-  if (!decoder.reader.at_end()) transfer(decoder, history.request.linker);
-  if (!decoder.reader.at_end()) transfer(decoder, history.request.hipcc);
-  if (!decoder.reader.at_end()) transfer(decoder, history.not_kept);
+  decode(reader, history);
+  for_each_optional_field(history, [&](auto& field) {
+    if (!reader.at_end()) decode(reader, field);
+  });
   return history;
 }
 
@@ -108,6 +84,12 @@ std::string differing_flag(const Arguments& before, const Arguments& now) {
 
 }  // namespace
 
+Request History::request_for_now() const {
+  Request again = request;
+  again.environment = with_others_of_this_process(request.environment);
+  return again;
+}
+
 const StepReport* History::find_step(const fs::path& source, std::string_view name) const {
   const auto unit = std::ranges::find(units, source, &UnitReport::source);
   if (unit == units.end()) return nullptr;
@@ -115,13 +97,14 @@ const StepReport* History::find_step(const fs::path& source, std::string_view na
   return step == unit->steps.end() || step->cached ? nullptr : &*step;
 }
 
-void write_history(const Store& store, const History& history) {
-  Encoder encoder;
-  transfer(encoder, history);
-  transfer(encoder, history.request.linker);
-  transfer(encoder, history.request.hipcc);
-  transfer(encoder, history.not_kept);
-  store.put_record(record_kind, digest_of(history.request.name), encoder.writer.bytes());
+void write_history(const Store& store, History history) {
+  const std::string path = variable(history.request.environment, "PATH");
+  history.request.environment = tool_variables(history.request.environment);
+  history.request.environment["PATH"] = path;
+  BinaryWriter writer;
+  encode(writer, history);
+  for_each_optional_field(history, [&](const auto& field) { encode(writer, field); });
+  store.put_record(record_kind, digest_of(history.request.name), writer.bytes());
 }
 
 std::optional<History> read_history(const Store& store, std::string_view name) {

@@ -26,10 +26,12 @@ struct History {
   std::int64_t ended_ns = 0;
   std::vector<std::string> not_kept;  // a sentence for each result that the next process will have to make again
 
+  // With the variables that tools heed as they were, and all others as this process has them.
+  [[nodiscard]] Request request_for_now() const;
   [[nodiscard]] const StepReport* find_step(const fs::path& source, std::string_view name) const;
 };
 
-void write_history(const Store& store, const History& history);
+void write_history(const Store& store, History history);
 [[nodiscard]] std::optional<History> read_history(const Store& store, std::string_view name);
 // The latest first.
 [[nodiscard]] std::vector<History> read_histories(const Store& store);

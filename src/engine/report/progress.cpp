@@ -26,6 +26,16 @@ void Progress::finish_file() {
   ++finished_files_;
 }
 
+void Progress::add_kernels(std::size_t count) {
+  const std::scoped_lock lock(mutex_);
+  kernels_ += count;
+}
+
+void Progress::finish_kernels(std::size_t count) {
+  const std::scoped_lock lock(mutex_);
+  finished_kernels_ += count;
+}
+
 std::optional<std::string> Progress::line_if_due(double seconds) {
   constexpr double interval = 0.2;
   const std::scoped_lock lock(mutex_);
@@ -34,6 +44,7 @@ std::optional<std::string> Progress::line_if_due(double seconds) {
   std::map<std::string, int> counts;
   for (const std::string& name : steps_) ++counts[name];
   std::string line = fmt::format("{:.1f} s, {}/{} files", seconds, finished_files_, files_);
+  if (kernels_ > 0) line += fmt::format(", {}/{} kernels", finished_kernels_, kernels_);
   const char* separator = ": ";
   for (const auto& [name, count] : counts) {
     line += separator + (count == 1 ? name : fmt::format("{} x {}", count, name));

@@ -26,8 +26,11 @@ class Progress {
 
   void add_file();
   void finish_file();
+  void add_kernels(std::size_t count);
+  void finish_kernels(std::size_t count);
 
-  // Such as "3.2 s, 1/4 files: cicc compute_90, 2 x compile". Nothing early in a build, or soon after the last line.
+  // Such as "3.2 s, 1/4 files, 20/96 kernels: cicc compute_90, 2 x compile". Nothing early in a build, or soon after
+  // the last line.
   [[nodiscard]] std::optional<std::string> line_if_due(double seconds);
 
  private:
@@ -35,6 +38,8 @@ class Progress {
   std::list<std::string> steps_;
   std::size_t files_ = 0;
   std::size_t finished_files_ = 0;
+  std::size_t kernels_ = 0;
+  std::size_t finished_kernels_ = 0;
   double due_ = 0.5;
 };
 

@@ -25,6 +25,14 @@ Json to_json(const std::vector<StepReport>& steps) {
   return list;
 }
 
+Json to_json(const std::vector<KernelReport>& kernels) {
+  Json list = Json::array();
+  for (const KernelReport& kernel : kernels) {
+    list.push_back({{"symbol", kernel.symbol}, {"seconds", kernel.seconds}, {"reused", kernel.reused}});
+  }
+  return list;
+}
+
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
 // A group is a "process". Events of one "thread" must not overlap, so a step takes the first that is free.
@@ -73,7 +81,9 @@ void append_report(std::string_view name, const BuildOptions& options, const std
                              {"verdict", unit.verdict},
                              {"tokens", unit.tokens},
                              {"kept_tokens", unit.kept_tokens},
-                             {"steps", to_json(unit.steps)}});
+                             {"steps", to_json(unit.steps)},
+                             {"why_unsplit", unit.why_unsplit},
+                             {"kernels", to_json(unit.kernels)}});
   }
   try {
     append_to_file(options.report, dump(line));

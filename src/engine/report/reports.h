@@ -23,6 +23,12 @@ struct StepReport {
   bool cached = false;
 };
 
+struct KernelReport {
+  std::string symbol;
+  double seconds = 0;  // its share of the steps that made it, by the size of its code, now or when they ran
+  bool reused = false;
+};
+
 struct UnitReport {
   fs::path source;
   Mode mode = Mode::plain;
@@ -33,6 +39,8 @@ struct UnitReport {
   std::size_t tokens = 0;
   std::size_t kept_tokens = 0;
   std::vector<StepReport> steps;
+  Reason why_unsplit;                 // why the kernels of a sliced CUDA file were compiled together
+  std::vector<KernelReport> kernels;  // those that were compiled apart
 };
 
 }  // namespace fatwood

@@ -140,7 +140,10 @@ std::optional<Sharing::Found> Sharing::fetch() {
 }
 
 void Sharing::offer(const StoredBuild& built) {
-  const auto shared = is_wanted() ? shared_build_of(request_, actions_, portable_, built) : std::nullopt;
+  // A lazy library is complete only where it was built.
+  const auto shared = is_wanted() && request_.lazy_compiler.empty()
+                          ? shared_build_of(request_, actions_, portable_, built)
+                          : std::nullopt;
   if (!shared) return;
   interruptibly([&](const Cancellation& cancellation) {
     // Of all who waited for one build, only the first sends it.

@@ -34,12 +34,12 @@ std::string suffix_of(const std::string& name) { return fs::path(name).extension
 
 class StepRunner {
  public:
-  StepRunner(Session& session, const Unit& unit, Workspace& workspace, const StepHooks& hooks, bool exact_only)
-      : session_(session),
-        unit_(unit),
-        steps_(unit.plan.steps),
-        workspace_(workspace),
-        hooks_(hooks),
+  StepRunner(const StepContext& context, const std::vector<Step>& steps, bool exact_only)
+      : session_(context.session),
+        unit_(context.unit),
+        steps_(steps),
+        workspace_(context.workspace),
+        hooks_(context.hooks),
         exact_only_(exact_only),
         needs_(prerequisites(steps_)),
         outcomes_(steps_.size()) {}
@@ -66,16 +66,10 @@ class StepRunner {
     return false;
   }
 
-  [[nodiscard]] Compiled total() const {
-    Compiled all;
-    for (const StepOutcome& outcome : outcomes_) {
-      all.result.printed += outcome.result.printed;
-      all.result.inputs.add(outcome.result.inputs);
-      all.ran |= outcome.ran;
-    }
-    for (const std::string& object : unit_.plan.objects) {
-      if (workspace_.has(object)) all.result.outputs.push_back(digest_of(workspace_.content(object)));
-    }
+  [[nodiscard]] std::vector<Compiled> results() const {
+    std::vector<Compiled> all;
+    all.reserve(outcomes_.size());
+    for (const StepOutcome& outcome : outcomes_) all.push_back({outcome.result, outcome.ran});
     return all;
   }
 
@@ -167,7 +161,8 @@ class StepRunner {
     const fs::path& folder = workspace_.folder();
     auto [process, trace] = session_.observe(step.name, command_for(step, session_, unit_, workspace_), folder,
                                              {urgency, expected_memory(step)}, unit_.report.steps, cancellation);
-    ActionResult result{.printed = hooks_.filter(output_of(process, step.name)), .exact = exact};
+    ActionResult result{
+        .printed = hooks_.filter(output_of(process, step.name)), .exact = exact, .seconds = process.seconds};
     if (!process.ok()) hooks_.fail(step, result.printed);
     if (!step.checked_output.empty() &&
         !is_usual_fatbin_wrapper(try_read_file(folder / step.checked_output).value_or(""))) {
@@ -189,6 +184,7 @@ class StepRunner {
   }
 
   [[nodiscard]] double expected_seconds(const Step& step) const {
+    if (step.seconds > 0) return step.seconds;
     if (const StepReport* last = last_run_of(step)) return last->seconds;
     if (reads_code(step.role)) return static_cast<double>(unit_.report.kept_tokens) * 5e-6;
     return step.role == Role::assemble_device ? 0.5 : 0;
@@ -223,17 +219,26 @@ Command command_for(const Step& step, const Session& session, const Unit& unit, 
   return command;
 }
 
-Compiled run_steps(Session& session, const Unit& unit, Workspace& workspace, const StepHooks& hooks,
-                   const Cancellation& cancellation) {
-  for (const auto& [name, text] : unit.plan.given_files) workspace.add(name, [copy = text] { return copy; });
-  StepRunner first(session, unit, workspace, hooks, false);
+std::vector<Compiled> run_steps(const StepContext& context, const std::vector<Step>& steps,
+                                const Cancellation& cancellation) {
+  StepRunner first(context, steps, false);
   first.run(cancellation);
-  if (!first.has_misplaced_warnings()) return first.total();
-  StepRunner second(session, unit, workspace, hooks, true);
+  if (!first.has_misplaced_warnings()) return first.results();
+  StepRunner second(context, steps, true);
   second.run(cancellation);
-  Compiled result = second.total();
-  result.ran |= first.total().ran;
-  return result;
+  std::vector<Compiled> results = second.results();
+  results.at(0).ran |= sum_of(first.results()).ran;
+  return results;
+}
+
+Compiled sum_of(std::span<const Compiled> parts) {
+  Compiled all;
+  for (const Compiled& part : parts) {
+    all.result.printed += part.result.printed;
+    all.result.inputs.add(part.result.inputs);
+    all.ran |= part.ran;
+  }
+  return all;
 }
 
 }  // namespace fatwood

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "engine/steps/session.h"
 #include "engine/steps/unit.h"
@@ -25,9 +27,20 @@ struct StepHooks {
 [[nodiscard]] Command command_for(const Step& step, const Session& session, const Unit& unit,
                                   const Workspace& workspace);
 
-// Runs the plan's steps, each as soon as its inputs are made, and takes from the store those that it can. The
-// workspace must hold the views. Unless a step was skipped, the result has the objects.
-[[nodiscard]] Compiled run_steps(Session& session, const Unit& unit, Workspace& workspace, const StepHooks& hooks,
-                                 const Cancellation& cancellation);
+// Where and how a unit's steps run.
+struct StepContext {
+  Session& session;
+  const Unit& unit;
+  Workspace& workspace;
+  StepHooks hooks;
+};
+
+// Runs steps, each as soon as its inputs are made, and takes from the store those that it can. The workspace must hold
+// what no step makes. Returns what became of each, which is nothing for one that was skipped.
+[[nodiscard]] std::vector<Compiled> run_steps(const StepContext& context, const std::vector<Step>& steps,
+                                              const Cancellation& cancellation);
+
+// With what all printed and read, and with no outputs.
+[[nodiscard]] Compiled sum_of(std::span<const Compiled> parts);
 
 }  // namespace fatwood

@@ -19,6 +19,8 @@ Workspace::File& Workspace::find(const std::string& name) const {
 
 void Workspace::add(const std::string& name, std::function<std::string()> make) { create(name).make = std::move(make); }
 
+void Workspace::give(const std::string& name, std::string text) { create(name).text = std::move(text); }
+
 void Workspace::add_stored(const std::string& name, MappedFile blob) { create(name).blob = std::move(blob); }
 
 void Workspace::add_written(const std::string& name, bool portable) {
@@ -38,10 +40,18 @@ bool Workspace::has(const std::string& name) const {
   return files_.contains(name) && !files_.at(name)->withheld;
 }
 
+std::vector<std::string> Workspace::names() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> names;
+  for (const auto& [name, file] : files_) names.push_back(name);
+  return names;
+}
+
 std::string_view Workspace::content(const std::string& name) const {
   File& file = find(name);
   const std::scoped_lock lock(file.mutex);
-  if (file.make) file.text = std::exchange(file.make, nullptr)();
+  if (file.make) file.text = file.make();
+  file.make = nullptr;
   return file.text.empty() ? file.blob.text() : file.text;
 }
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/files.h"
 
@@ -21,6 +22,7 @@ class Workspace {
 
   // `make` is called by the first thread that wants the content.
   void add(const std::string& name, std::function<std::string()> make);
+  void give(const std::string& name, std::string text);
   void add_stored(const std::string& name, MappedFile blob);
   // A file that a tool has written into the folder. Mentions of the folder are taken out if `portable` is set.
   void add_written(const std::string& name, bool portable);
@@ -28,6 +30,7 @@ class Workspace {
   void withhold(const std::string& name);
 
   [[nodiscard]] bool has(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] std::string_view content(const std::string& name) const;
   void put_on_disk(const std::string& name) const;
 

@@ -84,6 +84,8 @@ Compiled compile_views(Session& session, Unit& unit, FastPath fast_path, const C
     reason = fmt::format("the slicer failed: {}", fault.what());
   }
   unit.report.mode = Mode::plain;
+  unit.report.why_unsplit.clear();
+  unit.report.kernels.clear();
   unit.report.reason = reason;
   session.journal.log(fmt::format("Compiling {} whole, as {}", unit.source.path.native(), reason));
   Compiled whole = compile_plain(session, unit, cancellation);

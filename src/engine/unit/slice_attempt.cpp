@@ -6,6 +6,8 @@
 
 #include "base/cpp_text.h"
 #include "base/text.h"
+#include "engine/kernels/device_code.h"
+#include "engine/kernels/split.h"
 #include "engine/steps/text_keys.h"
 #include "engine/unit/restored_view.h"
 #include "engine/unit/spellings.h"
@@ -39,6 +41,14 @@ SliceAttempt::SliceAttempt(Session& session, const Unit& unit, const slicer::Sli
       workspace_(session.scratch()) {}
 
 Compiled SliceAttempt::run(const Cancellation& cancellation) {
+  Compiled compiled = run_all_steps(cancellation);
+  for (const std::string& object : unit_.plan.objects) {
+    if (workspace_.has(object)) compiled.result.outputs.push_back(digest_of(workspace_.content(object)));
+  }
+  return compiled;
+}
+
+Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
   for (std::size_t view = 0; view < unit_.views.size(); ++view) {
     workspace_.add(unit_.plan.views[view].file, [this, view] {
       std::string text = slice_.text(view);
@@ -55,20 +65,34 @@ Compiled SliceAttempt::run(const Cancellation& cancellation) {
           [this](const Step& step) { step.role == Role::insert_device ? check_kernels(step) : check_symbols(step); },
       .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
       .kernels_are_checked_elsewhere = slice_.kernels_read_alike()};
-  return run_steps(session_, unit_, workspace_, hooks, cancellation);
+  const StepContext context{session_, unit_, workspace_, hooks};
+  const auto give_files = [&] {
+    for (const auto& [name, text] : unit_.plan.given_files) workspace_.give(name, text);
+    unit_.report.kernels.clear();
+  };
+  try {
+    give_files();
+    unit_.report.why_unsplit.clear();
+    if (unit_.source.language == Language::cuda) return compile_split(context, slice_, cancellation);
+  } catch (const CannotSplit& reason) {
+    give_files();
+    unit_.report.why_unsplit = reason.what();
+  }
+  return sum_of(run_steps(context, unit_.plan.steps, cancellation));
 }
 
+// What is made of a view has a prefix before that name.
 std::size_t SliceAttempt::view_of(const Step& step) const {
-  return std::ranges::find(unit_.plan.views, step.inputs.back(), &View::file) - unit_.plan.views.begin();
+  const auto is_read = [&](const View& view) { return step.inputs.back().ends_with(view.file); };
+  return std::ranges::find_if(unit_.plan.views, is_read) - unit_.plan.views.begin();
 }
 
 // The stub of a kernel template launches nothing unless a device's view has instantiated the same. That is made to
 // show.
 void SliceAttempt::mark_empty_launches(const Step& separation) {
   const std::string& file = separation.outputs[0];
-  workspace_.add(file,
-                 [text = replace_all(workspace_.content(file), "{ ::cudaLaunchKernel(0, 0, 0, 0, 0, 0);}",
-                                     fmt::format("{{ __asm__(\".globl {}\"); }}", missing_kernel))] { return text; });
+  workspace_.give(file, replace_all(workspace_.content(file), "{ ::cudaLaunchKernel(0, 0, 0, 0, 0, 0);}",
+                                    fmt::format("{{ __asm__(\".globl {}\"); }}", missing_kernel)));
 }
 
 // Neither the linker nor the loader would tell: a shared library may leave symbols undefined.

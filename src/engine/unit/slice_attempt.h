@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/steps/diagnostics.h"
 #include "engine/steps/steps.h"
-#include "engine/unit/diagnostics.h"
 #include "engine/unit/views.h"
 
 namespace fatwood {
@@ -26,6 +26,7 @@ class SliceAttempt {
   [[nodiscard]] const Workspace& workspace() const { return workspace_; }
 
  private:
+  [[nodiscard]] Compiled run_all_steps(const Cancellation& cancellation);
   // For a step that reads a view itself.
   [[nodiscard]] std::size_t view_of(const Step& step) const;
   void mark_empty_launches(const Step& separation);

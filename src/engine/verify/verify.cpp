@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/unit/diagnostics.h"
+#include "engine/steps/diagnostics.h"
 #include "engine/unit/spellings.h"
+#include "engine/verify/machine_code.h"
 #include "engine/verify/witness.h"
 #include "object/compare.h"
 #include "object/symbols.h"
@@ -87,6 +88,10 @@ class Verifier {
   [[nodiscard]] std::string compare_code(object::Tolerance tolerance) const {
     std::string details;
     for (const Step& step : unit_.plan.steps) {
+      if (step.role == Role::assemble_device && unit_.source.language == Language::cuda && !step.outputs.empty()) {
+        const std::vector<std::string> found = machine_code_differences(step, plain_, unit_, product_);
+        if (!found.empty()) details += listing(fmt::format("After the step '{}'", step.name), found);
+      }
       if (!makes_code(step)) continue;
       const std::string& plain = plain_.code.at(step.name);
       const std::string& sliced = sliced_.code.at(step.name);

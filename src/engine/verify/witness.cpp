@@ -71,11 +71,15 @@ class Bench {
         label_(fmt::format("{}{}", label, handicap.ignores_exceptions ? "without clean-up " : "")),
         cancellation_(cancellation) {
     for (const auto& [name, text] : unit.plan.given_files) give(name, text);
+    // Relocatable device code is in the host's object, and is compared apart.
+    for (const Step& step : unit.plan.steps) {
+      if (step.role != Role::bundle_device || step.outputs.size() < 2) continue;
+      give(step.outputs[1],
+           "#include \"fatbinary_section.h\"\nextern const __fatBinC_Wrapper_t __FATIDNAME(__NV_MODULE_ID);\n");
+    }
   }
 
-  void give(const std::string& name, std::string text) {
-    workspace_.add(name, [text = std::move(text)] { return text; });
-  }
+  void give(const std::string& name, std::string text) { workspace_.give(name, std::move(text)); }
 
   void run(Step step, const Arguments& more = {}) {
     append(step.arguments, more);
@@ -123,6 +127,9 @@ class Bench {
     // With several architectures, the host's files are named after one of them.
     std::string infix;
     for (const Step& step : unit_.plan.steps) {
+      if (step.role == Role::assemble_device && !step.outputs.empty()) {
+        witness.code[step.outputs[0]] = file(step.outputs[0].substr(step.outputs[0].find('.')));
+      }
       if (step.role != Role::compile_device) continue;
       const std::string ptx = step.outputs[0].substr(step.outputs[0].find('.'));
       witness.code[step.name] = file(ptx);

@@ -22,7 +22,7 @@ struct Handicap {
 };
 
 struct Witness {
-  std::map<std::string, std::string> code;  // by the name of the plan's step that makes the like
+  std::map<std::string, std::string> code;  // by the name of the plan's step that makes the like, or of its cubin
   std::string output;
   std::string module_id;  // nvcc's, which is in the names of internal symbols
 };

@@ -31,6 +31,7 @@ struct TorchCall {
   fs::path build_directory;
   std::optional<bool> with_cuda;
   bool standalone = false;
+  fs::path lazy_compiler;  // as in a Request
 };
 
 }  // namespace fatwood

@@ -44,6 +44,7 @@ Request make_request(const TorchCall& call, const Caller& caller) {
   } else {
     (caller.torch.hip_version.empty() ? add_for_cuda_torch : add_for_rocm_torch)(request, call, layout, caller);
   }
+  if (!call.standalone && !caller.torch.windows && !request.nvcc.empty()) request.lazy_compiler = call.lazy_compiler;
   if (layout.needs_cxx20) replace_refused_standard(request, caller.warn);
   return request;
 }

@@ -55,6 +55,7 @@ class Marker {
   void keep_bodies(std::span<const std::string> keys) { kept_bodies_.insert(keys.begin(), keys.end()); }
   void restore_bodies(std::span<const std::string> keys);
   void keep_all_bodies();
+  void stop_guessing_for_device();
   void keep_host_code();
   void keep_users_host_code();
 
@@ -101,7 +102,6 @@ class Marker {
   void scan(DeclarationId id, Range range, std::span<const Position> mentions = {});
   void keep_surroundings(DeclarationId id);
   void process_function(DeclarationId id);
-  void stop_guessing_for_device();
   [[nodiscard]] bool is_asked_for(const Declaration& function) const;
   void process_class(DeclarationId id);
   void keep_whole_class(SymbolId symbol, DeclarationId by, Need need);

@@ -7,20 +7,11 @@
 #include "flags/summary.h"
 #include "toolchain/link/linker.h"
 #include "toolchain/msvc/msvc.h"
+#include "toolchain/nvcc/nvcc.h"
 #include "toolchain/plain.h"
 
 namespace fatwood {
 namespace {
-
-bool is_relocatable(const Request& request, const Source& source) {
-  if (source.language != Language::cuda) return false;
-  bool relocatable = false;
-  for (const Flag& flag : parse_flags(with_nvcc_variables(request, source), Dialect::nvcc)) {
-    if (flag.is({"-rdc"})) relocatable = flag.value == "true";
-    relocatable |= flag.is({"-dc"});
-  }
-  return relocatable;
-}
 
 bool bears_on_device_link(const Flag& flag) {
   return flag.is({"-gencode", "-arch", "-code", "-ccbin", "-allow-unsupported-compiler", "-G", "-dlto", "-Xnvlink",

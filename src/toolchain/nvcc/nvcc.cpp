@@ -44,6 +44,16 @@ Answer list_steps(const Request& request, const Source& source, const Prober& pr
 
 }  // namespace
 
+bool is_relocatable(const Request& request, const Source& source) {
+  if (source.language != Language::cuda) return false;
+  bool relocatable = false;
+  for (const Flag& flag : parse_flags(with_nvcc_variables(request, source), Dialect::nvcc)) {
+    if (flag.is({"-rdc"})) relocatable = flag.value == "true";
+    relocatable |= flag.is({"-dc"});
+  }
+  return relocatable;
+}
+
 std::string module_id(const Request& request, std::size_t position) {
   const fs::path name = request.sources[position].path.filename();
   std::uint64_t namesakes = 0;
@@ -55,6 +65,10 @@ std::string module_id(const Request& request, std::size_t position) {
   // Clang too tells two objects of one file by their flags.
   const Source& source = request.sources[position];
   if (request.product == Product::object && source.language == Language::hip) hasher.add(source.flags);
+  // Relocatable code has the id in its device's symbols, where it cannot be made unique afterwards.
+  if (request.product == Product::object && is_relocatable(request, source)) {
+    hasher.add(source.flags).add(source.path.native()).add(source.object.native());
+  }
   return fmt::format("_{:016x}_cu", hasher.finish().low);
 }
 

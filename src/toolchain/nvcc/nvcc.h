@@ -12,6 +12,8 @@ namespace fatwood {
 // The source as nvcc is asked about it, so that one listing serves all sources with the same flags.
 inline constexpr std::string_view listed_source = "/fatwood-source/unit.cu";
 
+[[nodiscard]] bool is_relocatable(const Request& request, const Source& source);
+
 // What tells the internal symbols of a source from those of others: an identifier that is the same from one edit to the
 // next, wherever the tree is, and distinct among the sources of a link.
 [[nodiscard]] std::string module_id(const Request& request, std::size_t position);

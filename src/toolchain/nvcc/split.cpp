@@ -184,7 +184,8 @@ class Splitter {
   }
 
   void add_device_compile(Arguments command) {
-    if (has(command, "--device-c") || has(command, "-olto")) throw NotUnderstood("the device code is relocatable");
+    if (has(command, "-olto")) throw NotUnderstood("the device code is optimised at the link");
+    is_relocatable_ = has(command, "--device-c");
     take_over_module_id(command);
     wrapper_ = value_of(command, "--include_file_name");
     const bool debugs = std::ranges::any_of(command, [](const std::string& word) {
@@ -198,19 +199,24 @@ class Splitter {
         {file_of(command, "--gen_c_file_name"), file_of(command, "--gen_device_file_name")});
   }
 
-  void add_bundle(Arguments command) {
+  void add_bundle(const Arguments& command) {
     if (file_of(command, "--embedded-fatbin") != wrapper_) throw NotUnderstood("the stub includes another fat binary");
+    // With line information the source's path is written into it.
+    const bool names_source = contains(value_of(command, "--ident"), listed_source);
+    Step step{.role = Role::bundle_device, .name = "fatbinary", .arguments = command, .positions_matter = names_source};
+    // The device linker wants it in the host's object.
+    if (is_relocatable_) {
+      fatbin_ = file_of(command, "--create");
+      return add(step, {fatbin_, wrapper_});
+    }
     // The assembler looks for it in the working folder first, so it needs a name that nothing there has.
     fatbin_ = module_id_ + ".fatbin";
     const std::string created = in_scratch(file_of(command, "--create"));
-    for (std::string& word : command) {
+    for (std::string& word : step.arguments) {
       if (word.ends_with(created)) word = replace_all(word, created, in_scratch(fatbin_));
       word = replace_all(word, in_scratch(wrapper_), in_scratch(real_wrapper));
     }
-    // With line information the source's path is written into it.
-    const bool names_source = contains(value_of(command, "--ident"), listed_source);
-    add({.role = Role::bundle_device, .name = "fatbinary", .arguments = command, .positions_matter = names_source},
-        {fatbin_}, {std::string(real_wrapper)});
+    add(step, {fatbin_}, {std::string(real_wrapper)});
     plan_.steps.back().checked_output = real_wrapper;
   }
 
@@ -220,8 +226,8 @@ class Splitter {
     erase_option(flags, "-o");
     std::erase_if(flags, [](const std::string& word) { return word == "-c" || word.starts_with(scratch_mark); });
     const FlagSummary summary = classify(flags);
-    plan_.objects = {file_of(command, "-o"), "fatbin.o"};
-    add_embedding(command[0], summary.compiling);
+    plan_.objects = {file_of(command, "-o")};
+    if (!is_relocatable_) add_embedding(command[0], summary.compiling);
 
     // The folders searched do not count: the few headers that the stub reads are recorded instead.
     // Nor do the architectures: the text has been preprocessed, and those headers only ask whether there is one.
@@ -264,6 +270,7 @@ static const __fatBinC_Wrapper_t __fatDeviceText __attribute__((aligned(8), sect
     command.insert(command.end(), {"-g0", "-w", "-fno-sanitize=all", "-Xassembler", fmt::format("-I{}", scratch_mark),
                                    "-c", in_scratch("fatbin.ii"), "-o", in_scratch("fatbin.o")});
     add({.role = Role::embed_device, .name = "embed", .arguments = command, .inputs = {fatbin_}}, {"fatbin.o"});
+    plan_.objects.emplace_back("fatbin.o");
   }
 
   fs::path source_;
@@ -271,6 +278,7 @@ static const __fatBinC_Wrapper_t __fatDeviceText __attribute__((aligned(8), sect
   UnitPlan plan_;
   Arguments made_;
   bool hides_preprocessing_ = false;
+  bool is_relocatable_ = false;
   std::string stub_;     // the one that the host file includes
   std::string wrapper_;  // the file that the stub includes for the fat binary
   std::string fatbin_;

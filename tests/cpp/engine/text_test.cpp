@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "engine/steps/diagnostics.h"
 #include "engine/steps/text_keys.h"
-#include "engine/unit/diagnostics.h"
 #include "engine/unit/indentation.h"
 
 namespace fatwood {

@@ -29,10 +29,10 @@ TEST(Flags, UnsafeAndUnknownFlagsAreNamedAsObstacles) {
         "-Weverything", "-fsanitize=address", "-Wp,-DA,-include,a.h"}) {
     EXPECT_THAT(host(flag).why_plain, HasSubstr(flag));
   }
-  for (const char* flag : {"-rdc=true", "-dlto", "--keep", "--options-file", "-src-in-ptx"}) {
+  for (const char* flag : {"-dlto", "--keep", "--options-file", "-src-in-ptx"}) {
     EXPECT_THAT(classify_nvcc_flags(Arguments{flag}).why_plain, HasSubstr(flag));
   }
-  EXPECT_EQ(classify_nvcc_flags(split_shell_words("-rdc=false --use_fast_math -Xptxas -v")).why_plain, "");
+  EXPECT_EQ(classify_nvcc_flags(split_shell_words("-rdc=true --use_fast_math -Xptxas -v")).why_plain, "");
 }
 
 TEST(Flags, DebugInformationAndSanitizersMakePositionsMatter) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <set>
 #include <string>
@@ -16,6 +17,13 @@ using IsLibrary = std::function<bool(std::string_view file)>;
 
 // The preprocessor's output, without the warnings that the compiler gave again when it read the user's files.
 [[nodiscard]] std::string without_repeats(std::string_view earlier, std::string_view later);
+
+// What nvcc's front end said, without its warnings that something is not used, if `is_used` knows better.
+[[nodiscard]] std::string without_false_disuse(
+    std::string_view output, const std::function<bool(std::string_view name, std::uint32_t line)>& is_used);
+
+// What ptxas said of several modules, as it would of one.
+[[nodiscard]] std::string as_of_one_module(std::string_view outputs);
 
 // The place and the kind of each warning in the user's files. Its words may spell a type in one way or another.
 [[nodiscard]] std::set<std::string> users_warnings(std::string_view output, const IsLibrary& is_library);

@@ -1,4 +1,4 @@
-#include "engine/unit/diagnostics.h"
+#include "engine/steps/diagnostics.h"
 
 #include <algorithm>
 #include <array>
@@ -107,6 +107,42 @@ std::string without_repeats(std::string_view earlier, std::string_view later) {
     }
   }
   return kept;
+}
+
+std::string without_false_disuse(std::string_view output,
+                                 const std::function<bool(std::string_view, std::uint32_t)>& is_used) {
+  std::string kept;
+  for (const Diagnostic& diagnostic : parse(output)) {
+    const std::string_view message = diagnostic.message;
+    const auto quoted = split(message, '"');
+    const auto line = number_after(diagnostic.place.substr(diagnostic.file.size()), "(");
+    if (line && quoted.size() >= 3 &&
+        (message.starts_with("warning #177-D") || message.starts_with("warning #550-D"))) {
+      // As in "a::b<T>(int) [with T=float]".
+      std::string_view name = quoted[1].substr(0, quoted[1].find('('));
+      if (name.ends_with('>')) name = name.substr(0, name.rfind('<'));
+      if (is_used(name.substr(name.rfind(':') + 1), static_cast<std::uint32_t>(*line))) continue;
+    }
+    kept += diagnostic.text;
+  }
+  return kept;
+}
+
+std::string as_of_one_module(std::string_view outputs) {
+  std::string kept;
+  std::set<std::string_view> warnings;
+  std::optional<std::uint64_t> global_bytes;
+  std::string_view rest_of_total = " bytes gmem\n";
+  while (!outputs.empty()) {
+    const std::string_view line = take_line(outputs);
+    if (const std::size_t unit = line.find(" bytes gmem"); unit != std::string_view::npos) {
+      global_bytes = global_bytes.value_or(0) + number_after(line, ":").value_or(0);
+      if (line.size() - unit > rest_of_total.size()) rest_of_total = line.substr(unit);
+    } else if (!contains(line, "warning") || warnings.insert(line).second) {
+      kept += line;
+    }
+  }
+  return global_bytes ? "ptxas info    : " + std::to_string(*global_bytes).append(rest_of_total) + kept : kept;
 }
 
 std::set<std::string> users_warnings(std::string_view output, const IsLibrary& is_library) {

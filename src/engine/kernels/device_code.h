@@ -1,0 +1,43 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "base/codec.h"
+#include "object/ptx_piece.h"
+#include "plan/plan.h"
+#include "slicer/kernels/kernel_text.h"
+#include "toolchain/nvcc/shard_text.h"
+
+namespace fatwood {
+
+struct Kernel {
+  std::string symbol;  // empty for a template that nothing instantiates, which is only checked
+  KernelTag tag;
+  Digest reach;  // of all that its code can depend on
+  std::size_t weight = 0;
+};
+
+// A file's device code for one architecture, before any kernel is compiled.
+struct DeviceCode {
+  Step compile;  // of all kernels together
+  slicer::KernelText text;
+  std::vector<Kernel> kernels;  // by definition and symbol
+  object::PtxPiece variables;
+  std::string printed;  // of all but the kernels' bodies
+};
+
+// The kernels have to be compiled together. The message is the reason.
+class CannotSplit : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+template <>
+struct Stored<object::PtxPart> {
+  using Part = object::PtxPart;
+  static constexpr std::tuple members{&Part::kind, &Part::name, &Part::text, &Part::shared, &Part::has_pointers};
+};
+
+}  // namespace fatwood

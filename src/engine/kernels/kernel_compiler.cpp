@@ -1,0 +1,203 @@
+#include "engine/kernels/kernel_compiler.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "engine/steps/diagnostics.h"
+#include "toolchain/nvcc/shard_steps.h"
+
+namespace fatwood {
+
+template <>
+struct Stored<CompiledKernel> {
+  static constexpr std::tuple members{&CompiledKernel::piece, &CompiledKernel::companions};
+};
+
+KernelCompiler::KernelCompiler(const StepContext& context, std::span<const DeviceCode> architectures,
+                               const Cancellation& cancellation)
+    : context_(context), architectures_(architectures), cancellation_(cancellation) {
+  const Request& request = context.session.request;
+  for (const DeviceCode& code : architectures) {
+    Action action(code.compile.tool, code.compile.portable_arguments, tool_variables(request.environment), {"kernel"});
+    for (const std::string& input : std::span(code.compile.inputs).first(code.compile.inputs.size() - 1)) {
+      action.add_input("given", digest_of(context.workspace.content(input)));
+    }
+    if (code.compile.positions_matter) action.add_input("place", digest_of(request.working_directory.native()));
+    const Digest common = action.digest();
+    State& state = states_.emplace_back();
+    state.kernels.resize(code.kernels.size());
+    for (const Kernel& kernel : code.kernels) {
+      state.keys.push_back(Hasher().add(common).add(kernel.reach).add(kernel.symbol).finish());
+    }
+  }
+}
+
+// Warnings name places and may be another kernel's, so they are repeated only for the very same text.
+Digest KernelCompiler::exact_digest(std::size_t architecture) const {
+  return digest_of(with_all_kernels(architectures_[architecture].text));
+}
+
+std::vector<std::size_t> KernelCompiler::look_up(std::size_t architecture,
+                                                 const std::function<bool(const Kernel&)>& is_wanted) {
+  Session& session = context_.session;
+  State& state = states_[architecture];
+  const std::set<Digest> present(state.keys.begin(), state.keys.end());
+  const Digest exact = exact_digest(architecture);
+  Freshness freshness(session.here);
+  std::vector<std::size_t> missing;
+  for (std::size_t position = 0; position < state.keys.size(); ++position) {
+    if (state.kernels[position] || !is_wanted(architectures_[architecture].kernels[position])) continue;
+    CompiledKernel kernel;
+    const auto accept = [&](const ActionResult& stored) {
+      const auto blob = session.store.read_blob(stored.outputs.at(0));
+      if (!blob || (session.options.verify && !stored.printed.empty() && stored.exact != exact)) return false;
+      kernel = decoded<CompiledKernel>(blob->text());
+      return std::ranges::all_of(kernel.companions, [&](const Digest& key) { return present.contains(key); });
+    };
+    Query query(state.keys[position]);
+    const auto found = session.cache.find(query, accept, freshness);
+    if (!found) {
+      missing.push_back(position);
+      continue;
+    }
+    kernel.seconds = found->seconds;
+    kernel.reused = true;
+    state.kernels[position] = std::move(kernel);
+    total_.result.inputs.add(found->inputs);
+    if (found->exact == exact) state.printed += without_repeats(found->printed, state.printed);
+  }
+  return missing;
+}
+
+bool KernelCompiler::compile(const std::function<bool(const Kernel&)>& is_wanted) {
+  std::vector<Run> runs;
+  for (std::size_t architecture = 0; architecture < architectures_.size(); ++architecture) {
+    for (Batch& batch : make_batches(architectures_[architecture], look_up(architecture, is_wanted))) {
+      runs.push_back({architecture, std::move(batch)});
+    }
+  }
+  return run(runs);
+}
+
+bool KernelCompiler::compile_all() {
+  if (!compile([](const Kernel&) { return true; })) return false;
+  for (std::vector<std::set<std::size_t>> together(architectures_.size());;) {
+    std::vector<Run> runs;
+    for (std::size_t architecture = 0; architecture < architectures_.size(); ++architecture) {
+      const object::PtxJoiner all = joiner(architecture);
+      std::set<std::size_t>& members = together[architecture];
+      const std::size_t before = members.size();
+      bool disagree = false;
+      for (std::size_t position = 0; position < kernels(architecture).size(); ++position) {
+        if (!all.disagrees(kernels(architecture)[position].value().piece)) continue;
+        members.insert(position);
+        disagree = true;
+      }
+      if (disagree && members.size() == before) throw CannotSplit("they share a function with a variable");
+      if (disagree) runs.push_back({architecture, {members.begin(), members.end()}});
+    }
+    if (runs.empty()) return true;
+    if (!run(runs)) return false;
+  }
+}
+
+bool KernelCompiler::run(const std::vector<Run>& runs) {
+  Progress& progress = context_.session.progress;
+  const auto count_of = [&](const Run& run) {
+    const std::vector<Kernel>& all = architectures_[run.architecture].kernels;
+    return std::ranges::count_if(run.batch, [&](std::size_t position) { return !all[position].symbol.empty(); });
+  };
+  std::vector<Step> steps;
+  for (const Run& run : runs) {
+    const DeviceCode& code = architectures_[run.architecture];
+    Step& step = steps.emplace_back(with_prefix(context_.unit.plan, code.compile, fmt::format("batch{}.", batches_++)));
+    step.outputs.resize(1);
+    for (const std::size_t position : run.batch)
+      step.seconds += 1e-3 * static_cast<double>(code.kernels[position].weight);
+    context_.workspace.give(step.inputs.back(), with_selected_kernels(code.text, selection_of(code, run.batch)));
+    progress.add_kernels(count_of(run));
+  }
+  StepContext cutting = context_;
+  cutting.hooks.inspect = [&](const Step& step) {
+    context_.hooks.inspect(step);
+    const Run& run = runs[&step - steps.data()];
+    if (context_.workspace.has(step.outputs[0])) cut(run, context_.workspace.content(step.outputs[0]));
+    progress.finish_kernels(count_of(run));
+  };
+  const std::vector<Compiled> results = run_steps(cutting, steps, cancellation_);
+  bool is_whole = true;
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    const bool is_there = context_.workspace.has(steps[index].outputs[0]);
+    if (is_there) keep(runs[index], results[index]);
+    is_whole &= is_there;
+  }
+  return is_whole;
+}
+
+void KernelCompiler::cut(const Run& run, std::string_view ptx) try {
+  State& state = states_[run.architecture];
+  object::PtxCutter cutter(ptx);
+  const auto texts = cutter.kernels();
+  std::map<std::string_view, std::set<Digest>> callers;
+  for (const std::size_t position : run.batch) {
+    const std::string& symbol = architectures_[run.architecture].kernels[position].symbol;
+    CompiledKernel& kernel = state.kernels[position].emplace();
+    if (symbol.empty()) continue;
+    kernel.piece = cutter.cut(symbol);
+    if (tag_in(texts.at(symbol))) throw CannotSplit(fmt::format("{} cannot be chosen by its name", symbol));
+    for (const object::PtxPart& part : kernel.piece) {
+      if (part.kind == object::PtxPart::Kind::function) callers[part.name].insert(state.keys[position]);
+    }
+  }
+  for (const std::size_t position : run.batch) {
+    CompiledKernel& kernel = state.kernels[position].value();
+    std::set<Digest> companions;
+    for (const object::PtxPart& part : kernel.piece) {
+      const auto others = callers.find(part.name);
+      if (others != callers.end()) companions.insert(others->second.begin(), others->second.end());
+    }
+    kernel.companions.assign(companions.begin(), companions.end());
+  }
+} catch (const Error& error) {
+  throw CannotSplit(error.what());
+}
+
+void KernelCompiler::keep(const Run& run, const Compiled& compiled) {
+  const Session& session = context_.session;
+  State& state = states_[run.architecture];
+  ActionResult result{.printed = without_repeats(compiled.result.printed, architectures_[run.architecture].printed),
+                      .inputs = compiled.result.inputs};
+  if (!result.printed.empty()) result.exact = exact_digest(run.architecture);
+  double size = 1;
+  for (const std::size_t position : run.batch)
+    size += static_cast<double>(size_of(state.kernels[position].value().piece));
+  for (const std::size_t position : run.batch) {
+    CompiledKernel& kernel = state.kernels[position].value();
+    result.seconds = kernel.seconds = compiled.result.seconds * static_cast<double>(size_of(kernel.piece)) / size;
+    kernel.reused = !compiled.ran;
+    result.outputs = {session.store.put_blob(encoded(kernel))};
+    session.cache.keep(state.keys[position], result);
+  }
+  state.printed += without_repeats(result.printed, state.printed);
+  total_.result.inputs.add(result.inputs);
+  total_.ran |= compiled.ran;
+}
+
+object::PtxJoiner KernelCompiler::joiner(std::size_t architecture) const {
+  std::vector<const object::PtxPiece*> pieces;
+  for (const auto& kernel : kernels(architecture)) {
+    if (kernel) pieces.push_back(&kernel->piece);
+  }
+  return {architectures_[architecture].variables, pieces};
+}
+
+Compiled KernelCompiler::total() const {
+  Compiled all = total_;
+  for (const State& state : states_) all.result.printed += state.printed;
+  return all;
+}
+
+}  // namespace fatwood

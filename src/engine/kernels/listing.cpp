@@ -1,0 +1,65 @@
+#include "engine/kernels/listing.h"
+
+#include <algorithm>
+
+#include "toolchain/nvcc/shard_steps.h"
+
+namespace fatwood {
+namespace {
+
+void read_listing(std::string_view ptx, slicer::Kernels& view, DeviceCode& code) {
+  object::PtxCutter cutter(ptx);
+  code.variables = cutter.cut_variables();
+  std::vector<bool> is_instantiated(code.text.definitions.size());
+  for (const auto& [symbol, text] : cutter.kernels()) {
+    const auto tag = tag_in(text);
+    if (!tag || tag->definition >= is_instantiated.size()) {
+      throw CannotSplit("the definition of " + std::string(symbol) + " is not understood");
+    }
+    is_instantiated[tag->definition] = true;
+    // An explicit instantiation can change the linkage.
+    const Digest reach =
+        Hasher().add(view.digest(tag->definition, symbol)).add(text.substr(0, text.find('{'))).finish();
+    code.kernels.push_back({std::string(symbol), *tag, reach, view.weight(tag->definition, symbol)});
+  }
+  for (std::size_t definition = 0; definition < is_instantiated.size(); ++definition) {
+    if (is_instantiated[definition] || !code.text.definitions[definition].is_users) continue;
+    code.kernels.push_back({.tag = {definition}, .reach = view.digest(definition, "")});
+  }
+  std::ranges::stable_sort(code.kernels, {}, [](const Kernel& kernel) { return kernel.tag.definition; });
+}
+
+}  // namespace
+
+std::optional<KernelListing> list_kernels(const StepContext& context, std::span<slicer::Kernels> views,
+                                          const Cancellation& cancellation) {
+  const UnitPlan& plan = context.unit.plan;
+  const std::string hosts_stub = steps_of(plan, {Role::compile_host}).at(0).inputs.at(0);
+  KernelListing listing;
+  std::vector<Step> steps;
+  std::vector<slicer::Kernels*> kernels;
+  for (const Step& compile : steps_of(plan, {Role::compile_device})) {
+    kernels.push_back(&views[std::ranges::find(plan.views, compile.inputs.back(), &View::file) - plan.views.begin()]);
+    const DeviceCode& code = listing.architectures.emplace_back(DeviceCode{compile, kernels.back()->text()});
+    Step& step = steps.emplace_back(with_prefix(plan, compile, "list."));
+    step.name.insert(0, "list ");
+    // All the rest waits for it.
+    step.seconds = 1e3;
+    context.workspace.give(step.inputs.back(), with_tagged_kernels(code.text));
+    if (compile.outputs.at(1) == hosts_stub) listing.stub = step.outputs.at(1);
+  }
+  const std::vector<Compiled> results = run_steps(context, steps, cancellation);
+  listing.compiled = sum_of(results);
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    if (!context.workspace.has(steps[index].outputs[0])) return std::nullopt;
+    listing.architectures[index].printed = results[index].result.printed;
+    try {
+      read_listing(context.workspace.content(steps[index].outputs[0]), *kernels[index], listing.architectures[index]);
+    } catch (const Error& error) {
+      throw CannotSplit(error.what());
+    }
+  }
+  return listing;
+}
+
+}  // namespace fatwood

@@ -1,0 +1,175 @@
+#include "slicer/kernels/definitions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "slicer/cannot_slice.h"
+#include "slicer/emit/writer.h"
+#include "slicer/scan/calls.h"
+
+namespace fatwood::slicer {
+namespace {
+
+// Stands for a kernel's braces while the text is written. It is as wide as they are.
+constexpr char brace_mark = '\1';
+
+// From `static` to the end of its declarator.
+bool is_mutable_static(const Text& text, Position at) {
+  Position begin = at;
+  while (text[begin - 1] != Word::semicolon && text[begin - 1] != Word::open_brace &&
+         text[begin - 1] != Word::close_brace) {
+    --begin;
+  }
+  bool is_const = false;
+  for (at = begin;
+       text[at] != Word::semicolon && text[at] != Word::assign && text[at] != Word::open_brace && text[at] != Word::end;
+       ++at) {
+    if (text[at] == Word::constexpr_ || (text[at] == Word::attribute && text.spelling(at + 3) == "shared"))
+      return false;
+    is_const = (is_const || text[at] == Word::const_) && text[at] != Word::star;
+  }
+  return !is_const;
+}
+
+// The compiler takes a static variable for a constant if it has seen nothing write to it. It sees all of a function,
+// but a lambda or a local class only if that is used.
+bool may_hide_a_write(const Text& text, Range body) {
+  bool has_static = false;
+  bool has_inner_function = false;
+  for (Position at = body.begin; at < body.end; ++at) {
+    has_static |= text[at] == Word::static_ && is_mutable_static(text, at);
+    has_inner_function |= text[at] == Word::class_ ||
+                          (text[at] == Word::open_square && !is_identifier(text[at - 1]) && !is_closer(text[at - 1]) &&
+                           text[at - 1] != Word::open_square && text[at + 1] != Word::open_square);
+  }
+  return has_static && has_inner_function;
+}
+
+// Errs towards yes.
+bool redeclares_a_parameter(const Text& text, const Declaration& kernel) {
+  std::set<Word> names;
+  for (Position at = kernel.parameters.begin; at < kernel.parameters.end; ++at) {
+    const Word next = text[at + 1];
+    const bool ends = next == Word::comma || next == Word::close_paren || next == Word::assign || is_opener(next);
+    if (ends && is_identifier(text[at])) names.insert(text[at]);
+  }
+  bool in_initialiser = false;
+  int angles = 0;
+  for (Position at = kernel.tail + 1; at < kernel.text.end - 1; at = text.step(at)) {
+    const Word word = text[at];
+    const Word before = text[at - 1];
+    angles = word == Word::semicolon ? 0 : angles + (word == Word::less ? 1 : word == Word::greater ? -1 : 0);
+    if (word == Word::semicolon || (word == Word::comma && angles <= 0)) in_initialiser = false;
+    in_initialiser |= word == Word::assign || word == Word::other_operator;
+    if (in_initialiser) continue;
+    const bool follows_type = is_identifier(before) || is_type_keyword(before) || is_cv(before) ||
+                              is_pointer_operator(before) || before == Word::greater || before == Word::class_ ||
+                              before == Word::using_ || (before == Word::comma && angles <= 0);
+    if (follows_type && angles <= 0 && names.contains(word)) return true;
+    const bool binds = word == Word::open_square && (before == Word::auto_ || before == Word::ampersand);
+    const auto is_bound = [&](Word name) { return text.has({at, text.partner(at)}, name); };
+    if (binds && std::ranges::any_of(names, is_bound)) return true;
+  }
+  return false;
+}
+
+std::string way_back_to(const Text& text, Position position, std::uint32_t further) {
+  constexpr std::uint32_t widest = 256;
+  const Location place = text.locate(position);
+  return fmt::format("\n# {} {}{}\n{:{}}", place.line, place.marker->file, place.marker->flags, "",
+                     std::min(place.column + further, widest));
+}
+
+KernelDefinition definition_of(const Index& index, const Declaration& kernel) {
+  const Text& text = index.text;
+  KernelDefinition definition{.name = index.qualified_name(kernel),
+                              .is_users = kernel.traits.user,
+                              .can_nest = !kernel.traits.user || !redeclares_a_parameter(text, kernel),
+                              .opening = way_back_to(text, kernel.tail, 1)};
+  for (const Directive& directive : text.directives({kernel.tail + 1, kernel.text.end})) {
+    if (directive.reach != Reach::next_construct) definition.blank.append("\n").append(directive.line);
+  }
+  definition.blank += way_back_to(text, kernel.text.end - 1, 0);
+  return definition;
+}
+
+}  // namespace
+
+bool KeptText::has(Position position) const {
+  const auto cut = std::ranges::partition_point(cuts, [&](const Cut& one) { return one.tokens.end <= position; });
+  return cut == cuts.end() || !cut->tokens.contains(position);
+}
+
+std::vector<DeclarationId> kernel_definitions(const KeptText& kept) {
+  const Index& index = kept.index;
+  const Text& text = index.text;
+  std::vector<DeclarationId> kernels;
+  for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
+    const Declaration& kernel = index.declarations[id];
+    if (!kernel.traits.is_kernel || !kernel.has_body() || !kept.has(kernel.tail)) continue;
+    const Position close = kernel.text.end - 1;
+    if (text[kernel.tail] == Word::open_brace && text.partner(kernel.tail) == close &&
+        text.locate(kernel.tail).marker->inclusion == text.locate(close).marker->inclusion) {
+      kernels.push_back(id);
+    }
+  }
+  return kernels;
+}
+
+std::string why_kernels_stay_together(const KeptText& kept) {
+  for (const Declaration& function : kept.index.declarations) {
+    if (!function.has_body() || !function.traits.on_device || !kept.has(function.tail)) continue;
+    if (may_hide_a_write(kept.index.text, {function.tail, function.text.end})) {
+      return fmt::format("{} has both a static variable and a lambda or a class", kept.index.qualified_name(function));
+    }
+  }
+  return {};
+}
+
+KernelText take_apart(const KeptText& kept, std::span<const DeclarationId> kernels) {
+  std::vector<Cut> braces;
+  for (const DeclarationId id : kernels) {
+    const Declaration& kernel = kept.index.declarations[id];
+    for (const Position at : {kernel.tail, kernel.text.end - 1}) braces.push_back({{at, at + 1}, {brace_mark}});
+  }
+  std::vector<Cut> cuts;
+  std::ranges::merge(kept.cuts, braces, std::back_inserter(cuts),
+                     [](const Cut& one, const Cut& other) { return one.tokens.begin < other.tokens.begin; });
+  const std::string written = write_text(kept.index.text, cuts);
+  const std::vector<std::string_view> parts = split(written, brace_mark);
+  if (parts.size() != 2 * kernels.size() + 1) throw CannotSlice("the text has a control character");
+  KernelText apart{.rest = std::string(kernels.empty() ? "" : "}").append(parts.back())};
+  for (std::size_t number = 0; number < kernels.size(); ++number) {
+    KernelDefinition& definition =
+        apart.definitions.emplace_back(definition_of(kept.index, kept.index.declarations[kernels[number]]));
+    definition.before = fmt::format("{}{}{{", number == 0 ? "" : "}", parts[2 * number]);
+    definition.body = parts[2 * number + 1];
+  }
+  return apart;
+}
+
+std::vector<std::size_t> guess_instantiations(const KeptText& kept, std::span<const DeclarationId> kernels) {
+  constexpr std::size_t in_a_template = 64;
+  const Index& index = kept.index;
+  PerWord<std::size_t> mentions(index.text.words());
+  for (const Declaration& declaration : index.declarations) {
+    const Range range = declaration.own_text();
+    if (declaration.is_block() || !kept.has(range.end - 1)) continue;
+    const Traits& traits = declaration.traits;
+    const bool is_generic = (traits.templated && !traits.instantiation) || has_generic_lambda(index.text, range);
+    for (Position at = range.begin; at < range.end; ++at) {
+      if (at != declaration.name_at || traits.instantiation) mentions[index.text[at]] += is_generic ? in_a_template : 1;
+    }
+  }
+  std::vector<std::size_t> counts;
+  for (const DeclarationId id : kernels) {
+    const Declaration& kernel = index.declarations[id];
+    counts.push_back(kernel.traits.templated ? mentions[kernel.name] : 1);
+  }
+  return counts;
+}
+
+}  // namespace fatwood::slicer

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/digest.h"
+#include "slicer/kernels/kernel_text.h"
+
+namespace fatwood::slicer {
+
+struct KeptText;
+
+// The kernels of one view of a slice, for compiling them apart. A definition is known by its place in the text.
+// It holds until the slice is widened.
+class Kernels {
+ public:
+  // With `positions`, a kernel's code depends on the files, lines and columns of its text.
+  Kernels(const KeptText& kept, bool positions);
+  Kernels(Kernels&&) noexcept;
+  ~Kernels();
+
+  // Why kernels that are compiled apart could mean something else than together; empty if they cannot.
+  [[nodiscard]] std::string why_together() const;
+  // Throws CannotSlice.
+  [[nodiscard]] KernelText text() const;
+
+  // Covers all that the code of a kernel with this mangled name can depend on. Most edits leave it as it is.
+  [[nodiscard]] Digest digest(std::size_t definition, std::string_view symbol);
+  // How much work it is to compile that kernel, roughly in tokens.
+  [[nodiscard]] std::size_t weight(std::size_t definition, std::string_view symbol);
+  // A generous guess at that for all kernels, before it is known which there are.
+  [[nodiscard]] std::size_t guess_weight();
+
+  // Whether a function or a variable outside any function is declared on that line, and is named elsewhere.
+  [[nodiscard]] bool is_named_elsewhere(std::string_view name, std::uint32_t line) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace fatwood::slicer

@@ -1,0 +1,69 @@
+#include "toolchain/nvcc/shard_text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/text.h"
+
+namespace fatwood {
+namespace {
+
+constexpr std::string_view selector_function =
+    "__attribute__((host)) __attribute__((device)) constexpr unsigned long long fatwood_selector(const char* name) {"
+    " unsigned long long sum = 0; while (*name) sum = (sum * 16777619 + (unsigned char)*name++) % 2147483647;"
+    " return sum; } ";
+constexpr std::string_view own_selector =
+    "constexpr unsigned long long fatwood_own = ::fatwood_selector(__PRETTY_FUNCTION__);";
+constexpr std::string_view left_out = R"(__asm__ volatile("// fatwood definition 0 selector 0");)";
+
+template <class Body>
+std::string with_bodies(const slicer::KernelText& text, const Body& body_of) {
+  std::string joined;
+  for (std::size_t number = 0; number < text.definitions.size(); ++number) {
+    joined.append(text.definitions[number].before).append(body_of(number, text.definitions[number]));
+  }
+  return joined + text.rest;
+}
+
+// Before the first token, on whose line it moves no other.
+std::string with_selector_function(std::string text) {
+  std::string_view rest = text;
+  while (rest.starts_with('#') || rest.starts_with('\n')) take_line(rest);
+  return text.insert(text.size() - rest.size(), selector_function);
+}
+
+}  // namespace
+
+std::string with_all_kernels(const slicer::KernelText& text) {
+  return with_bodies(text, [](std::size_t, const slicer::KernelDefinition& kernel) { return kernel.body; });
+}
+
+std::string with_empty_kernels(const slicer::KernelText& text) {
+  return with_bodies(text, [](std::size_t, const slicer::KernelDefinition& kernel) { return kernel.blank; });
+}
+
+std::string with_tagged_kernels(const slicer::KernelText& text) {
+  return with_selector_function(with_bodies(text, [](std::size_t number, const slicer::KernelDefinition& kernel) {
+    return fmt::format(R"({} __asm__ volatile("// fatwood definition {} selector %0" :: "n"(fatwood_own));{})",
+                       own_selector, number, kernel.blank);
+  }));
+}
+
+std::string with_selected_kernels(const slicer::KernelText& text, const Selection& selection) {
+  return with_selector_function(with_bodies(text, [&](std::size_t number, const slicer::KernelDefinition& kernel) {
+    const auto chosen = selection.find(number);
+    if (chosen == selection.end()) return std::string(left_out) + kernel.blank;
+    if (chosen->second.empty()) return kernel.body;
+    return fmt::format("if constexpr ({} fatwood_own == {}) {{{}{}}} else {}", own_selector,
+                       fmt::join(chosen->second, " || fatwood_own == "), kernel.opening, kernel.body, left_out);
+  }));
+}
+
+std::optional<KernelTag> tag_in(std::string_view ptx) {
+  const std::string_view tag = ptx.substr(std::min(ptx.find("// fatwood definition "), ptx.size()));
+  const auto definition = number_after(tag, "definition");
+  const auto selector = number_after(tag, "selector");
+  return definition && selector ? std::optional(KernelTag{*definition, *selector}) : std::nullopt;
+}
+
+}  // namespace fatwood

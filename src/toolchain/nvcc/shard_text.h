@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "slicer/kernels/kernel_text.h"
+
+// The texts that have nvcc's front ends compile some kernels and not others.
+namespace fatwood {
+
+// What tells a kernel from the others of its file. A few of one definition may have the same.
+struct KernelTag {
+  std::size_t definition = 0;
+  std::uint64_t selector = 0;  // a hash of its __PRETTY_FUNCTION__
+};
+
+// By definition: the selectors of the kernels to compile, or none for all.
+using Selection = std::map<std::size_t, std::set<std::uint64_t>>;
+
+[[nodiscard]] std::string with_all_kernels(const slicer::KernelText& text);
+[[nodiscard]] std::string with_empty_kernels(const slicer::KernelText& text);
+// Each kernel has nothing but its tag, and so do those that a selection leaves out.
+[[nodiscard]] std::string with_tagged_kernels(const slicer::KernelText& text);
+[[nodiscard]] std::string with_selected_kernels(const slicer::KernelText& text, const Selection& selection);
+
+// From a kernel's PTX; nothing if it has its real body.
+[[nodiscard]] std::optional<KernelTag> tag_in(std::string_view ptx);
+
+}  // namespace fatwood
