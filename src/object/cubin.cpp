@@ -1,22 +1,41 @@
 #include "object/cubin.h"
 
+#include <algorithm>
+#include <array>
+
 #include "object/elf.h"
 
 namespace fatwood::object {
 namespace {
 
-// Since sm_70 an instruction has 16 bytes. An operand in constant memory has its offset in bits 37 to 53, and its bank
-// in the five above. Bank 3 holds __constant__ variables, and bank 4 the addresses of the others.
+// Since sm_70 an instruction has 16 bytes, with its target register in bits 16 to 23 and its first source in the eight
+// above. An operand in constant memory has its offset in bits 37 to 53, and its bank in the five above. Bank 3 holds
+// __constant__ variables, and bank 4 the addresses of other variables and of functions.
 std::string without_places(std::string_view code) {
   constexpr std::size_t width = 16;
   constexpr std::uint64_t offset_bits = ((std::uint64_t{1} << 17) - 1) << 37;
+  constexpr std::uint64_t constant_bits = ~std::uint64_t{0} << 32;
+  constexpr std::uint64_t load_constant = 0xb82;
+  // MOV, and IMAD and HFMA2 as they stand in for it.
+  constexpr std::array<std::uint64_t, 4> moves{0x802, 0x424, 0x435, 0x431};
   std::string result(code);
+  const auto clear = [&](std::size_t at, std::uint64_t bits) {
+    const std::uint64_t low = number_at(result, at, 8) & ~bits;
+    for (std::size_t byte = 0; byte < 8; ++byte) result[at + byte] = static_cast<char>(low >> 8 * byte);
+  };
+  std::map<std::uint64_t, std::size_t> last_moves;
   for (std::size_t at = 0; at + width <= code.size(); at += width) {
     const std::uint64_t low = number_at(code, at, 8);
+    const std::uint64_t operation = low & 0xfffU;
     const std::uint64_t bank = (low >> 54) & 0x1fU;
-    if (bank != 3 && bank != 4) continue;
-    for (std::size_t byte = 0; byte < 8; ++byte)
-      result[at + byte] = static_cast<char>((low & ~offset_bits) >> 8 * byte);
+    if (std::ranges::count(moves, operation) > 0) {
+      last_moves[(low >> 16) & 0xffU] = at;
+    } else if (bank == 3 || bank == 4) {
+      clear(at, offset_bits);
+      // The offset of a function's address comes in a register.
+      const auto move = last_moves.find((low >> 24) & 0xffU);
+      if (bank == 4 && operation == load_constant && move != last_moves.end()) clear(move->second, constant_bits);
+    }
   }
   return result;
 }

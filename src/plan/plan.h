@@ -74,6 +74,8 @@ struct UnitPlan {
   Reason why_plain;                   // why there is no fast path; empty if there is one
   bool writes_beside_object = false;  // whether the plain command makes files that the user wants, as coverage does
 
+  bool warnings_may_be_errors = false;  // those of nvcc's front ends
+
   std::string remarks;     // what the compiler's driver says of the flags
   bool repeatable = true;  // false if something that cannot be recorded shapes the plan, such as the GPUs present
   std::vector<fs::path> tools;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <set>
 
+#include "base/cpp_text.h"
 #include "base/parallel.h"
 #include "slicer/agreement.h"
 #include "slicer/emit/tags.h"
@@ -128,7 +129,8 @@ Slice::Slice(std::span<const std::string_view> views, const Options& options) : 
   for (std::size_t i = 1; i < views.size(); ++i) {
     const Agreement agreement = agreement_between(state_->views[0]->index, state_->views[i]->index);
     // Clang is given the user's files as they were written.
-    if (!agreement.on_host_code || options.hip) state_->views[i]->marker.keep_users_host_code();
+    if (!agreement.on_host_code || options.hip || options.keeps_users_code)
+      state_->views[i]->marker.keep_users_host_code();
     state_->kernels_read_alike |= agreement.on_kernels;
   }
   state_->mark_and_cut();
@@ -168,6 +170,19 @@ std::vector<std::string_view> Slice::library_text() const {
 }
 
 bool Slice::kernels_read_alike() const { return state_->kernels_read_alike; }
+
+bool Slice::only_host_reads(std::string_view file, std::uint32_t line) const {
+  const std::string quoted = quote_file_name(file);
+  return std::ranges::all_of(std::span(state_->views).subspan(1), [&](const auto& view) {
+    const KeptText kept{view->index, view->cuts};
+    return std::ranges::any_of(view->index.declarations, [&](const Declaration& declaration) {
+      if (!declaration.traits.user || declaration.is_block() || kept.has(declaration.text.end - 1)) return false;
+      const Location first = view->text.locate(declaration.text.begin);
+      return first.marker->file == quoted && first.line <= line &&
+             line <= view->text.locate(declaration.text.end - 1).line;
+    });
+  });
+}
 
 Kernels Slice::kernels(std::size_t view, bool positions) const {
   const IndexedView& chosen = *state_->views.at(view);

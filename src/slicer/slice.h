@@ -24,6 +24,8 @@ struct Options {
   bool gcc = false;
   // The host's compiler optimises, and so calls some virtual functions directly.
   bool optimised = false;
+  // The devices' views keep all of the user's code, since what only their compiler warns of may be an error.
+  bool keeps_users_code = false;
   // No device function loses its body, for kernels are compiled when the slice can no longer be widened.
   bool keeps_device_bodies = false;
   // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
@@ -66,6 +68,9 @@ class Slice {
 
   // Whether compiling a device's view finds every error that the bodies of the user's kernels have in the host's.
   [[nodiscard]] bool kernels_read_alike() const;
+
+  // Whether a line, of a file as diagnostics spell it, has code of the user's that the devices' views lack.
+  [[nodiscard]] bool only_host_reads(std::string_view file, std::uint32_t line) const;
 
   [[nodiscard]] Kernels kernels(std::size_t view, bool positions) const;
 

@@ -105,7 +105,7 @@ std::string compile_for(Session& session, const Recipe& recipe, const Unit& unit
     Workspace workspace(session.scratch());
     for (const auto& [name, text] : recipe.given_files) workspace.give(name, text);
     const StepHooks hooks{
-        .filter = [](std::string_view output) { return std::string(output); },
+        .filter = [](const Step&, std::string_view output) { return std::string(output); },
         .inspect = [](const Step&) {},
         .fail = [](const Step&, const std::string& output) { throw Error(ErrorKind::build_failed, output); }};
     const std::optional<Assembled> assembled = assemble(StepContext{session, unit, workspace, hooks});

@@ -34,10 +34,12 @@ class SplitCompile {
       if (contains(workspace_.content(plan_.views[view].file), "__attribute__((managed))"))
         require("there are managed variables");
     }
-    apart_.hooks.filter = [this](std::string_view output) {
-      return without_false_disuse(whole_.hooks.filter(output), [&](std::string_view name, std::uint32_t line) {
-        return std::ranges::any_of(views_,
-                                   [&](const slicer::Kernels& view) { return view.is_named_elsewhere(name, line); });
+    apart_.hooks.filter = [this](const Step& step, std::string_view output) {
+      return without_disuse(whole_.hooks.filter(step, output), [&](const Disuse& unused) {
+        const auto is_named = [&](const slicer::Kernels& view) {
+          return view.is_named_elsewhere(unused.name, unused.line);
+        };
+        return step.role == Role::compile_device && std::ranges::any_of(views_, is_named);
       });
     };
     // The front ends have not seen all of the text, so their verdict and their messages are not the file's.

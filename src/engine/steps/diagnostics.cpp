@@ -109,8 +109,7 @@ std::string without_repeats(std::string_view earlier, std::string_view later) {
   return kept;
 }
 
-std::string without_false_disuse(std::string_view output,
-                                 const std::function<bool(std::string_view, std::uint32_t)>& is_used) {
+std::string without_disuse(std::string_view output, const std::function<bool(const Disuse&)>& is_dropped) {
   std::string kept;
   for (const Diagnostic& diagnostic : parse(output)) {
     const std::string_view message = diagnostic.message;
@@ -121,7 +120,7 @@ std::string without_false_disuse(std::string_view output,
       // As in "a::b<T>(int) [with T=float]".
       std::string_view name = quoted[1].substr(0, quoted[1].find('('));
       if (name.ends_with('>')) name = name.substr(0, name.rfind('<'));
-      if (is_used(name.substr(name.rfind(':') + 1), static_cast<std::uint32_t>(*line))) continue;
+      if (is_dropped({diagnostic.file, static_cast<std::uint32_t>(*line), name.substr(name.rfind(':') + 1)})) continue;
     }
     kept += diagnostic.text;
   }

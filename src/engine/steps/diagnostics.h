@@ -18,9 +18,13 @@ using IsLibrary = std::function<bool(std::string_view file)>;
 // The preprocessor's output, without the warnings that the compiler gave again when it read the user's files.
 [[nodiscard]] std::string without_repeats(std::string_view earlier, std::string_view later);
 
-// What nvcc's front end said, without its warnings that something is not used, if `is_used` knows better.
-[[nodiscard]] std::string without_false_disuse(
-    std::string_view output, const std::function<bool(std::string_view name, std::uint32_t line)>& is_used);
+// A warning of nvcc's front end that something is not used.
+struct Disuse {
+  std::string_view file;
+  std::uint32_t line = 0;
+  std::string_view name;
+};
+[[nodiscard]] std::string without_disuse(std::string_view output, const std::function<bool(const Disuse&)>& is_dropped);
 
 // What ptxas said of several modules, as it would of one.
 [[nodiscard]] std::string as_of_one_module(std::string_view outputs);

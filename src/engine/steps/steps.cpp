@@ -162,7 +162,7 @@ class StepRunner {
     auto [process, trace] = session_.observe(step.name, command_for(step, session_, unit_, workspace_), folder,
                                              {urgency, expected_memory(step)}, unit_.report.steps, cancellation);
     ActionResult result{
-        .printed = hooks_.filter(output_of(process, step.name)), .exact = exact, .seconds = process.seconds};
+        .printed = hooks_.filter(step, output_of(process, step.name)), .exact = exact, .seconds = process.seconds};
     if (!process.ok()) hooks_.fail(step, result.printed);
     if (!step.checked_output.empty() &&
         !is_usual_fatbin_wrapper(try_read_file(folder / step.checked_output).value_or(""))) {

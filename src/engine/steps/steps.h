@@ -13,7 +13,7 @@ namespace fatwood {
 
 struct StepHooks {
   // Gives the part of a tool's output that the user may see.
-  std::function<std::string(std::string_view output)> filter;
+  std::function<std::string(const Step&, std::string_view output)> filter;
   // Called when a tool's outputs are in the workspace, and before an insert_device step. It may withhold one, and steps
   // that read it are then skipped.
   std::function<void(const Step&)> inspect;

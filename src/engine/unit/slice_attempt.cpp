@@ -60,7 +60,7 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
     }
   }
   const StepHooks hooks{
-      .filter = [this](std::string_view output) { return without_slicing_warnings(output, is_library_); },
+      .filter = [this](const Step& step, std::string_view output) { return filter(step, output); },
       .inspect =
           [this](const Step& step) { step.role == Role::insert_device ? check_kernels(step) : check_symbols(step); },
       .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
@@ -85,6 +85,13 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
 std::size_t SliceAttempt::view_of(const Step& step) const {
   const auto is_read = [&](const View& view) { return step.inputs.back().ends_with(view.file); };
   return std::ranges::find_if(unit_.plan.views, is_read) - unit_.plan.views.begin();
+}
+
+std::string SliceAttempt::filter(const Step& step, std::string_view output) const {
+  // Of all other code, cicc says that.
+  return without_disuse(without_slicing_warnings(output, is_library_), [&](const Disuse& unused) {
+    return step.role == Role::separate_host && !slice_.only_host_reads(unused.file, unused.line);
+  });
 }
 
 // The stub of a kernel template launches nothing unless a device's view has instantiated the same. That is made to

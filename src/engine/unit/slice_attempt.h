@@ -29,6 +29,7 @@ class SliceAttempt {
   [[nodiscard]] Compiled run_all_steps(const Cancellation& cancellation);
   // For a step that reads a view itself.
   [[nodiscard]] std::size_t view_of(const Step& step) const;
+  [[nodiscard]] std::string filter(const Step& step, std::string_view output) const;
   void mark_empty_launches(const Step& separation);
   void check_symbols(const Step& step);
   void check_kernels(const Step& insertion) const;

@@ -108,6 +108,9 @@ slicer::Slice slice_unit(const Session& session, const Unit& unit) {
            .hip = unit.source.language == Language::hip,
            .gcc = !unit.plan.host_is_clang,
            .optimised = optimises(unit.plan.views.at(0).flags),
+           .keeps_users_code =
+               unit.plan.warnings_may_be_errors || (unit.source.language == Language::cuda &&
+                                                    find_text(texts.back(), "nv_diag_error") != std::string_view::npos),
            .keeps_device_bodies = !session.request.lazy_compiler.empty(),
            .needed_bodies = needed_bodies(session, unit)}};
 }

@@ -179,6 +179,11 @@ class Splitter {
     if (!stub_.empty()) throw NotUnderstood("it runs cudafe++ twice");
     take_over_module_id(command);
     stub_ = value_of(command, "--stub_file_name");
+    // nvcc leaves it to cicc to warn of what is not used, and that does not get all of the host's code.
+    plan_.warnings_may_be_errors = std::ranges::any_of(command, [](const std::string& word) {
+      return word == "--promote_warnings" || word.starts_with("--diag_error");
+    });
+    if (!plan_.warnings_may_be_errors) command.insert(command.begin() + 1, "--diag_warning=177,550");
     add({.role = Role::separate_host, .name = "cudafe++", .arguments = command},
         {file_of(command, "--gen_c_file_name")});
   }
