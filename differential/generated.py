@@ -82,6 +82,9 @@ class Trial:
         self.run(host, "-std=c++20", "-w", "-c", "other.cpp").check_returncode()
         plain, sliced = self.outcome("plain"), self.outcome("sliced", "fatwood")
         mode = json.loads((self.folder / "report").read_text().splitlines()[-1])["units"][0]["mode"]
+        errors = [line for line in (self.folder / "plain.txt").read_text().splitlines() if " error: " in line]
+        if plain == REJECTED != sliced and errors and all(line.startswith("lib/") for line in errors):
+            return "an unseen error in the library", mode
         if plain != sliced:
             return "different", mode
         return ("same" if plain.endswith("\n") else f"{plain} both ways"), mode

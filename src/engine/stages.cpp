@@ -94,10 +94,13 @@ void run_stages(Session& session, const RequestActions& actions, StoredBuild& st
       stored.units[position] =
           make_unit(session, position, stored.queries[position], fast_path, now.units[position], cancellation);
       session.progress.finish_file();
+      session.backlog.remove(&session.request.sources[position]);
     };
     session.progress.add_file();
+    const Source& source = session.request.sources[position];
+    if (source.language == Language::cuda) session.backlog.set(&source, std::nullopt);
     link.needs.push_back(tasks.size());
-    tasks.push_back({compile, {}, expected_seconds(session, session.request.sources[position])});
+    tasks.push_back({compile, {}, expected_seconds(session, source)});
   }
   link.needs.push_back(tasks.size());
   tasks.push_back({[&](const Cancellation& cancellation) { hash_libraries(session, cancellation); }});

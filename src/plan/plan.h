@@ -41,7 +41,9 @@ struct Step {
   Arguments portable_arguments;
   bool positions_matter = false;  // whether file names and line numbers get into the outputs, as with -g
 
-  double seconds = 0;  // expected, if more is known than the role tells
+  // What to expect, if more is known than the role tells.
+  double seconds = 0;
+  std::uint64_t memory = 0;
 
   // If not empty, the tool reads this file alone, which is made of the inputs: the user's files, and then a slice.
   std::string restored_input;

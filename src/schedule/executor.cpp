@@ -9,8 +9,8 @@
 namespace fatwood {
 
 Executor::Slot::~Slot() {
-  tokens_.clear();
-  executor_.shared_->queue.leave();
+  const std::size_t count = std::exchange(tokens_, {}).size();
+  executor_.shared_->queue.leave(count);
   const std::scoped_lock lock(executor_.mutex_);
   if (--executor_.running_ == 0) executor_.busy_before_ += executor_.shared_->system.now() - executor_.busy_since_;
 }

@@ -45,6 +45,8 @@ class Executor {
 
   [[nodiscard]] unsigned jobs() const;
   [[nodiscard]] std::size_t waiting() const;
+  // How many jobs of this size could run at once, beside those of other processes.
+  [[nodiscard]] unsigned room_for(std::uint64_t memory) const { return shared_->queue.room_for(memory); }
   // For how long it has had a job running.
   [[nodiscard]] double seconds_busy() const;
 

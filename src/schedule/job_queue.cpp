@@ -29,7 +29,7 @@ std::optional<std::vector<FileLock>> JobQueue::take_tokens(const Cost& cost, Clo
   }
   for (std::uint64_t number = 0; number < token_count_ && gathered_.size() < wanted; ++number) {
     if (gathered_.contains(number)) continue;
-    if (auto token = store_.try_lock(Hasher().add("seat").add(host_).add(number).finish(), waited)) {
+    if (auto token = try_token(number, waited)) {
       gathered_.emplace(number, std::move(*token));
     }
   }
@@ -45,6 +45,17 @@ std::optional<std::vector<FileLock>> JobQueue::take_tokens(const Cost& cost, Clo
   }
   release_gathered_tokens();
   return tokens;
+}
+
+std::optional<FileLock> JobQueue::try_token(std::uint64_t number, Clock::duration waited) const {
+  return store_.try_lock(Hasher().add("seat").add(host_).add(number).finish(), waited);
+}
+
+unsigned JobQueue::room_for(std::uint64_t memory) {
+  const std::scoped_lock lock(mutex_);
+  std::uint64_t tokens = held_tokens_ + gathered_.size();
+  for (std::uint64_t number = 0; number < token_count_; ++number) tokens += try_token(number, {}) ? 1 : 0;
+  return std::clamp<std::uint64_t>(tokens / (memory / token_memory_ + 1), 1, limit_);
 }
 
 void JobQueue::release_gathered_tokens() {
@@ -76,11 +87,13 @@ std::vector<FileLock> JobQueue::enter(const Cost& cost, const Cancellation& canc
   changed_.notify_all();
   if (!tokens) throw Error(ErrorKind::interrupted, "the build was interrupted");
   ++running_;
+  held_tokens_ += tokens->size();
   return std::move(*tokens);
 }
 
-void JobQueue::leave() {
+void JobQueue::leave(std::size_t tokens) {
   const std::scoped_lock lock(mutex_);
+  held_tokens_ -= tokens;
   --running_;
   changed_.notify_all();
 }

@@ -44,9 +44,12 @@ class JobQueue {
   [[nodiscard]] std::uint64_t token_memory() const { return token_memory_; }
   [[nodiscard]] std::size_t waiting() const;
 
+  // How many jobs of this size could run at once, beside those of other processes.
+  [[nodiscard]] unsigned room_for(std::uint64_t memory);
+
   // Waits for the job's turn, and returns its tokens. Throws Error(interrupted).
   [[nodiscard]] std::vector<FileLock> enter(const Cost& cost, const Cancellation& cancellation);
-  void leave();
+  void leave(std::size_t tokens);
 
   // After a job was killed for memory: lets fewer run at once for a while, and returns how many.
   unsigned slow_down();
@@ -56,6 +59,7 @@ class JobQueue {
   using Clock = System::Clock;
 
   [[nodiscard]] std::optional<std::vector<FileLock>> take_tokens(const Cost& cost, Clock::duration waited);
+  [[nodiscard]] std::optional<FileLock> try_token(std::uint64_t number, Clock::duration waited) const;
   void release_gathered_tokens();
 
   Store store_;
@@ -69,6 +73,7 @@ class JobQueue {
   std::condition_variable changed_;
   unsigned limit_;
   unsigned running_ = 0;
+  std::size_t held_tokens_ = 0;
   unsigned successes_ = 0;  // since the limit last changed
   // Small jobs would take each token as it comes free. So one executor at a time has the right to keep those that it
   // gets, by their numbers, until the first of its queue has enough.

@@ -45,9 +45,15 @@ struct Slice::State {
       view.tagged = tagged_members(view.index, view.marker);
       // nvcc itself compiles preprocessed text.
       if (!view.purpose.cuda) refuse_observers_of_columns(view.index, view.marker);
-      const auto probed =
-          view.purpose.gcc ? observers_of_spelling(view.index, view.marker) : std::vector<DeclarationId>();
-      view.cuts = cuts_for(view.index, view.marker, view.tagged, probed);
+      std::vector<DeclarationId> probed;
+      try {
+        if (view.purpose.gcc) probed = observers_of_spelling(view.index, view.marker);
+      } catch (const CannotSlice& refusal) {
+        if (!view.purpose.cuda) throw;
+        why_host_is_whole = refusal.what();
+      }
+      view.cuts.clear();
+      if (i > 0 || why_host_is_whole.empty()) view.cuts = cuts_for(view.index, view.marker, view.tagged, probed);
     });
   }
 
@@ -112,6 +118,7 @@ struct Slice::State {
   std::vector<std::unique_ptr<IndexedView>> views;
   std::vector<Identities> identities;  // empty until the views are marked as one
   bool kernels_read_alike = false;
+  std::string why_host_is_whole;
 };
 
 Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
@@ -147,7 +154,8 @@ std::string Slice::text(std::size_t view) const {
 
 std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const std::string> undefined_symbols) const {
   std::set<std::string> keys;
-  add_missing_bodies(*state_->views.at(view), undefined_symbols, keys);
+  if (view > 0 || state_->why_host_is_whole.empty())
+    add_missing_bodies(*state_->views.at(view), undefined_symbols, keys);
   return {keys.begin(), keys.end()};
 }
 
@@ -193,6 +201,13 @@ void Slice::widen(std::span<const std::string> bodies) {
   for (const auto& view : state_->views) view->marker.restore_bodies(bodies);
   state_->mark_and_cut();
 }
+
+void Slice::keep_hosts_text(std::string reason) {
+  state_->why_host_is_whole = std::move(reason);
+  state_->views.at(0)->cuts.clear();
+}
+
+const std::string& Slice::why_host_is_whole() const { return state_->why_host_is_whole; }
 
 void Slice::widen_fully() {
   for (const auto& view : state_->views) view->marker.keep_all_bodies();

@@ -80,6 +80,11 @@ class Slice {
   // Puts back the body of every function that is declared. Some compilers meet a missing body with an error.
   void widen_fully();
 
+  // For CUDA: cuts nothing from the host's view, which is the only one that GCC spells types of. The slicer may choose
+  // that by itself.
+  void keep_hosts_text(std::string reason);
+  [[nodiscard]] const std::string& why_host_is_whole() const;
+
   // For each declaration of a name (`IValue`, `c10::IValue`): that it was cut, or the chain of uses that keeps it.
   [[nodiscard]] std::string explain(std::string_view name) const;
 

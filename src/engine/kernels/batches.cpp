@@ -1,11 +1,40 @@
 #include "engine/kernels/batches.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace fatwood {
+namespace {
 
-std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::size_t> kernels) {
+std::size_t text_size(const DeviceCode& code) {
+  std::size_t size = code.text.rest.size();
+  for (const slicer::KernelDefinition& definition : code.text.definitions) size += definition.before.size();
+  return size;
+}
+
+// With so much text, as of CUTLASS, most of a batch's time goes into templates that all kernels share.
+bool shares_much(const DeviceCode& code) { return text_size(code) > std::size_t{4} << 20; }
+
+std::size_t count_batches(const DeviceCode& code, std::size_t groups, std::size_t weight, unsigned cores,
+                          double share) {
+  // Weights say little of the time. Where batches are cheap, more of them make up for that.
+  constexpr double surplus = 4;
+  constexpr std::size_t most_dear = 8;
+  // One of many cores is left for the host's code.
+  const std::size_t most = shares_much(code) ? std::min<std::size_t>(cores, most_dear) : cores - (cores > 8 ? 1 : 0);
+  const auto due = static_cast<std::size_t>(std::lround(cores * share * (shares_much(code) ? 1 : surplus)));
+  return std::max<std::size_t>(std::min({most, due, groups, weight / batch_weight}), 1);
+}
+
+}  // namespace
+
+std::uint64_t expected_memory_of_batch(const DeviceCode& code) {
+  return (std::uint64_t{128} << 20) + text_size(code) * (shares_much(code) ? 500 : 150);
+}
+
+std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::size_t> kernels, unsigned cores,
+                                double share) {
   // Those that no selection can tell apart go together.
   std::map<std::pair<std::size_t, std::uint64_t>, std::size_t> positions;
   std::vector<std::pair<std::size_t, Batch>> groups;
@@ -21,11 +50,7 @@ std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::siz
   }
   if (groups.empty()) return {};
 
-  // Sixteen cores are common, and one has the host's code to compile.
-  constexpr std::size_t usual_count = 15;
-  constexpr std::size_t most_in_a_batch = 24;
-  const std::size_t most = usual_count * (1 + groups.size() / (usual_count * most_in_a_batch));
-  std::vector<Batch> batches(std::clamp<std::size_t>(weight / batch_weight, 1, std::min(most, groups.size())));
+  std::vector<Batch> batches(count_batches(code, groups.size(), weight, cores, share));
   std::vector<std::size_t> loads(batches.size());
   // Neighbours tend to cost alike, and so go to different batches.
   std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.first; });

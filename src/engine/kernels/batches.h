@@ -14,8 +14,12 @@ using Batch = std::vector<std::size_t>;
 // Less than this takes cicc about as long as the headers do, which every batch has to read.
 inline constexpr std::size_t batch_weight = 3000;
 
-// Shares the kernels out evenly. The number of cores has no say, so that every machine runs the same commands.
-[[nodiscard]] std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::size_t> kernels);
+[[nodiscard]] std::uint64_t expected_memory_of_batch(const DeviceCode& code);
+
+// Shares the kernels out evenly. `cores` could be had at once, and `share` of them are this code's due. A kernel comes
+// out the same in any batch.
+[[nodiscard]] std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::size_t> kernels,
+                                              unsigned cores, double share);
 
 [[nodiscard]] Selection selection_of(const DeviceCode& code, const Batch& batch);
 

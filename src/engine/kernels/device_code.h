@@ -13,7 +13,7 @@
 namespace fatwood {
 
 struct Kernel {
-  std::string symbol;  // empty for a template that nothing instantiates, which is only checked
+  std::string symbol;
   KernelTag tag;
   Digest reach;  // of all that its code can depend on
   std::size_t weight = 0;

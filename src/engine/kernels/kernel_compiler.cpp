@@ -73,9 +73,20 @@ std::vector<std::size_t> KernelCompiler::look_up(std::size_t architecture,
 }
 
 bool KernelCompiler::compile(const std::function<bool(const Kernel&)>& is_wanted) {
+  Session& session = context_.session;
+  std::vector<std::vector<std::size_t>> missing;
+  std::size_t weight = 0;
+  for (const DeviceCode& code : architectures_) {
+    missing.push_back(look_up(missing.size(), is_wanted));
+    for (const std::size_t position : missing.back()) weight += code.kernels[position].weight;
+  }
+  session.backlog.set(&context_.unit.source, weight);
+  const double share = session.backlog.share_of(&context_.unit.source) / static_cast<double>(architectures_.size());
   std::vector<Run> runs;
   for (std::size_t architecture = 0; architecture < architectures_.size(); ++architecture) {
-    for (Batch& batch : make_batches(architectures_[architecture], look_up(architecture, is_wanted))) {
+    const DeviceCode& code = architectures_[architecture];
+    const unsigned cores = session.executor.room_for(expected_memory_of_batch(code));
+    for (Batch& batch : make_batches(code, missing[architecture], cores, share)) {
       runs.push_back({architecture, std::move(batch)});
     }
   }
@@ -106,26 +117,23 @@ bool KernelCompiler::compile_all() {
 
 bool KernelCompiler::run(const std::vector<Run>& runs) {
   Progress& progress = context_.session.progress;
-  const auto count_of = [&](const Run& run) {
-    const std::vector<Kernel>& all = architectures_[run.architecture].kernels;
-    return std::ranges::count_if(run.batch, [&](std::size_t position) { return !all[position].symbol.empty(); });
-  };
   std::vector<Step> steps;
   for (const Run& run : runs) {
     const DeviceCode& code = architectures_[run.architecture];
     Step& step = steps.emplace_back(with_prefix(context_.unit.plan, code.compile, fmt::format("batch{}.", batches_++)));
     step.outputs.resize(1);
+    step.memory = expected_memory_of_batch(code);
     for (const std::size_t position : run.batch)
       step.seconds += 1e-3 * static_cast<double>(code.kernels[position].weight);
     context_.workspace.give(step.inputs.back(), with_selected_kernels(code.text, selection_of(code, run.batch)));
-    progress.add_kernels(count_of(run));
+    progress.add_kernels(run.batch.size());
   }
   StepContext cutting = context_;
   cutting.hooks.inspect = [&](const Step& step) {
     context_.hooks.inspect(step);
     const Run& run = runs[&step - steps.data()];
     if (context_.workspace.has(step.outputs[0])) cut(run, context_.workspace.content(step.outputs[0]));
-    progress.finish_kernels(count_of(run));
+    progress.finish_kernels(run.batch.size());
   };
   const std::vector<Compiled> results = run_steps(cutting, steps, cancellation_);
   bool is_whole = true;
@@ -145,7 +153,6 @@ void KernelCompiler::cut(const Run& run, std::string_view ptx) try {
   for (const std::size_t position : run.batch) {
     const std::string& symbol = architectures_[run.architecture].kernels[position].symbol;
     CompiledKernel& kernel = state.kernels[position].emplace();
-    if (symbol.empty()) continue;
     kernel.piece = cutter.cut(symbol);
     if (tag_in(texts.at(symbol))) throw CannotSplit(fmt::format("{} cannot be chosen by its name", symbol));
     for (const object::PtxPart& part : kernel.piece) {

@@ -10,21 +10,15 @@ namespace {
 void read_listing(std::string_view ptx, slicer::Kernels& view, DeviceCode& code) {
   object::PtxCutter cutter(ptx);
   code.variables = cutter.cut_variables();
-  std::vector<bool> is_instantiated(code.text.definitions.size());
   for (const auto& [symbol, text] : cutter.kernels()) {
     const auto tag = tag_in(text);
-    if (!tag || tag->definition >= is_instantiated.size()) {
+    if (!tag || tag->definition >= code.text.definitions.size()) {
       throw CannotSplit("the definition of " + std::string(symbol) + " is not understood");
     }
-    is_instantiated[tag->definition] = true;
     // An explicit instantiation can change the linkage.
     const Digest reach =
         Hasher().add(view.digest(tag->definition, symbol)).add(text.substr(0, text.find('{'))).finish();
     code.kernels.push_back({std::string(symbol), *tag, reach, view.weight(tag->definition, symbol)});
-  }
-  for (std::size_t definition = 0; definition < is_instantiated.size(); ++definition) {
-    if (is_instantiated[definition] || !code.text.definitions[definition].is_users) continue;
-    code.kernels.push_back({.tag = {definition}, .reach = view.digest(definition, "")});
   }
   std::ranges::stable_sort(code.kernels, {}, [](const Kernel& kernel) { return kernel.tag.definition; });
 }

@@ -8,6 +8,7 @@
 #include "action/rules.h"
 #include "engine/kernels/shards.h"
 #include "engine/report/report.h"
+#include "engine/steps/diagnostics.h"
 
 namespace fatwood {
 
@@ -55,8 +56,8 @@ struct Stored<slicer::KernelText> {
 template <>
 struct Stored<slicer::KernelDefinition> {
   using Definition = slicer::KernelDefinition;
-  static constexpr std::tuple members{&Definition::name,   &Definition::is_users, &Definition::can_nest,
-                                      &Definition::before, &Definition::opening,  &Definition::body,
+  static constexpr std::tuple members{&Definition::name,   &Definition::is_users_template, &Definition::can_nest,
+                                      &Definition::before, &Definition::opening,           &Definition::body,
                                       &Definition::blank};
 };
 
@@ -105,7 +106,8 @@ std::string compile_for(Session& session, const Recipe& recipe, const Unit& unit
     Workspace workspace(session.scratch());
     for (const auto& [name, text] : recipe.given_files) workspace.give(name, text);
     const StepHooks hooks{
-        .filter = [](const Step&, std::string_view output) { return std::string(output); },
+        .filter = [](const Step&,
+                     std::string_view output) { return without_disuse(output, [](const Disuse&) { return true; }); },
         .inspect = [](const Step&) {},
         .fail = [](const Step&, const std::string& output) { throw Error(ErrorKind::build_failed, output); }};
     const std::optional<Assembled> assembled = assemble(StepContext{session, unit, workspace, hooks});

@@ -52,7 +52,7 @@ class Assembler {
       joiners_.push_back(compiler.joiner(architecture));
       for (std::size_t position = 0; position < architectures[architecture].kernels.size(); ++position) {
         const auto& compiled = compiler.kernels(architecture)[position];
-        if (compiled && !compiled->piece.empty()) add(architecture, position, *compiled);
+        if (compiled) add(architecture, position, *compiled);
       }
     }
   }
@@ -162,9 +162,7 @@ std::optional<Assembled> assemble_together(const StepContext& context, std::span
   for (const DeviceCode& code : architectures) {
     context.workspace.give(prefix + code.compile.inputs.back(), with_all_kernels(code.text));
     printed += code.printed;
-    for (const Kernel& kernel : code.kernels) {
-      if (!kernel.symbol.empty()) shard.kernels.push_back(kernel.symbol);
-    }
+    for (const Kernel& kernel : code.kernels) shard.kernels.push_back(kernel.symbol);
   }
   std::vector<Step> steps = steps_of(plan, {Role::compile_device, Role::assemble_device, Role::bundle_device});
   for (Step& step : steps) step = with_prefix(plan, step, prefix);

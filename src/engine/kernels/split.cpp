@@ -27,6 +27,7 @@ class SplitCompile {
       views_.push_back(slice.kernels(view, has_lines || observes_positions(text, false)));
       weight = std::max(weight, views_.back().guess_weight());
     }
+    whole.session.backlog.set(&whole.unit.source, is_lazy_ ? 0 : weight);
     if (is_lazy_ ? weight == 0 : !is_worth_splitting(weight)) require(Reason(little_code));
     for (std::size_t view = 1; view < plan_.views.size(); ++view) {
       require(views_[view].why_together());
@@ -73,7 +74,7 @@ class SplitCompile {
       const std::string name = "empty." + separation.inputs.back();
       std::ranges::replace(separation.arguments, in_scratch(separation.inputs.back()), in_scratch(name));
       separation.inputs.back() = name;
-      workspace_.give(name, with_empty_kernels(views_[0].text()));
+      workspace_.give(name, with_empty_kernels(views_[0].text(), !is_lazy_));
     }
     try {
       return sum_of(run_steps(apart_, steps, cancellation));

@@ -13,6 +13,7 @@
 #include "engine/report/progress.h"
 #include "plan/request.h"
 #include "preprocess/preprocess.h"
+#include "schedule/backlog.h"
 #include "schedule/executor.h"
 #include "store/store.h"
 
@@ -33,6 +34,7 @@ struct Session {
   const std::optional<History> last_build;
   Cancellation cancellation;
   Progress progress;
+  Backlog backlog;  // of the CUDA sources' kernels
   const std::shared_ptr<Executor> owned_executor;
   Executor& executor = *owned_executor;
   const ScratchArea scratch_area;

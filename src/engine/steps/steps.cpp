@@ -191,7 +191,8 @@ class StepRunner {
   }
 
   [[nodiscard]] std::uint64_t expected_memory(const Step& step) const {
-    if (const StepReport* last = last_run_of(step)) return last->peak_memory;
+    if (const StepReport* last = last_run_of(step)) return std::max(step.memory, last->peak_memory);
+    if (step.memory > 0) return step.memory;
     return (std::uint64_t{128} << 20) + (reads_code(step.role) ? 150 * workspace_.content(main_input(step)).size() : 0);
   }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/unit/needed_bodies.h"
+#include "engine/unit/spellings.h"
 
 namespace fatwood {
 namespace {
@@ -40,6 +41,7 @@ SlicedCompile compile_sliced(Session& session, const Unit& unit, const Cancellat
              [&] { slice = std::make_unique<slicer::Slice>(slice_unit(session, unit)); });
   std::vector<std::string> restored;
   bool has_all_bodies = false;
+  std::optional<DoubtfulSpelling> spelling;
   for (int widenings = 0;; ++widenings) {
     const slicer::Statistics statistics = slice->statistics();
     unit.report.tokens = statistics.tokens;
@@ -52,6 +54,11 @@ SlicedCompile compile_sliced(Session& session, const Unit& unit, const Cancellat
       if (bodies.empty()) {
         unit.report.mode = widenings == 0 ? Mode::sliced : Mode::widened;
         if (widenings > 0) unit.report.reason = widening_reason(restored);
+        if (!slice->why_host_is_whole().empty()) {
+          unit.report.mode = Mode::widened;
+          unit.report.reason = "its host code is whole, as " + slice->why_host_is_whole();
+        }
+        if (spelling) spelling->learn_from(attempt->workspace().content(unit.plan.objects.at(0)), session);
         std::string earlier = unit.plan.remarks;
         for (const Preprocessed& view : unit.views) earlier += view.diagnostics;
         compiled.result.printed.insert(0, without_repeats(earlier, compiled.result.printed));
@@ -60,7 +67,12 @@ SlicedCompile compile_sliced(Session& session, const Unit& unit, const Cancellat
       remember_needed_bodies(session, unit, bodies);
       if (has_all_bodies) throw Fallback("even with every body " + widening_reason(bodies));
       restored.insert(restored.end(), bodies.begin(), bodies.end());
-      has_all_bodies = widenings == most_guesses;
+      has_all_bodies = widenings >= most_guesses;
+    } catch (const DoubtfulSpelling& doubtful) {
+      // The kernels need not be compiled whole for that.
+      if (unit.source.language != Language::cuda) throw;
+      slice->keep_hosts_text(spelling.emplace(doubtful).what());
+      continue;
     } catch (const BodyRefused&) {
       has_all_bodies = true;
     }

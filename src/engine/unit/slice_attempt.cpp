@@ -64,7 +64,8 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
       .inspect =
           [this](const Step& step) { step.role == Role::insert_device ? check_kernels(step) : check_symbols(step); },
       .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
-      .kernels_are_checked_elsewhere = slice_.kernels_read_alike()};
+      .kernels_are_checked_elsewhere = slice_.kernels_read_alike() && unit_.source.language == Language::cuda &&
+                                       !slice_.kernels(1, false).may_have_unused_template()};
   const StepContext context{session_, unit_, workspace_, hooks};
   const auto give_files = [&] {
     for (const auto& [name, text] : unit_.plan.given_files) workspace_.give(name, text);

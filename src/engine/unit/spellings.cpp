@@ -36,7 +36,7 @@ bool may_name_function(std::string_view string, std::string_view sliced_text) {
 void check_types(std::string_view object, std::string_view sliced_text, const Session& session, const Unit& unit,
                  const slicer::Slice& slice) {
   if (std::ranges::any_of(defined_elf_symbols(object), slicer::Slice::has_probe)) {
-    throw Fallback("it instantiates a template that reads __PRETTY_FUNCTION__, which unused code can change");
+    throw DoubtfulSpelling("it instantiates a template that reads __PRETTY_FUNCTION__, which unused code can change");
   }
   const std::vector<std::string_view> strings = elf_strings(object);
   std::vector<std::string_view> functions;
@@ -94,6 +94,7 @@ DoubtfulSpelling::DoubtfulSpelling(const Digest& key, std::multimap<std::string,
       functions_by_type_(std::move(functions_by_type)) {}
 
 void DoubtfulSpelling::learn_from(std::string_view whole_object, const Session& session) const {
+  if (functions_by_type_.empty()) return;
   const std::vector<std::string_view> strings = elf_strings(whole_object);
   const std::set<std::string_view> functions(strings.begin(), strings.end());
   const FileLock lock = session.store.lock(key_, session.cancellation);
@@ -107,6 +108,7 @@ void DoubtfulSpelling::learn_from(std::string_view whole_object, const Session& 
 
 void check_spellings(std::string_view object, std::string_view sliced_text, const Session& session, const Unit& unit,
                      const slicer::Slice& slice) {
+  if (!slice.why_host_is_whole().empty()) return;
   const auto has = [&](std::string_view word) { return find_text(sliced_text, word) != std::string_view::npos; };
   if (!has("__PRETTY_FUNCTION__") && !has("__builtin_FUNCTION") && !has("__builtin_source_location")) return;
   if (!unit.plan.host_is_clang) return check_types(object, sliced_text, session, unit, slice);

@@ -15,6 +15,7 @@ namespace fatwood {
 // The object spells types in a way that only a compile of the whole source can confirm.
 class DoubtfulSpelling : public Fallback {
  public:
+  using Fallback::Fallback;
   DoubtfulSpelling(const Digest& key, std::multimap<std::string, std::string> functions_by_type);
 
   // Remembers the types that the whole source's object spells alike, for later sources with the same library text.

@@ -8,8 +8,23 @@ namespace {
 
 // Real text settles in a few dozen rounds; the bound keeps the time linear.
 constexpr int most_guessing_rounds = 200;
-// How many of the user's classes each of the user's templates is tried with.
+// How many of the user's classes are tried with how many of the user's templates. Those are the last, as a library that
+// is named by -I comes before the user's own text.
 constexpr std::size_t most_users_types = 256;
+constexpr std::size_t most_users_templates = 256;
+
+bool is_users_host_template(const Declaration& declaration) {
+  const Traits& traits = declaration.traits;
+  return traits.user && traits.templated && !traits.on_device && !traits.is_kernel;
+}
+
+DeclarationId first_of_last_templates(const Index& index) {
+  auto id = static_cast<DeclarationId>(index.declarations.size());
+  for (std::size_t count = 0; id > 0 && count < most_users_templates;) {
+    count += is_users_host_template(index.declarations[--id]) ? 1 : 0;
+  }
+  return id;
+}
 
 Use use_of(const Mention& mention, DeclarationId by) {
   return {mention.reference.call, mention.grade, mention.runs ? mention.reference.call.counts : 0, by, mention.decays};
@@ -40,7 +55,8 @@ Guess::Guess(const Index& index, Lookup& lookup, Scanner& scanner, Gates& gates,
       runs_(index.declarations.size()),
       callers_(index.declarations.size(), none),
       grades_(index.symbols.size()),
-      computed_(index.symbols.size()) {}
+      computed_(index.symbols.size()),
+      first_tried_(first_of_last_templates(index)) {}
 
 void Guess::skip_host_code(bool skips) {
   skips_host_code_ = skips;
@@ -125,8 +141,7 @@ void Guess::read_locally(DeclarationId id, const Passage& code) {
   local_.add_operators(code, id);
   if (index_.scopes[declaration.context].is_class)
     local_.add_own_class(index_.scopes[declaration.context].declaration, id);
-  if (declaration.traits.user && declaration.traits.templated && !declaration.traits.on_device &&
-      !declaration.traits.is_kernel) {
+  if (id >= first_tried_ && is_users_host_template(declaration)) {
     for (const SymbolId type : users_) local_.add_symbol(type, {.grade = Grade::pointed, .by = id});
   }
   local_.settle();

@@ -90,6 +90,7 @@ class Guess : Context::Listener {
   std::vector<Grade> grades_;     // by symbol
   std::vector<bool> computed_;    // classes that the user's code handles, and may have templates do arithmetic on
   std::vector<SymbolId> users_;   // the first of those
+  DeclarationId first_tried_;     // of the templates that are read with them
   bool computes_on_all_ = false;  // a library's device templates run, and bring numbers of their own
   std::vector<Lifetime> lifetimes_;
   std::unordered_set<DeclarationId> braced_;

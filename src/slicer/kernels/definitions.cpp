@@ -65,9 +65,11 @@ bool redeclares_a_parameter(const Text& text, const Declaration& kernel) {
     if (word == Word::semicolon || (word == Word::comma && angles <= 0)) in_initialiser = false;
     in_initialiser |= word == Word::assign || word == Word::other_operator;
     if (in_initialiser) continue;
-    const bool follows_type = is_identifier(before) || is_type_keyword(before) || is_cv(before) ||
-                              is_pointer_operator(before) || before == Word::greater || before == Word::class_ ||
-                              before == Word::using_ || (before == Word::comma && angles <= 0);
+    Position type = at - 1;
+    while (names.contains(word) && (is_pointer_operator(text[type]) || is_cv(text[type]))) --type;
+    const Word last = text[type];
+    const bool follows_type = is_identifier(last) || is_type_keyword(last) || last == Word::greater ||
+                              last == Word::class_ || last == Word::using_ || last == Word::comma;
     if (follows_type && angles <= 0 && names.contains(word)) return true;
     const bool binds = word == Word::open_square && (before == Word::auto_ || before == Word::ampersand);
     const auto is_bound = [&](Word name) { return text.has({at, text.partner(at)}, name); };
@@ -86,7 +88,7 @@ std::string way_back_to(const Text& text, Position position, std::uint32_t furth
 KernelDefinition definition_of(const Index& index, const Declaration& kernel) {
   const Text& text = index.text;
   KernelDefinition definition{.name = index.qualified_name(kernel),
-                              .is_users = kernel.traits.user,
+                              .is_users_template = kernel.traits.user && kernel.traits.templated,
                               .can_nest = !kernel.traits.user || !redeclares_a_parameter(text, kernel),
                               .opening = way_back_to(text, kernel.tail, 1)};
   for (const Directive& directive : text.directives({kernel.tail + 1, kernel.text.end})) {
@@ -151,24 +153,21 @@ KernelText take_apart(const KeptText& kept, std::span<const DeclarationId> kerne
   return apart;
 }
 
-std::vector<std::size_t> guess_instantiations(const KeptText& kept, std::span<const DeclarationId> kernels) {
-  constexpr std::size_t in_a_template = 64;
+std::vector<KernelMentions> count_mentions(const KeptText& kept, std::span<const DeclarationId> kernels) {
   const Index& index = kept.index;
-  PerWord<std::size_t> mentions(index.text.words());
+  PerWord<KernelMentions> mentions(index.text.words());
   for (const Declaration& declaration : index.declarations) {
     const Range range = declaration.own_text();
     if (declaration.is_block() || !kept.has(range.end - 1)) continue;
     const Traits& traits = declaration.traits;
     const bool is_generic = (traits.templated && !traits.instantiation) || has_generic_lambda(index.text, range);
     for (Position at = range.begin; at < range.end; ++at) {
-      if (at != declaration.name_at || traits.instantiation) mentions[index.text[at]] += is_generic ? in_a_template : 1;
+      KernelMentions& of_word = mentions[index.text[at]];
+      if (at != declaration.name_at || traits.instantiation) ++(is_generic ? of_word.in_templates : of_word.elsewhere);
     }
   }
-  std::vector<std::size_t> counts;
-  for (const DeclarationId id : kernels) {
-    const Declaration& kernel = index.declarations[id];
-    counts.push_back(kernel.traits.templated ? mentions[kernel.name] : 1);
-  }
+  std::vector<KernelMentions> counts;
+  for (const DeclarationId id : kernels) counts.push_back(mentions[index.declarations[id].name]);
   return counts;
 }
 

@@ -26,8 +26,11 @@ struct KeptText {
 // Throws CannotSlice.
 [[nodiscard]] KernelText take_apart(const KeptText& kept, std::span<const DeclarationId> kernels);
 
-// For each, a generous guess at how many kernels are made of it.
-[[nodiscard]] std::vector<std::size_t> guess_instantiations(const KeptText& kept,
-                                                            std::span<const DeclarationId> kernels);
+// How often a kernel is named.
+struct KernelMentions {
+  std::size_t in_templates = 0;
+  std::size_t elsewhere = 0;
+};
+[[nodiscard]] std::vector<KernelMentions> count_mentions(const KeptText& kept, std::span<const DeclarationId> kernels);
 
 }  // namespace fatwood::slicer

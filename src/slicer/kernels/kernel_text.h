@@ -9,7 +9,7 @@ namespace fatwood::slicer {
 // A kernel as it is written. A template is one definition of many kernels.
 struct KernelDefinition {
   std::string name;  // qualified
-  bool is_users = false;
+  bool is_users_template = false;
   // Whether its body means the same in a block of its own. One that declares a parameter's name again does not.
   bool can_nest = true;
 

@@ -1,6 +1,7 @@
 #include "slicer/kernels/kernels.h"
 
 #include <algorithm>
+#include <set>
 
 #include "slicer/kernels/reach.h"
 
@@ -12,6 +13,7 @@ struct Kernels::State {
   KeptText kept;
   bool positions = false;
   std::vector<DeclarationId> definitions;
+  std::vector<KernelMentions> mentions = count_mentions(kept, definitions);
   std::optional<KernelReach> known_reach;
 };
 
@@ -43,12 +45,25 @@ std::size_t Kernels::weight(std::size_t definition, std::string_view symbol) {
 }
 
 std::size_t Kernels::guess_weight() {
-  const std::vector<std::size_t> counts = guess_instantiations(state_->kept, state_->definitions);
+  constexpr std::size_t for_a_template = 64;
   std::size_t sum = 0;
-  for (std::size_t definition = 0; definition < counts.size(); ++definition) {
-    if (counts[definition] > 0) sum += counts[definition] * weight(definition, "");
+  for (std::size_t definition = 0; definition < state_->definitions.size(); ++definition) {
+    const auto [in_templates, elsewhere] = state_->mentions[definition];
+    const bool is_template = state_->kept.index.declarations[state_->definitions[definition]].traits.templated;
+    const std::size_t count = is_template ? in_templates * for_a_template + elsewhere : 1;
+    if (count > 0) sum += count * weight(definition, "");
   }
   return sum;
+}
+
+bool Kernels::may_have_unused_template() const {
+  std::set<Word> names;
+  for (std::size_t definition = 0; definition < state_->definitions.size(); ++definition) {
+    const Declaration& kernel = state_->kept.index.declarations[state_->definitions[definition]];
+    if (!kernel.traits.user || !kernel.traits.templated) continue;
+    if (state_->mentions[definition].elsewhere == 0 || !names.insert(kernel.name).second) return true;
+  }
+  return false;
 }
 
 bool Kernels::is_named_elsewhere(std::string_view name, std::uint32_t line) const {

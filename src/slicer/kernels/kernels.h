@@ -35,6 +35,9 @@ class Kernels {
   // A generous guess at that for all kernels, before it is known which there are.
   [[nodiscard]] std::size_t guess_weight();
 
+  // Whether one of the user's kernels may be a template that nothing instantiates. Only cudafe++ parses those.
+  [[nodiscard]] bool may_have_unused_template() const;
+
   // Whether a function or a variable outside any function is declared on that line, and is named elsewhere.
   [[nodiscard]] bool is_named_elsewhere(std::string_view name, std::uint32_t line) const;
 

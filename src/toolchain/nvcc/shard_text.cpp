@@ -38,8 +38,11 @@ std::string with_all_kernels(const slicer::KernelText& text) {
   return with_bodies(text, [](std::size_t, const slicer::KernelDefinition& kernel) { return kernel.body; });
 }
 
-std::string with_empty_kernels(const slicer::KernelText& text) {
-  return with_bodies(text, [](std::size_t, const slicer::KernelDefinition& kernel) { return kernel.blank; });
+std::string with_empty_kernels(const slicer::KernelText& text, bool parses_templates) {
+  return with_bodies(text, [&](std::size_t, const slicer::KernelDefinition& kernel) {
+    if (!parses_templates || !kernel.is_users_template) return kernel.blank;
+    return kernel.can_nest ? fmt::format("if constexpr (false) {{{}{}}}", kernel.opening, kernel.body) : kernel.body;
+  });
 }
 
 std::string with_tagged_kernels(const slicer::KernelText& text) {

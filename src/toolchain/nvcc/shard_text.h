@@ -23,7 +23,9 @@ struct KernelTag {
 using Selection = std::map<std::size_t, std::set<std::uint64_t>>;
 
 [[nodiscard]] std::string with_all_kernels(const slicer::KernelText& text);
-[[nodiscard]] std::string with_empty_kernels(const slicer::KernelText& text);
+// With `parses_templates`, the bodies of the user's templates are still parsed. Only cudafe++ does that to one that
+// nothing instantiates.
+[[nodiscard]] std::string with_empty_kernels(const slicer::KernelText& text, bool parses_templates);
 // Each kernel has nothing but its tag, and so do those that a selection leaves out.
 [[nodiscard]] std::string with_tagged_kernels(const slicer::KernelText& text);
 [[nodiscard]] std::string with_selected_kernels(const slicer::KernelText& text, const Selection& selection);
