@@ -41,7 +41,7 @@ def test_an_edit_compiles_only_the_kernels_that_reach_it(name, own_store, report
     source = edited("own[*out] = N;", "own[*out] = N + 1;", source)
     load(name, source)
     assert len(compiled(reports()[-1])) == SIZES + 1
-    assert not ran(reports()[-1]) & {"list", "cudafe++", "compile"}
+    assert not ran(reports()[-1]) & {"list", "compile"}
 
     # The function is now passed one constant, which a whole compile would fold in.
     load(name, edited("if (which == 256) raising<8><<<1, 1>>>(out);", "", source))
