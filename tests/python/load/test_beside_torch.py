@@ -20,7 +20,8 @@ def test_signatures_are_torchs(function):
     def parameters(module):
         return [(p.name, p.default, p.kind) for p in inspect.signature(getattr(module, function)).parameters.values()]
 
-    assert parameters(fatwood) == parameters(cpp_extension)
+    own = [] if function.startswith("_") else [("lazy", None, inspect.Parameter.KEYWORD_ONLY)]
+    assert parameters(fatwood) == parameters(cpp_extension) + own
 
 
 def test_the_default_build_directory_is_torchs(tmp_path, monkeypatch):
