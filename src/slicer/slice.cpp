@@ -33,6 +33,22 @@ std::size_t identity(const IndexedView& view, DeclarationId id) {
   return sum * mix + static_cast<std::size_t>(declaration.kind);
 }
 
+HostName cut_name_at(const KeptText& kept, std::string_view file, std::uint32_t line, std::string_view name) {
+  const Text& text = kept.index.text;
+  const Word word = text.words().find(name);
+  for (const Declaration& declaration : kept.index.declarations) {
+    if (!declaration.traits.user || declaration.is_block() || kept.has(declaration.text.end - 1)) continue;
+    for (Position at = declaration.text.begin; at < declaration.text.end; ++at) {
+      if (text[at] != word || text.locate(at).line != line || text.locate(at).marker->file != file) continue;
+      const bool is_plain = text[at - 1] == Word::builtin_type || text[at - 1] == Word::star ||
+                            is_listed("size_t int32_t int64_t uint32_t uint64_t", text.spelling(at - 1)) ||
+                            (at == declaration.name_at && declaration.has_body());
+      return is_plain ? HostName::plain : HostName::other;
+    }
+  }
+  return HostName::in_every_view;
+}
+
 using Identities = std::vector<std::pair<std::size_t, DeclarationId>>;
 
 }  // namespace
@@ -179,17 +195,18 @@ std::vector<std::string_view> Slice::library_text() const {
 
 bool Slice::kernels_read_alike() const { return state_->kernels_read_alike; }
 
-bool Slice::only_host_reads(std::string_view file, std::uint32_t line) const {
-  const std::string quoted = quote_file_name(file);
-  return std::ranges::all_of(std::span(state_->views).subspan(1), [&](const auto& view) {
-    const KeptText kept{view->index, view->cuts};
-    return std::ranges::any_of(view->index.declarations, [&](const Declaration& declaration) {
-      if (!declaration.traits.user || declaration.is_block() || kept.has(declaration.text.end - 1)) return false;
-      const Location first = view->text.locate(declaration.text.begin);
-      return first.marker->file == quoted && first.line <= line &&
-             line <= view->text.locate(declaration.text.end - 1).line;
-    });
-  });
+HostName Slice::host_name_at(std::string_view file, std::uint32_t line, std::string_view name) const {
+  HostName kind = HostName::in_every_view;
+  for (const auto& view : std::span(state_->views).subspan(1)) {
+    kind = cut_name_at({view->index, view->cuts}, quote_file_name(file), line, name);
+    if (kind == HostName::in_every_view) break;
+  }
+  return kind;
+}
+
+void Slice::keep_users_code() {
+  for (const auto& view : state_->views) view->marker.keep_users_host_code();
+  state_->mark_and_cut();
 }
 
 Kernels Slice::kernels(std::size_t view, bool positions) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <span>
@@ -39,6 +40,12 @@ struct Statistics {
   std::size_t stripped_bodies = 0;
 };
 
+enum class HostName : std::uint8_t {
+  in_every_view,
+  plain,  // only in the host's, and a function or of a type that has no constructor
+  other,  // only in the host's
+};
+
 // One source file, with the library declarations that it cannot use cut out. Pure: it reads no file.
 class Slice {
  public:
@@ -69,8 +76,10 @@ class Slice {
   // Whether compiling a device's view finds every error that the bodies of the user's kernels have in the host's.
   [[nodiscard]] bool kernels_read_alike() const;
 
-  // Whether a line, of a file as diagnostics spell it, has code of the user's that the devices' views lack.
-  [[nodiscard]] bool only_host_reads(std::string_view file, std::uint32_t line) const;
+  // Of a name that is declared on a line, of a file as diagnostics spell it.
+  [[nodiscard]] HostName host_name_at(std::string_view file, std::uint32_t line, std::string_view name) const;
+  // Puts the user's host code back into the devices' views.
+  void keep_users_code();
 
   [[nodiscard]] Kernels kernels(std::size_t view, bool positions) const;
 

@@ -41,9 +41,9 @@ __global__ void doubling(int* out) { assert(out); *out = twice(50); }
 namespace { __global__ void dynamic(int* out) { extern __shared__ __align__(256) int all[]; all[*out] = 101; *out = *all; } }
 
 __constant__ int setting;
-__device__ int& kept() { static int value; return value; }
-__global__ void writer() { kept() = setting; }
-__global__ void reader(int* out) { *out = kept(); }
+__device__ int kept(bool writes) { static int value = 5; if (writes) value = setting; return value; }
+__global__ void writer() { kept(true); }
+__global__ void reader(int* out) { *out = kept(false); }
 
 struct Shape { __device__ virtual int sides() const { return 0; } };
 struct Polygon : Shape { __device__ int sides() const override { return 103; } };

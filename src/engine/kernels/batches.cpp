@@ -35,14 +35,15 @@ std::uint64_t expected_memory_of_batch(const DeviceCode& code) {
 
 std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::size_t> kernels, unsigned cores,
                                 double share) {
-  // Those that no selection can tell apart go together.
+  // Those go together that have state, or that no selection can tell apart.
   std::map<std::pair<std::size_t, std::uint64_t>, std::size_t> positions;
   std::vector<std::pair<std::size_t, Batch>> groups;
   std::size_t weight = 0;
   for (const std::size_t position : kernels) {
     const Kernel& kernel = code.kernels[position];
     const std::uint64_t selector = code.text.definitions[kernel.tag.definition].can_nest ? kernel.tag.selector : 0;
-    const auto [group, is_new] = positions.try_emplace({kernel.tag.definition, selector}, groups.size());
+    const std::size_t definition = kernel.has_state ? code.text.definitions.size() : kernel.tag.definition;
+    const auto [group, is_new] = positions.try_emplace({definition, kernel.has_state ? 0 : selector}, groups.size());
     if (is_new) groups.emplace_back();
     groups[group->second].first += kernel.weight + 1;
     groups[group->second].second.push_back(position);
@@ -63,13 +64,22 @@ std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::siz
   return batches;
 }
 
+Batch with_all_state(const DeviceCode& code, Batch batch) {
+  const auto has_state = [&](std::size_t position) { return code.kernels[position].has_state; };
+  if (std::erase_if(batch, has_state) == 0) return batch;
+  for (std::size_t position = 0; position < code.kernels.size(); ++position) {
+    if (has_state(position)) batch.push_back(position);
+  }
+  return batch;
+}
+
 Selection selection_of(const DeviceCode& code, const Batch& batch) {
   Selection selection;
   for (const std::size_t position : batch) {
     selection[code.kernels[position].tag.definition].insert(code.kernels[position].tag.selector);
   }
   std::set<std::size_t> partial;
-  for (const auto& [symbol, tag, reach, weight] : code.kernels) {
+  for (const auto& [symbol, tag, reach, weight, has_state] : code.kernels) {
     const auto chosen = selection.find(tag.definition);
     const bool can_nest = code.text.definitions[tag.definition].can_nest;
     if (can_nest && chosen != selection.end() && !chosen->second.contains(tag.selector)) partial.insert(tag.definition);

@@ -21,6 +21,9 @@ inline constexpr std::size_t batch_weight = 3000;
 [[nodiscard]] std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::size_t> kernels,
                                               unsigned cores, double share);
 
+// If any of the kernels has state, with all that have.
+[[nodiscard]] Batch with_all_state(const DeviceCode& code, Batch batch);
+
 [[nodiscard]] Selection selection_of(const DeviceCode& code, const Batch& batch);
 
 }  // namespace fatwood

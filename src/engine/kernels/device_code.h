@@ -17,6 +17,7 @@ struct Kernel {
   KernelTag tag;
   Digest reach;  // of all that its code can depend on
   std::size_t weight = 0;
+  bool has_state = false;  // all that have are always in one batch
 };
 
 // A file's device code for one architecture, before any kernel is compiled.

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "base/text.h"
 #include "engine/steps/diagnostics.h"
 #include "toolchain/nvcc/shard_steps.h"
 
@@ -13,31 +14,42 @@ namespace fatwood {
 
 template <>
 struct Stored<CompiledKernel> {
-  static constexpr std::tuple members{&CompiledKernel::piece, &CompiledKernel::companions};
+  static constexpr std::tuple members{&CompiledKernel::piece, &CompiledKernel::companions, &CompiledKernel::module_id};
 };
 
 KernelCompiler::KernelCompiler(const StepContext& context, std::span<const DeviceCode> architectures,
                                const Cancellation& cancellation)
-    : context_(context), architectures_(architectures), cancellation_(cancellation) {
+    : context_(context),
+      architectures_(architectures),
+      cancellation_(cancellation),
+      module_id_(module_id_of(context.unit.plan)) {
   const Request& request = context.session.request;
   for (const DeviceCode& code : architectures) {
     Action action(code.compile.tool, code.compile.portable_arguments, tool_variables(request.environment), {"kernel"});
-    for (const std::string& input : std::span(code.compile.inputs).first(code.compile.inputs.size() - 1)) {
-      action.add_input("given", digest_of(context.workspace.content(input)));
-    }
     if (code.compile.positions_matter) action.add_input("place", digest_of(request.working_directory.native()));
     const Digest common = action.digest();
     State& state = states_.emplace_back();
     state.kernels.resize(code.kernels.size());
+    Hasher with_state;
     for (const Kernel& kernel : code.kernels) {
-      state.keys.push_back(Hasher().add(common).add(kernel.reach).add(kernel.symbol).finish());
+      if (kernel.has_state) with_state.add(kernel.reach).add(kernel.symbol);
+    }
+    const Digest together = with_state.add(common).finish();
+    for (const Kernel& kernel : code.kernels) {
+      state.keys.push_back(
+          Hasher().add(kernel.has_state ? together : common).add(kernel.reach).add(kernel.symbol).finish());
     }
   }
 }
 
-// Warnings name places and may be another kernel's, so they are repeated only for the very same text.
+// Warnings name places and may be another kernel's, so they are repeated only while no kernel has changed or moved.
 Digest KernelCompiler::exact_digest(std::size_t architecture) const {
-  return digest_of(with_all_kernels(architectures_[architecture].text));
+  Hasher hasher;
+  for (const slicer::KernelDefinition& definition : architectures_[architecture].text.definitions) {
+    hasher.add(definition.opening).add(definition.body);
+  }
+  for (const Digest& key : states_[architecture].keys) hasher.add(key);
+  return hasher.finish();
 }
 
 std::vector<std::size_t> KernelCompiler::look_up(std::size_t architecture,
@@ -55,7 +67,8 @@ std::vector<std::size_t> KernelCompiler::look_up(std::size_t architecture,
       const auto blob = session.store.read_blob(stored.outputs.at(0));
       if (!blob || (session.options.verify && !stored.printed.empty() && stored.exact != exact)) return false;
       kernel = decoded<CompiledKernel>(blob->text());
-      return std::ranges::all_of(kernel.companions, [&](const Digest& key) { return present.contains(key); });
+      return (kernel.module_id.empty() || kernel.module_id == module_id_) &&
+             std::ranges::all_of(kernel.companions, [&](const Digest& key) { return present.contains(key); });
     };
     Query query(state.keys[position]);
     const auto found = session.cache.find(query, accept, freshness);
@@ -77,7 +90,7 @@ bool KernelCompiler::compile(const std::function<bool(const Kernel&)>& is_wanted
   std::vector<std::vector<std::size_t>> missing;
   std::size_t weight = 0;
   for (const DeviceCode& code : architectures_) {
-    missing.push_back(look_up(missing.size(), is_wanted));
+    missing.push_back(with_all_state(code, look_up(missing.size(), is_wanted)));
     for (const std::size_t position : missing.back()) weight += code.kernels[position].weight;
   }
   session.backlog.set(&context_.unit.source, weight);
@@ -108,7 +121,8 @@ bool KernelCompiler::compile_all() {
         disagree = true;
       }
       if (disagree && members.size() == before) throw CannotSplit("they share a function with a variable");
-      if (disagree) runs.push_back({architecture, {members.begin(), members.end()}});
+      if (disagree)
+        runs.push_back({architecture, with_all_state(architectures_[architecture], {members.begin(), members.end()})});
     }
     if (runs.empty()) return true;
     if (!run(runs)) return false;
@@ -156,6 +170,7 @@ void KernelCompiler::cut(const Run& run, std::string_view ptx) try {
     kernel.piece = cutter.cut(symbol);
     if (tag_in(texts.at(symbol))) throw CannotSplit(fmt::format("{} cannot be chosen by its name", symbol));
     for (const object::PtxPart& part : kernel.piece) {
+      if (contains(part.text, module_id_)) kernel.module_id = module_id_;
       if (part.kind == object::PtxPart::Kind::function) callers[part.name].insert(state.keys[position]);
     }
   }

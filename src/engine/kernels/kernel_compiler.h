@@ -15,6 +15,7 @@ struct CompiledKernel {
   object::PtxPiece piece;
   // The keys of the kernels that call the same functions. What those pass may have shaped them.
   std::vector<Digest> companions;
+  std::string module_id;  // if a name in the piece has it; any other piece serves every object
   double seconds = 0;
   bool reused = false;
 };
@@ -59,6 +60,7 @@ class KernelCompiler {
   const StepContext& context_;
   std::span<const DeviceCode> architectures_;
   const Cancellation& cancellation_;
+  std::string module_id_;
   std::vector<State> states_;
   Compiled total_;
   std::size_t batches_ = 0;

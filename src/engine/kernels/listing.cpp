@@ -18,7 +18,8 @@ void read_listing(std::string_view ptx, slicer::Kernels& view, DeviceCode& code)
     // An explicit instantiation can change the linkage.
     const Digest reach =
         Hasher().add(view.digest(tag->definition, symbol)).add(text.substr(0, text.find('{'))).finish();
-    code.kernels.push_back({std::string(symbol), *tag, reach, view.weight(tag->definition, symbol)});
+    code.kernels.push_back({std::string(symbol), *tag, reach, view.weight(tag->definition, symbol),
+                            view.has_state(tag->definition, symbol)});
   }
   std::ranges::stable_sort(code.kernels, {}, [](const Kernel& kernel) { return kernel.tag.definition; });
 }

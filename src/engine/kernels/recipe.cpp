@@ -43,7 +43,8 @@ struct Stored<DeviceCode> {
 };
 template <>
 struct Stored<Kernel> {
-  static constexpr std::tuple members{&Kernel::symbol, &Kernel::tag, &Kernel::reach, &Kernel::weight};
+  static constexpr std::tuple members{&Kernel::symbol, &Kernel::tag, &Kernel::reach, &Kernel::weight,
+                                      &Kernel::has_state};
 };
 template <>
 struct Stored<KernelTag> {
@@ -56,9 +57,10 @@ struct Stored<slicer::KernelText> {
 template <>
 struct Stored<slicer::KernelDefinition> {
   using Definition = slicer::KernelDefinition;
-  static constexpr std::tuple members{&Definition::name,   &Definition::is_users_template, &Definition::can_nest,
-                                      &Definition::before, &Definition::opening,           &Definition::body,
-                                      &Definition::blank};
+  static constexpr std::tuple members{&Definition::name,     &Definition::is_users_template,
+                                      &Definition::can_nest, &Definition::before,
+                                      &Definition::opening,  &Definition::body,
+                                      &Definition::pragmas,  &Definition::closing};
 };
 
 namespace {

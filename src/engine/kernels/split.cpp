@@ -46,6 +46,7 @@ class SplitCompile {
     // The front ends have not seen all of the text, so their verdict and their messages are not the file's.
     apart_.hooks.fail = [this](const Step& step, const std::string& output) {
       if (step.role == Role::assemble_device) whole_.hooks.fail(step, output);
+      if (plan_.warnings_may_be_errors) throw CannotSplit("warnings are errors, and a part of them has one");
       throw CannotSplit(fmt::format("the step '{}' failed for a part of them", step.name));
     };
   }
@@ -121,11 +122,16 @@ class SplitCompile {
   // Only so that the store has them when they are asked for, which is also when an error in one is raised.
   Compiled compile_used(std::span<const DeviceCode> architectures, const Cancellation& cancellation) {
     const Session& session = whole_.session;
-    const std::vector<std::string> used = used_kernels(session.store, session.request.name, whole_.unit.source.path);
+    std::vector<std::string> used = used_kernels(session.store, session.request.name, whole_.unit.source.path);
+    std::erase_if(used, [&](const std::string& symbol) {
+      return std::ranges::count(architectures[0].kernels, symbol, &Kernel::symbol) == 0;
+    });
+    if (used.empty()) return {};
     StepContext quiet = apart_;
     quiet.hooks.fail = [](const Step& step, const std::string&) { throw CannotSplit(step.name); };
     try {
-      const auto assembled = used.empty() ? std::nullopt : assemble_alone(quiet, architectures, used, cancellation);
+      auto assembled = assemble_alone(quiet, architectures, used, cancellation);
+      if (!assembled) assembled = assemble_all(quiet, quiet.hooks, architectures, cancellation);
       return assembled ? assembled->compiled : Compiled();
     } catch (const CannotSplit&) {
       return {};

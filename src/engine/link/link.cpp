@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/system.h"
 #include "base/text.h"
 #include "deps/record.h"
 #include "engine/link/unique_symbols.h"
@@ -80,11 +81,20 @@ class Linker {
     return {};
   }
 
+  // lld leaves .ctors and .dtors where nothing runs them.
+  [[nodiscard]] bool has_old_initialisers() const {
+    return std::ranges::any_of(objects_, [](const std::string& object) {
+      const MappedFile file(object);
+      return find_text(file.text(), ".ctors") != std::string_view::npos ||
+             find_text(file.text(), ".dtors") != std::string_view::npos;
+    });
+  }
+
   // A faster linker counts only if it has nothing to say, and can be observed.
   ProcessResult run_gnu(bool plainly, const Cancellation& cancellation) {
     Arguments command = link_command(request_, objects_, product_);
     append(command, flags_for_recipes());
-    if (const std::string faster = plainly ? "" : faster_linker(request_); !faster.empty()) {
+    if (const std::string faster = plainly || has_old_initialisers() ? "" : faster_linker(request_); !faster.empty()) {
       Arguments with_faster = command;
       with_faster.push_back("-fuse-ld=" + faster);
       ProcessResult result = run("link", with_faster, cancellation);

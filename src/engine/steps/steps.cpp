@@ -92,6 +92,7 @@ class StepRunner {
     const auto run = [&] { return execute(step, exact, urgencies_[index], cancellation); };
     const auto [result, ran] = session_.find_or_run(query, "compiling the same code", run, cancellation, accept);
     outcomes_[index] = {result, ran, result.exact != exact};
+    if (!ran) outcomes_[index].result.printed = hooks_.filter(step, result.printed);
     if (!ran) take_stored(step, std::move(blobs));
     hooks_.inspect(step);
   }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/unit/needed_bodies.h"
 #include "engine/unit/spellings.h"
@@ -41,8 +42,9 @@ SlicedCompile compile_sliced(Session& session, const Unit& unit, const Cancellat
              [&] { slice = std::make_unique<slicer::Slice>(slice_unit(session, unit)); });
   std::vector<std::string> restored;
   bool has_all_bodies = false;
+  bool has_users_code = false;
   std::optional<DoubtfulSpelling> spelling;
-  for (int widenings = 0;; ++widenings) {
+  for (int widenings = 0;;) {
     const slicer::Statistics statistics = slice->statistics();
     unit.report.tokens = statistics.tokens;
     unit.report.kept_tokens = statistics.kept_tokens;
@@ -51,6 +53,10 @@ SlicedCompile compile_sliced(Session& session, const Unit& unit, const Cancellat
     try {
       Compiled compiled = attempt->run(cancellation);
       bodies = attempt->missing_bodies();
+      if (bodies.empty() && attempt->doubts_a_warning() && !std::exchange(has_users_code, true)) {
+        run_slicer(session, unit, "widen", cancellation, [&] { slice->keep_users_code(); });
+        continue;
+      }
       if (bodies.empty()) {
         unit.report.mode = widenings == 0 ? Mode::sliced : Mode::widened;
         if (widenings > 0) unit.report.reason = widening_reason(restored);
@@ -76,6 +82,7 @@ SlicedCompile compile_sliced(Session& session, const Unit& unit, const Cancellat
     } catch (const BodyRefused&) {
       has_all_bodies = true;
     }
+    ++widenings;
     run_slicer(session, unit, "widen", cancellation,
                [&] { has_all_bodies ? slice->widen_fully() : slice->widen(bodies); });
   }

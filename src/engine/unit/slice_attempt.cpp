@@ -88,10 +88,13 @@ std::size_t SliceAttempt::view_of(const Step& step) const {
   return std::ranges::find_if(unit_.plan.views, is_read) - unit_.plan.views.begin();
 }
 
-std::string SliceAttempt::filter(const Step& step, std::string_view output) const {
-  // Of all other code, cicc says that.
+// cudafe++ speaks of unused names only for the text that cicc lacks. It takes a class's constructor to do nothing.
+std::string SliceAttempt::filter(const Step& step, std::string_view output) {
   return without_disuse(without_slicing_warnings(output, is_library_), [&](const Disuse& unused) {
-    return step.role == Role::separate_host && !slice_.only_host_reads(unused.file, unused.line);
+    if (step.role != Role::separate_host) return false;
+    const slicer::HostName kind = slice_.host_name_at(unused.file, unused.line, unused.name);
+    if (kind == slicer::HostName::other) doubts_a_warning_ = true;
+    return kind == slicer::HostName::in_every_view;
   });
 }
 

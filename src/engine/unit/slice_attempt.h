@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <set>
 #include <string>
@@ -23,13 +24,15 @@ class SliceAttempt {
   [[nodiscard]] Compiled run(const Cancellation& cancellation);
 
   [[nodiscard]] std::vector<std::string> missing_bodies() const { return {missing_.begin(), missing_.end()}; }
+  // Whether only a device's view with all of the user's code can tell if a warning is right.
+  [[nodiscard]] bool doubts_a_warning() const { return doubts_a_warning_; }
   [[nodiscard]] const Workspace& workspace() const { return workspace_; }
 
  private:
   [[nodiscard]] Compiled run_all_steps(const Cancellation& cancellation);
   // For a step that reads a view itself.
   [[nodiscard]] std::size_t view_of(const Step& step) const;
-  [[nodiscard]] std::string filter(const Step& step, std::string_view output) const;
+  [[nodiscard]] std::string filter(const Step& step, std::string_view output);
   void mark_empty_launches(const Step& separation);
   void check_symbols(const Step& step);
   void check_kernels(const Step& insertion) const;
@@ -42,6 +45,7 @@ class SliceAttempt {
   std::vector<std::string> roots_;
   IsLibrary is_library_ = [this](std::string_view file) { return is_library_file(file, unit_, roots_); };
   Workspace workspace_;
+  std::atomic<bool> doubts_a_warning_ = false;
   std::mutex mutex_;
   std::set<std::string> missing_;
 };

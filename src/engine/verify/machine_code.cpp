@@ -4,6 +4,7 @@
 
 #include "base/system.h"
 #include "object/cubin.h"
+#include "toolchain/nvcc/shard_steps.h"
 
 namespace fatwood {
 namespace {
@@ -24,10 +25,7 @@ std::string without_module_id(std::string name, std::string_view id) {
 
 std::vector<std::string> machine_code_differences(const Step& assembly, const Witness& plain, const Unit& unit,
                                                   const Workspace& product) {
-  std::string own_id;
-  for (const auto& [name, text] : unit.plan.given_files) {
-    if (name.ends_with(".module_id")) own_id = text;
-  }
+  const std::string own_id = module_id_of(unit.plan);
   std::map<std::string, object::MachineCode> own;
   for (const std::string& file : product.names()) {
     if (!file.ends_with(assembly.outputs.at(0))) continue;

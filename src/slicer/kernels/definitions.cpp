@@ -27,25 +27,14 @@ bool is_mutable_static(const Text& text, Position at) {
   for (at = begin;
        text[at] != Word::semicolon && text[at] != Word::assign && text[at] != Word::open_brace && text[at] != Word::end;
        ++at) {
-    if (text[at] == Word::constexpr_ || (text[at] == Word::attribute && text.spelling(at + 3) == "shared"))
+    // A local class may have static functions.
+    const bool is_function = text[at] == Word::close_paren && text[at + 1] == Word::open_brace;
+    if (is_function || text[at] == Word::constexpr_ ||
+        (text[at] == Word::attribute && text.spelling(at + 3) == "shared"))
       return false;
     is_const = (is_const || text[at] == Word::const_) && text[at] != Word::star;
   }
   return !is_const;
-}
-
-// The compiler takes a static variable for a constant if it has seen nothing write to it. It sees all of a function,
-// but a lambda or a local class only if that is used.
-bool may_hide_a_write(const Text& text, Range body) {
-  bool has_static = false;
-  bool has_inner_function = false;
-  for (Position at = body.begin; at < body.end; ++at) {
-    has_static |= text[at] == Word::static_ && is_mutable_static(text, at);
-    has_inner_function |= text[at] == Word::class_ ||
-                          (text[at] == Word::open_square && !is_identifier(text[at - 1]) && !is_closer(text[at - 1]) &&
-                           text[at - 1] != Word::open_square && text[at + 1] != Word::open_square);
-  }
-  return has_static && has_inner_function;
 }
 
 // Errs towards yes.
@@ -92,9 +81,9 @@ KernelDefinition definition_of(const Index& index, const Declaration& kernel) {
                               .can_nest = !kernel.traits.user || !redeclares_a_parameter(text, kernel),
                               .opening = way_back_to(text, kernel.tail, 1)};
   for (const Directive& directive : text.directives({kernel.tail + 1, kernel.text.end})) {
-    if (directive.reach != Reach::next_construct) definition.blank.append("\n").append(directive.line);
+    if (directive.reach != Reach::next_construct) definition.pragmas.append("\n").append(directive.line);
   }
-  definition.blank += way_back_to(text, kernel.text.end - 1, 0);
+  definition.closing = way_back_to(text, kernel.text.end - 1, 0);
   return definition;
 }
 
@@ -121,11 +110,37 @@ std::vector<DeclarationId> kernel_definitions(const KeptText& kept) {
   return kernels;
 }
 
+bool may_run_on_device(const Index& index, const Declaration& function) {
+  const Traits& traits = function.traits;
+  if (traits.on_device || traits.is_kernel) return true;
+  // A definition need not repeat what its declaration says.
+  if (function.symbol == none || traits.owner_in_doubt) return function.is_qualified() || traits.specialization;
+  return std::ranges::any_of(index.symbols[function.symbol].declarations, [&](DeclarationId id) {
+    const Declaration& other = index.declarations[id];
+    return other.traits.on_device && (!other.has_body() || traits.specialization);
+  });
+}
+
+bool has_device_state(const Index& index, const Declaration& function) {
+  const Text& text = index.text;
+  if (!function.has_body() || function.traits.is_kernel) return false;
+  bool on_device = may_run_on_device(index, function);
+  for (Position at = function.tail; at < function.text.end; ++at) {
+    on_device |= is_device_attribute(text, at);
+    if (on_device && text[at] == Word::static_ && is_mutable_static(text, at)) return true;
+  }
+  return false;
+}
+
+bool is_device_attribute(const Text& text, Position at) {
+  return text[at] == Word::attribute && is_listed("device __device__", text.spelling(at + 3));
+}
+
 std::string why_kernels_stay_together(const KeptText& kept) {
   for (const Declaration& function : kept.index.declarations) {
-    if (!function.has_body() || !function.traits.on_device || !kept.has(function.tail)) continue;
-    if (may_hide_a_write(kept.index.text, {function.tail, function.text.end})) {
-      return fmt::format("{} has both a static variable and a lambda or a class", kept.index.qualified_name(function));
+    if (!function.traits.user && function.has_body() && kept.has(function.tail) &&
+        has_device_state(kept.index, function)) {
+      return fmt::format("a library's function {} has a static variable", kept.index.qualified_name(function));
     }
   }
   return {};

@@ -20,6 +20,12 @@ struct KeptText {
 // The kernels that have their bodies, in order.
 [[nodiscard]] std::vector<DeclarationId> kernel_definitions(const KeptText& kept);
 
+[[nodiscard]] bool is_device_attribute(const Text& text, Position at);
+[[nodiscard]] bool may_run_on_device(const Index& index, const Declaration& function);
+// Whether it is a device function, or holds a device lambda, with a static variable that can change. The compiler folds
+// such a variable away unless it sees both a write and a read.
+[[nodiscard]] bool has_device_state(const Index& index, const Declaration& function);
+
 // Why kernels that are compiled apart could mean something else than together; empty if they cannot.
 [[nodiscard]] std::string why_kernels_stay_together(const KeptText& kept);
 

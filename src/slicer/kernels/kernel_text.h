@@ -16,7 +16,8 @@ struct KernelDefinition {
   std::string before;   // the text since the last body, through the opening brace
   std::string opening;  // a line marker and the space that put the body where it was
   std::string body;     // without its braces
-  std::string blank;    // what must stand in the place of a body that is left out
+  std::string pragmas;  // those of the body that last beyond it
+  std::string closing;  // as `opening`, for the closing brace
 };
 
 // A view's sliced text, taken apart at the bodies of its kernels.

@@ -30,6 +30,10 @@ Digest Kernels::digest(std::size_t definition, std::string_view symbol) {
   return state_->reach().of(state_->definitions.at(definition), symbol).digest;
 }
 
+bool Kernels::has_state(std::size_t definition, std::string_view symbol) {
+  return state_->reach().of(state_->definitions.at(definition), symbol).has_state;
+}
+
 std::size_t Kernels::weight(std::size_t definition, std::string_view symbol) {
   // What a kernel uses of libraries is not counted. A long name tells of their templates.
   constexpr std::size_t empty_body = 2;

@@ -30,6 +30,8 @@ class Kernels {
 
   // Covers all that the code of a kernel with this mangled name can depend on. Most edits leave it as it is.
   [[nodiscard]] Digest digest(std::size_t definition, std::string_view symbol);
+  // Whether it may use a static variable of a device function. All that do have to be compiled together.
+  [[nodiscard]] bool has_state(std::size_t definition, std::string_view symbol);
   // How much work it is to compile that kernel, roughly in tokens.
   [[nodiscard]] std::size_t weight(std::size_t definition, std::string_view symbol);
   // A generous guess at that for all kernels, before it is known which there are.

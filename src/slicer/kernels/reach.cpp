@@ -10,13 +10,13 @@ namespace fatwood::slicer {
 namespace {
 
 // A kernel gets nothing from a host function's body but through its mangled name: a lambda or a type, which it defines.
-bool device_can_see_body(const Text& text, const Declaration& function) {
+bool device_can_see_body(const Index& index, const Declaration& function) {
+  const Text& text = index.text;
   const Traits& traits = function.traits;
   if (traits.is_kernel) return false;
-  if (traits.on_device || traits.is_constexpr || traits.deduced_type) return true;
+  if (may_run_on_device(index, function) || traits.is_constexpr || traits.deduced_type) return true;
   for (Position at = function.tail; at < function.text.end; ++at) {
-    if (text[at] == Word::class_ || text[at] == Word::enum_) return true;
-    if (text[at] == Word::attribute && is_listed("device __device__", text.spelling(at + 3))) return true;
+    if (text[at] == Word::class_ || text[at] == Word::enum_ || is_device_attribute(text, at)) return true;
   }
   return false;
 }
@@ -90,6 +90,10 @@ void KernelReach::find_names() {
       own.push_back(declaration.name);
     }
     // A member that is defined outside its class comes with the class.
+    for (ScopeId scope = declaration.context; declaration.is_qualified() && index_.scopes[scope].is_class;
+         scope = index_.scopes[scope].parent) {
+      own.push_back(index_.scopes[scope].name);
+    }
     for (Position at = declaration.qualifier.begin; at < declaration.qualifier.end; ++at) {
       if (is_identifier(text_[at]) && index_.scopes[declaration.context].is_class) own.push_back(text_[at]);
     }
@@ -131,7 +135,9 @@ bool KernelReach::is_used_unnamed(DeclarationId id, std::span<const Word> names)
   const auto is_librarys = [&](DeclarationId other) { return !index_.declarations[other].traits.user; };
   const SymbolId symbol = index_.find(declaration.context, name);
   const DeclarationId owner = index_.scopes[declaration.context].declaration;
-  if (index_.scopes[declaration.context].is_class && is_librarys(owner)) return true;
+  if (index_.scopes[declaration.context].is_class &&
+      (is_librarys(owner) || index_.scopes[declaration.context].name == Word::end))
+    return true;
   if (symbol != none && std::ranges::any_of(index_.symbols[symbol].declarations, is_librarys)) return true;
   const bool adds_to_template = traits.specialization || traits.instantiation || kind == Kind::deduction_guide;
   return std::ranges::any_of(names, [&](Word one) {
@@ -139,11 +145,24 @@ bool KernelReach::is_used_unnamed(DeclarationId id, std::span<const Word> names)
   });
 }
 
+void KernelReach::add_symbols_in(std::string_view assembly, Summary& summary) const {
+  while (!assembly.empty()) {
+    const std::string_view symbol = assembly.starts_with('\\') ? "" : leading_word(assembly);
+    std::ranges::copy(words_in(symbol), std::back_inserter(summary.words));
+    if (!symbol.empty()) summary.words.push_back(text_.words().find(symbol));
+    assembly.remove_prefix(
+        std::min(assembly.size(), assembly.starts_with('\\') ? 2 : std::max<std::size_t>(symbol.size(), 1)));
+  }
+}
+
 void KernelReach::add_tokens(Range range, Hasher& hasher, Summary& summary) const {
   if (range.empty()) return;
   std::string tokens;
+  bool in_assembly = false;
   for (Position at = range.begin; at < range.end; ++at) {
     const std::string_view spelling = text_.spelling(at);
+    in_assembly = text_[at] == Word::asm_ || (in_assembly && text_[at] != Word::semicolon);
+    if (in_assembly && text_[at] == Word::string) add_symbols_in(spelling, summary);
     // `> >` is not always `>>`.
     const bool touches = text_[at] == Word::greater && text_.spelling({at, at + 2}).starts_with(">>");
     tokens.append(spelling).append(touches ? "" : " ");
@@ -168,10 +187,12 @@ KernelReach::Summary KernelReach::summarise(DeclarationId id, bool as_kernel) co
   Position from = whole.text.begin;
   for (DeclarationId member = id; member < std::max(whole.next, id + 1); ++member) {
     const Declaration& part = index_.declarations[member];
-    const bool is_hidden = part.has_body() && !as_kernel && !device_can_see_body(text_, part);
+    const bool is_hidden = part.has_body() && !as_kernel && !device_can_see_body(index_, part);
     if (is_hidden) add_tokens({std::exchange(from, part.text.end), part.tail}, hasher, summary);
     if (is_hidden || (!part.has_body() && !part.traits.on_device && !part.traits.initialized)) continue;
-    if (part.has_body() && (as_kernel || part.traits.on_device)) summary.device_tokens += part.text.end - part.tail;
+    summary.has_state |= has_device_state(index_, part);
+    if (part.has_body() && (as_kernel || may_run_on_device(index_, part)))
+      summary.device_tokens += part.text.end - part.tail;
     if (positions_) {
       const Location place = text_.locate(part.text.begin);
       hasher.add(place.marker->file).add(place.line).add(place.column).add(text_.spelling(part.text));
@@ -227,13 +248,16 @@ KernelReach::Reached KernelReach::of(DeclarationId kernel, std::string_view symb
   }
 
   Hasher hasher;
-  std::size_t device_tokens = own.device_tokens;
+  Reached all{.device_tokens = own.device_tokens};
   hasher.add(libraries_).add(own.digest);
   for (const DeclarationId id : reached) {
-    hasher.add(summary_of(id).digest);
-    device_tokens += summary_of(id).device_tokens;
+    const Summary& summary = summary_of(id);
+    hasher.add(summary.digest);
+    all.device_tokens += summary.device_tokens;
+    all.has_state |= summary.has_state;
   }
-  return answer->second = {hasher.finish(), device_tokens};
+  all.digest = hasher.finish();
+  return answer->second = all;
 }
 
 }  // namespace fatwood::slicer

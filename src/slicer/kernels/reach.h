@@ -18,6 +18,7 @@ class KernelReach {
   struct Reached {
     Digest digest;
     std::size_t device_tokens = 0;  // in the bodies of the kernel and of the user's device functions
+    bool has_state = false;         // whether one of those has a static variable
   };
 
   // With `positions`, files, lines and columns count too.
@@ -31,6 +32,7 @@ class KernelReach {
   struct Summary {
     Digest digest;
     std::size_t device_tokens = 0;
+    bool has_state = false;
     std::vector<Word> words;
   };
 
@@ -38,6 +40,7 @@ class KernelReach {
   void note_library_uses(const Declaration& declaration);
   void find_names();
   [[nodiscard]] bool is_used_unnamed(DeclarationId id, std::span<const Word> names) const;
+  void add_symbols_in(std::string_view assembly, Summary& summary) const;
   void add_tokens(Range range, Hasher& hasher, Summary& summary) const;
   [[nodiscard]] Summary summarise(DeclarationId id, bool as_kernel) const;
   [[nodiscard]] const Summary& summary_of(DeclarationId id);

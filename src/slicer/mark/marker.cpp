@@ -52,6 +52,9 @@ Marker::Marker(const Index& index, const Purpose& purpose)
     }
   };
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
+    if (!index.declarations[id].traits.on_device && body_acts_uncalled(index, index.declarations[id])) {
+      offer_root({id, "its body acts without being called", Need::called});
+    }
     if (const std::string_view why = why_root(index, lookup_, index.declarations[id]); !why.empty()) {
       offer_root({id, why});
     } else if (index.declarations[id].kind == Kind::assertion && !index.is_member(index.declarations[id])) {
@@ -342,7 +345,9 @@ void Marker::process_class(DeclarationId id) {
   index_.for_each_member(id, [&](DeclarationId member_id) {
     const Declaration& member = index_.declarations[member_id];
     const bool is_friend = member.traits.is_friend && member.name != Word::end;
-    if (whole || (!is_friend && member.symbol == none && member.kind != Kind::empty)) {
+    // Lambdas are numbered through their class, and symbols have those numbers.
+    const bool may_hold_lambda = member.kind == Kind::variable && index_.text.has(member.parameters, Word::open_square);
+    if (whole || may_hold_lambda || (!is_friend && member.symbol == none && member.kind != Kind::empty)) {
       raise(member_id, Need::named, {id, "it is a member of"});
     }
     if (!is_friend) return;

@@ -239,6 +239,26 @@ bool may_run_code(const Index& index, Lookup& lookup, const Declaration& variabl
          !is_inert_initializer(index, lookup, variable);
 }
 
+bool body_acts_uncalled(const Index& index, const Declaration& function) {
+  const Text& text = index.text;
+  const Traits& traits = function.traits;
+  if (!function.has_body() || traits.templated) return false;
+  // Without optimisation, GCC emits those.
+  const bool is_emitted = !traits.is_inline && !traits.is_constexpr && !index.is_member(function);
+  bool in_extern = false;
+  for (Position at = function.tail; at < function.text.end; ++at) {
+    const Word word = text[at];
+    // A label or an attribute there holds for the entity outside too.
+    in_extern = word == Word::extern_ || (in_extern && word != Word::semicolon);
+    const bool is_label = word == Word::asm_ && (is_identifier(text[at - 1]) || text[at - 1] == Word::close_paren) &&
+                          text[at + 1] == Word::open_paren && text[at + 2] == Word::string &&
+                          text[at + 3] == Word::close_paren;
+    if (is_label || (word == Word::asm_ && is_emitted)) return true;
+    if (in_extern && word == Word::attribute && text.spelling(at + 3) != "shared") return true;
+  }
+  return false;
+}
+
 std::string_view why_root(const Index& index, Lookup& lookup, const Declaration& declaration) {
   const Traits& traits = declaration.traits;
   const bool is_member = index.is_member(declaration);

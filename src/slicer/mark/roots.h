@@ -10,6 +10,9 @@ namespace fatwood::slicer {
 // Why a declaration stays although nothing names it. Empty if it does not. Throws CannotSlice.
 [[nodiscard]] std::string_view why_root(const Index& index, Lookup& lookup, const Declaration& declaration);
 
+// Whether a function's body acts on the rest of the program although nothing calls it.
+[[nodiscard]] bool body_acts_uncalled(const Index& index, const Declaration& function);
+
 // Whether defining this variable may run code when the program starts or ends.
 [[nodiscard]] bool may_run_code(const Index& index, Lookup& lookup, const Declaration& variable);
 

@@ -50,6 +50,11 @@ std::string faster_linker(const Request& request) {
       request.environment.contains("COMPILER_PATH")) {
     return {};
   }
+  // Only GNU ld heeds all of these.
+  if (request.environment.contains("LD_RUN_PATH") || request.environment.contains("LDEMULATION") ||
+      request.environment.contains("GNUTARGET")) {
+    return {};
+  }
   for (const std::string name : {"mold", "lld", "gold"}) {
     if (find_program("ld." + name, request.environment)) return name;
   }

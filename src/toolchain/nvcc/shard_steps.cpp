@@ -15,10 +15,7 @@ namespace {
 
 const Step& step_of(const UnitPlan& plan, Role role) { return *std::ranges::find(plan.steps, role, &Step::role); }
 
-// It has the module's id in it, as the fat binary's name has.
-std::string registrar_of(const UnitPlan& plan) {
-  return "fatwood_register" + fs::path(step_of(plan, Role::bundle_device).outputs.at(0)).stem().native();
-}
+std::string registrar_of(const UnitPlan& plan) { return "fatwood_register" + module_id_of(plan); }
 
 std::string included(std::string_view label, std::string_view section, std::string_view file) {
   return fmt::format(R"(__asm__(".pushsection {1}\n.balign 8\n{0}: .incbin \"{2}\"\n{0}_end: .balign 8\n.popsection");
@@ -52,6 +49,10 @@ Reason why_no_shards(const UnitPlan& plan) {
     }
   }
   return {};
+}
+
+std::string module_id_of(const UnitPlan& plan) {
+  return plan.given_files.at(step_of(plan, Role::compile_device).inputs.at(0));
 }
 
 std::vector<Step> steps_of(const UnitPlan& plan, std::initializer_list<Role> roles) {

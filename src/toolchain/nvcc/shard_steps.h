@@ -19,6 +19,8 @@ struct Shard {
 // What in the plan keeps kernels from being compiled apart.
 [[nodiscard]] Reason why_no_shards(const UnitPlan& plan);
 
+[[nodiscard]] std::string module_id_of(const UnitPlan& plan);
+
 [[nodiscard]] std::vector<Step> steps_of(const UnitPlan& plan, std::initializer_list<Role> roles);
 
 // The step again, with the prefix before the name of every file that the plan does not give.

@@ -25,6 +25,15 @@ std::string with_bodies(const slicer::KernelText& text, const Body& body_of) {
   return joined + text.rest;
 }
 
+// What is added has lines of its own, as messages quote the line.
+std::string replacing_body(const slicer::KernelDefinition& kernel, std::string_view code) {
+  return fmt::format("{}{}{}{}", kernel.opening, code, kernel.pragmas, kernel.closing);
+}
+
+std::string around_body(const slicer::KernelDefinition& kernel, std::string_view before, std::string_view after) {
+  return fmt::format("{0}{1}{0}{2}{3}{4}{3}", kernel.opening, before, kernel.body, kernel.closing, after);
+}
+
 // Before the first token, on whose line it moves no other.
 std::string with_selector_function(std::string text) {
   std::string_view rest = text;
@@ -40,25 +49,28 @@ std::string with_all_kernels(const slicer::KernelText& text) {
 
 std::string with_empty_kernels(const slicer::KernelText& text, bool parses_templates) {
   return with_bodies(text, [&](std::size_t, const slicer::KernelDefinition& kernel) {
-    if (!parses_templates || !kernel.is_users_template) return kernel.blank;
-    return kernel.can_nest ? fmt::format("if constexpr (false) {{{}{}}}", kernel.opening, kernel.body) : kernel.body;
+    if (!parses_templates || !kernel.is_users_template) return replacing_body(kernel, "");
+    return kernel.can_nest ? around_body(kernel, "if constexpr (false) {", "}") : kernel.body;
   });
 }
 
 std::string with_tagged_kernels(const slicer::KernelText& text) {
   return with_selector_function(with_bodies(text, [](std::size_t number, const slicer::KernelDefinition& kernel) {
-    return fmt::format(R"({} __asm__ volatile("// fatwood definition {} selector %0" :: "n"(fatwood_own));{})",
-                       own_selector, number, kernel.blank);
+    return replacing_body(
+        kernel, fmt::format(R"({} __asm__ volatile("// fatwood definition {} selector %0" :: "n"(fatwood_own));)",
+                            own_selector, number));
   }));
 }
 
 std::string with_selected_kernels(const slicer::KernelText& text, const Selection& selection) {
   return with_selector_function(with_bodies(text, [&](std::size_t number, const slicer::KernelDefinition& kernel) {
     const auto chosen = selection.find(number);
-    if (chosen == selection.end()) return std::string(left_out) + kernel.blank;
+    if (chosen == selection.end()) return replacing_body(kernel, left_out);
     if (chosen->second.empty()) return kernel.body;
-    return fmt::format("if constexpr ({} fatwood_own == {}) {{{}{}}} else {}", own_selector,
-                       fmt::join(chosen->second, " || fatwood_own == "), kernel.opening, kernel.body, left_out);
+    return around_body(kernel,
+                       fmt::format("if constexpr ({} fatwood_own == {}) {{", own_selector,
+                                   fmt::join(chosen->second, " || fatwood_own == ")),
+                       fmt::format("}} else {}", left_out));
   }));
 }
 

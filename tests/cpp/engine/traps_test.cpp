@@ -28,6 +28,12 @@ constexpr auto traps = std::to_array<Trap>({
      "template <int N> int f(int x) { return N + x; } template int f<40>(int);"
      "extern \"C\" int _Z1fILi40EEii(int) __attribute__((weak));",
      "return _Z1fILi40EEii ? _Z1fILi40EEii(2) : 1;", 42},
+    {"a label in an unused function renames what it declares",
+     "extern \"C\" int other() { return 2; } inline void unused() { extern int named() asm(\"other\"); }",
+     "extern int named(); return named();", 2},
+    {"an attribute in an unused function makes what it declares weak",
+     "inline void unused() { extern int absent __attribute__((weak)); (void)absent; } extern int absent;",
+     "int* volatile address = &absent; return address ? 1 : 2;", 2},
     {"a braced list reaches an explicit gate",
      "struct Pair { int a, b; }; inline int f(Pair p) { return p.b; } inline int f(...) { return 1; }",
      "return f({2, 3});", 3},

@@ -193,5 +193,15 @@ TEST(Parsing, DeepNestingAndLoneBracketsAreRefused) {
   EXPECT_THROW(Sliced(namespaces + std::string(300, '}'), ""), CannotSlice);
 }
 
+TEST(Slicer, KeepsUnusedTextThatNumbersLambdasOrAssembles) {
+  const Sliced sliced(
+      "struct A { static constexpr auto p = [] {}; static constexpr auto q = [] {}; };"
+      "static void table() { asm(\".long 3\" ::); } inline void idle() { asm(\"nop\" ::); }",
+      "auto x = A::q;");
+  EXPECT_TRUE(sliced.keeps("p = [] {}"));
+  EXPECT_TRUE(sliced.keeps(".long 3"));
+  EXPECT_FALSE(sliced.keeps("nop"));
+}
+
 }  // namespace
 }  // namespace fatwood::slicer

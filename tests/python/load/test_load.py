@@ -141,3 +141,10 @@ def test_an_unchanged_load_in_a_new_process_starts_and_imports_nothing(name, mod
     """)
     assert printed == ["9", "False", "True"]
     assert modes() == ["cached"]
+
+
+def test_the_link_runs_old_initialisers_and_heeds_ld_run_path(name, monkeypatch):
+    starts = 'int n; void start() { n = 7; } __attribute__((used, section(".ctors"))) void (*entry)() = start;'
+    assert load_answer(name, "n", starts).answer() == 7
+    monkeypatch.setenv("LD_RUN_PATH", "/some/libraries")
+    assert b"/some/libraries" in Path(load_answer(name, "1").__file__).read_bytes()

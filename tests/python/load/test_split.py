@@ -45,7 +45,7 @@ def test_an_edit_compiles_only_the_kernels_that_reach_it(name, own_store, report
 
     # The function is now passed one constant, which a whole compile would fold in.
     load(name, edited("if (which == 256) raising<8><<<1, 1>>>(out);", "", source))
-    assert "_Z7raisingILi7EEvPi" in compiled(reports()[-1])
+    assert "ptxas" in ran(reports()[-1])
 
 
 @pytest.mark.parametrize(("architectures", "flags"), [(None, []), ("8.0 9.0+PTX", ["-lineinfo", "-Xptxas=-v"])])
@@ -70,6 +70,8 @@ def test_the_object_is_the_same_with_any_cores_and_any_store(tmp_path, monkeypat
     warm = build(SOURCE, "warm", "1")
     assert len(compiled(reports()[-1])) == 2
     assert warm == build(SOURCE, "empty", "16")
+    fatwood.build("a.cu", "another.o", extra_cuda_cflags="--extended-lambda")
+    assert [symbol for symbol in compiled(reports()[-1]) if "_GLOBAL__N_" not in symbol] == []
 
 
 @pytest.mark.parametrize(
@@ -79,9 +81,8 @@ def test_the_object_is_the_same_with_any_cores_and_any_store(tmp_path, monkeypat
         (SOURCE, ["-G"], "-G describes them all at once"),
         (SOURCE + "__managed__ int both;", [], "there are managed variables"),
         (SOURCE + "__global__ void last(void (**kernel)()) { *kernel = writer; }", [], "takes a kernel's address"),
-        (edited("return value; }", "return [&]() -> int& { return value; }(); }"), [], "kept has both a static"),
     ],
-    ids=["small", "debugging", "managed", "address", "static"],
+    ids=["small", "debugging", "managed", "address"],
 )
 def test_explain_says_why_kernels_stay_together(name, source, flags, reason, modes):
     assert_answers(load(name, source, flags), [1, 102] if len(source) > 100 else [])
@@ -105,12 +106,13 @@ def test_a_mistake_is_found_as_by_nvcc(name, old, new, message):
 
 def test_each_warning_is_nvccs_and_comes_once(nvcc):
     source = edited("own[*out] = N;", "own[*out] = N; int idle;") + "static int spare() { int local; return 1; }"
+    source += "\n#include <vector>\nvoid host() { std::vector<int> numbers(3); float2 pair; }"
     command = [nvcc, "--extended-lambda", "-c", write("a.cu", source)]
 
     def warnings(*launcher):
         return sorted(line for line in run(*launcher, *command).stderr.splitlines() if ": warning" in line)
 
-    assert len(warnings()) == 3
+    assert len(warnings()) == 4
     assert warnings("fatwood") == warnings()
     write("a.cu", SOURCE + "static int spare() { return 1; }")
     assert '"spare" was declared but never referenced' in run("fatwood", *command, "-Werror=all-warnings").stderr
