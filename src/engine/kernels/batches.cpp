@@ -29,6 +29,12 @@ std::size_t count_batches(const DeviceCode& code, std::size_t groups, std::size_
 
 }  // namespace
 
+bool is_heavy(const DeviceCode& code) {
+  std::size_t weight = 0;
+  for (const Kernel& kernel : code.kernels) weight += kernel.weight;
+  return is_worth_splitting(weight);
+}
+
 std::uint64_t expected_memory_of_batch(const DeviceCode& code) {
   return (std::uint64_t{128} << 20) + text_size(code) * (shares_much(code) ? 500 : 150);
 }
@@ -79,7 +85,8 @@ Selection selection_of(const DeviceCode& code, const Batch& batch) {
     selection[code.kernels[position].tag.definition].insert(code.kernels[position].tag.selector);
   }
   std::set<std::size_t> partial;
-  for (const auto& [symbol, tag, reach, weight, has_state] : code.kernels) {
+  for (const Kernel& kernel : code.kernels) {
+    const KernelTag& tag = kernel.tag;
     const auto chosen = selection.find(tag.definition);
     const bool can_nest = code.text.definitions[tag.definition].can_nest;
     if (can_nest && chosen != selection.end() && !chosen->second.contains(tag.selector)) partial.insert(tag.definition);

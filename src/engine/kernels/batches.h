@@ -14,6 +14,11 @@ using Batch = std::vector<std::size_t>;
 // Less than this takes cicc about as long as the headers do, which every batch has to read.
 inline constexpr std::size_t batch_weight = 3000;
 
+// Whether there is enough device code to share out.
+[[nodiscard]] inline bool is_worth_splitting(std::size_t weight) { return weight >= 2 * batch_weight; }
+[[nodiscard]] bool is_heavy(const DeviceCode& code);
+inline constexpr std::string_view little_code = "there is little device code";
+
 [[nodiscard]] std::uint64_t expected_memory_of_batch(const DeviceCode& code);
 
 // Shares the kernels out evenly. `cores` could be had at once, and `share` of them are this code's due. A kernel comes

@@ -14,6 +14,7 @@ namespace fatwood {
 
 struct Kernel {
   std::string symbol;
+  std::string address;  // an expression that instantiates it; empty if there is none
   KernelTag tag;
   Digest reach;  // of all that its code can depend on
   std::size_t weight = 0;
@@ -24,7 +25,8 @@ struct Kernel {
 struct DeviceCode {
   Step compile;  // of all kernels together
   slicer::KernelText text;
-  std::vector<Kernel> kernels;  // by definition and symbol
+  slicer::KernelText lean_text;  // much quicker to compile, for kernels that have an address
+  std::vector<Kernel> kernels;   // by definition and symbol
   object::PtxPiece variables;
   std::string printed;  // of all but the kernels' bodies
 };

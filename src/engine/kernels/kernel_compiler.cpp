@@ -131,6 +131,27 @@ bool KernelCompiler::compile_all() {
 
 bool KernelCompiler::run(const std::vector<Run>& runs) {
   Progress& progress = context_.session.progress;
+  for (const Run& run : runs) progress.add_kernels(run.batch.size());
+  try {
+    return run_batches(runs);
+  } catch (const CannotSplit&) {
+    if (!std::exchange(is_lean_, false)) throw;
+  }
+  return run_batches(runs);
+}
+
+std::string KernelCompiler::text_for(const Run& run) const {
+  const DeviceCode& code = architectures_[run.architecture];
+  const Selection selection = selection_of(code, run.batch);
+  std::vector<std::string> addresses;
+  for (const std::size_t position : run.batch) addresses.push_back(code.kernels[position].address);
+  if (!is_lean_ || code.lean_text.rest.empty() || std::ranges::count(addresses, "") > 0)
+    return with_selected_kernels(code.text, selection);
+  return with_selected_kernels(code.lean_text, selection) + instantiating(addresses);
+}
+
+bool KernelCompiler::run_batches(const std::vector<Run>& runs) {
+  Progress& progress = context_.session.progress;
   std::vector<Step> steps;
   for (const Run& run : runs) {
     const DeviceCode& code = architectures_[run.architecture];
@@ -139,10 +160,10 @@ bool KernelCompiler::run(const std::vector<Run>& runs) {
     step.memory = expected_memory_of_batch(code);
     for (const std::size_t position : run.batch)
       step.seconds += 1e-3 * static_cast<double>(code.kernels[position].weight);
-    context_.workspace.give(step.inputs.back(), with_selected_kernels(code.text, selection_of(code, run.batch)));
-    progress.add_kernels(run.batch.size());
+    context_.workspace.give(step.inputs.back(), text_for(run));
   }
   StepContext cutting = context_;
+  if (is_lean_) cutting.hooks.fail = [](const Step& step, const std::string&) { throw CannotSplit(step.name); };
   cutting.hooks.inspect = [&](const Step& step) {
     context_.hooks.inspect(step);
     const Run& run = runs[&step - steps.data()];

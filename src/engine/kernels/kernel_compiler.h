@@ -53,6 +53,8 @@ class KernelCompiler {
   [[nodiscard]] std::vector<std::size_t> look_up(std::size_t architecture,
                                                  const std::function<bool(const Kernel&)>& is_wanted);
   [[nodiscard]] bool run(const std::vector<Run>& runs);
+  [[nodiscard]] bool run_batches(const std::vector<Run>& runs);
+  [[nodiscard]] std::string text_for(const Run& run) const;
   void cut(const Run& run, std::string_view ptx);
   void keep(const Run& run, const Compiled& compiled);
   [[nodiscard]] Digest exact_digest(std::size_t architecture) const;
@@ -64,6 +66,8 @@ class KernelCompiler {
   std::vector<State> states_;
   Compiled total_;
   std::size_t batches_ = 0;
+  bool is_lean_ =
+      true;  // until that has failed, as it does for a name that means something else at the end of the file
 };
 
 }  // namespace fatwood

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "engine/kernels/batches.h"
 #include "toolchain/nvcc/shard_steps.h"
 
 namespace fatwood {
 namespace {
 
-void read_listing(std::string_view ptx, slicer::Kernels& view, DeviceCode& code) {
+void read_listing(std::string_view ptx, std::string_view stub, slicer::Kernels& view, DeviceCode& code) {
+  std::map<std::string_view, std::string> addresses = addresses_in(stub);
   object::PtxCutter cutter(ptx);
   code.variables = cutter.cut_variables();
   for (const auto& [symbol, text] : cutter.kernels()) {
@@ -18,7 +20,7 @@ void read_listing(std::string_view ptx, slicer::Kernels& view, DeviceCode& code)
     // An explicit instantiation can change the linkage.
     const Digest reach =
         Hasher().add(view.digest(tag->definition, symbol)).add(text.substr(0, text.find('{'))).finish();
-    code.kernels.push_back({std::string(symbol), *tag, reach, view.weight(tag->definition, symbol),
+    code.kernels.push_back({std::string(symbol), addresses[symbol], *tag, reach, view.weight(tag->definition, symbol),
                             view.has_state(tag->definition, symbol)});
   }
   std::ranges::stable_sort(code.kernels, {}, [](const Kernel& kernel) { return kernel.tag.definition; });
@@ -49,7 +51,14 @@ std::optional<KernelListing> list_kernels(const StepContext& context, std::span<
     if (!context.workspace.has(steps[index].outputs[0])) return std::nullopt;
     listing.architectures[index].printed = results[index].result.printed;
     try {
-      read_listing(context.workspace.content(steps[index].outputs[0]), *kernels[index], listing.architectures[index]);
+      read_listing(context.workspace.content(steps[index].outputs[0]),
+                   context.workspace.content(steps[index].outputs[1]), *kernels[index], listing.architectures[index]);
+      DeviceCode& code = listing.architectures[index];
+      if (is_heavy(code) || !context.session.request.lazy_compiler.empty()) {
+        std::vector<std::string> all;
+        std::ranges::transform(code.kernels, std::back_inserter(all), &Kernel::address);
+        code.lean_text = kernels[index]->lean_text(all);
+      }
     } catch (const Error& error) {
       throw CannotSplit(error.what());
     }

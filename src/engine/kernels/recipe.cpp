@@ -38,13 +38,13 @@ struct Stored<Step> {
 };
 template <>
 struct Stored<DeviceCode> {
-  static constexpr std::tuple members{&DeviceCode::compile, &DeviceCode::text, &DeviceCode::kernels,
-                                      &DeviceCode::variables, &DeviceCode::printed};
+  static constexpr std::tuple members{&DeviceCode::compile, &DeviceCode::text,      &DeviceCode::lean_text,
+                                      &DeviceCode::kernels, &DeviceCode::variables, &DeviceCode::printed};
 };
 template <>
 struct Stored<Kernel> {
-  static constexpr std::tuple members{&Kernel::symbol, &Kernel::tag, &Kernel::reach, &Kernel::weight,
-                                      &Kernel::has_state};
+  static constexpr std::tuple members{&Kernel::symbol, &Kernel::address, &Kernel::tag,
+                                      &Kernel::reach,  &Kernel::weight,  &Kernel::has_state};
 };
 template <>
 struct Stored<KernelTag> {

@@ -178,11 +178,6 @@ std::optional<Assembled> assemble_together(const StepContext& context, std::span
 std::optional<Assembled> assemble_all(const StepContext& context, const StepHooks& whole,
                                       std::span<const DeviceCode> architectures, const Cancellation& cancellation) {
   try {
-    const auto is_heavy = [](const DeviceCode& code) {
-      std::size_t weight = 0;
-      for (const Kernel& kernel : code.kernels) weight += kernel.weight;
-      return is_worth_splitting(weight);
-    };
     if (std::ranges::none_of(architectures, is_heavy)) throw CannotSplit(std::string(little_code));
     KernelCompiler compiler(context, architectures, cancellation);
     if (!compiler.compile_all()) return std::nullopt;

@@ -30,8 +30,4 @@ struct Assembled {
                                                       std::span<const std::string> symbols,
                                                       const Cancellation& cancellation);
 
-// Whether there is enough device code to share out.
-[[nodiscard]] inline bool is_worth_splitting(std::size_t weight) { return weight >= 2 * batch_weight; }
-inline constexpr std::string_view little_code = "there is little device code";
-
 }  // namespace fatwood

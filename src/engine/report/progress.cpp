@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 namespace fatwood {
@@ -33,7 +34,7 @@ void Progress::add_kernels(std::size_t count) {
 
 void Progress::finish_kernels(std::size_t count) {
   const std::scoped_lock lock(mutex_);
-  finished_kernels_ += count;
+  finished_kernels_ = std::min(finished_kernels_ + count, kernels_);
 }
 
 std::optional<std::string> Progress::line_if_due(double seconds) {

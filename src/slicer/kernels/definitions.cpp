@@ -28,7 +28,10 @@ bool is_mutable_static(const Text& text, Position at) {
        text[at] != Word::semicolon && text[at] != Word::assign && text[at] != Word::open_brace && text[at] != Word::end;
        ++at) {
     // A local class may have static functions.
-    const bool is_function = text[at] == Word::close_paren && text[at + 1] == Word::open_brace;
+    const bool is_function =
+        text[at] == Word::close_paren &&
+        (text[at + 1] == Word::open_brace || text[at + 1] == Word::noexcept_ || text[at + 1] == Word::arrow) &&
+        is_identifier(text[text.partner(at) - 1]);
     if (is_function || text[at] == Word::constexpr_ ||
         (text[at] == Word::attribute && text.spelling(at + 3) == "shared"))
       return false;
@@ -121,6 +124,17 @@ bool may_run_on_device(const Index& index, const Declaration& function) {
   });
 }
 
+bool device_can_see_body(const Index& index, const Declaration& function) {
+  const Text& text = index.text;
+  const Traits& traits = function.traits;
+  if (traits.is_kernel) return false;
+  if (may_run_on_device(index, function) || traits.is_constexpr || traits.deduced_type) return true;
+  for (Position at = function.tail; at < function.text.end; ++at) {
+    if (text[at] == Word::class_ || text[at] == Word::enum_ || is_device_attribute(text, at)) return true;
+  }
+  return false;
+}
+
 bool has_device_state(const Index& index, const Declaration& function) {
   const Text& text = index.text;
   if (!function.has_body() || function.traits.is_kernel) return false;
@@ -138,7 +152,7 @@ bool is_device_attribute(const Text& text, Position at) {
 
 std::string why_kernels_stay_together(const KeptText& kept) {
   for (const Declaration& function : kept.index.declarations) {
-    if (!function.traits.user && function.has_body() && kept.has(function.tail) &&
+    if (!function.traits.user && function.has_body() && kept.has(function.tail - 1) &&
         has_device_state(kept.index, function)) {
       return fmt::format("a library's function {} has a static variable", kept.index.qualified_name(function));
     }

@@ -22,6 +22,8 @@ struct KeptText {
 
 [[nodiscard]] bool is_device_attribute(const Text& text, Position at);
 [[nodiscard]] bool may_run_on_device(const Index& index, const Declaration& function);
+// A kernel gets nothing from a host function's body but through its mangled name: a lambda or a type, which it defines.
+[[nodiscard]] bool device_can_see_body(const Index& index, const Declaration& function);
 // Whether it is a device function, or holds a device lambda, with a static variable that can change. The compiler folds
 // such a variable away unless it sees both a write and a read.
 [[nodiscard]] bool has_device_state(const Index& index, const Declaration& function);

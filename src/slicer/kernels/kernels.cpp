@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "slicer/kernels/lean.h"
 #include "slicer/kernels/reach.h"
 
 namespace fatwood::slicer {
@@ -25,6 +26,11 @@ Kernels::~Kernels() = default;
 std::string Kernels::why_together() const { return why_kernels_stay_together(state_->kept); }
 
 KernelText Kernels::text() const { return take_apart(state_->kept, state_->definitions); }
+
+KernelText Kernels::lean_text(std::span<const std::string> addresses) const {
+  const Index& index = state_->kept.index;
+  return take_apart({index, lean_cuts(index, state_->definitions, addresses)}, state_->definitions);
+}
 
 Digest Kernels::digest(std::size_t definition, std::string_view symbol) {
   return state_->reach().of(state_->definitions.at(definition), symbol).digest;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,8 @@ class Kernels {
   [[nodiscard]] std::string why_together() const;
   // Throws CannotSlice.
   [[nodiscard]] KernelText text() const;
+  // The same without the host's code and all that only it needs, for kernels that these expressions instantiate.
+  [[nodiscard]] KernelText lean_text(std::span<const std::string> addresses) const;
 
   // Covers all that the code of a kernel with this mangled name can depend on. Most edits leave it as it is.
   [[nodiscard]] Digest digest(std::size_t definition, std::string_view symbol);

@@ -9,18 +9,6 @@
 namespace fatwood::slicer {
 namespace {
 
-// A kernel gets nothing from a host function's body but through its mangled name: a lambda or a type, which it defines.
-bool device_can_see_body(const Index& index, const Declaration& function) {
-  const Text& text = index.text;
-  const Traits& traits = function.traits;
-  if (traits.is_kernel) return false;
-  if (may_run_on_device(index, function) || traits.is_constexpr || traits.deduced_type) return true;
-  for (Position at = function.tail; at < function.text.end; ++at) {
-    if (text[at] == Word::class_ || text[at] == Word::enum_ || is_device_attribute(text, at)) return true;
-  }
-  return false;
-}
-
 // These only ask for code or check something.
 bool declares_nothing(const Text& text, const Declaration& declaration) {
   return declaration.kind == Kind::assertion || declaration.kind == Kind::empty ||
@@ -66,8 +54,10 @@ void KernelReach::read_libraries() {
 // What was cut reaches nothing.
 void KernelReach::note_library_uses(const Declaration& declaration) {
   Range range = declaration.own_text();
-  if (declaration.has_body() && !kept_.has(declaration.tail)) range.end = declaration.tail;
-  if (range.empty() || !kept_.has(range.end - 1)) return;
+  const bool is_stripped = declaration.has_body() && !kept_.has(declaration.tail);
+  if (range.empty() || !kept_.has((is_stripped ? declaration.tail : range.end) - 1)) return;
+  // A lean text has the bodies of all device functions.
+  if (is_stripped && !declaration.traits.on_device) range.end = declaration.tail;
   for (Position at = range.begin; at < range.end; ++at) {
     const Word before = text_[at - 1];
     const Word after = text_[at + 1];

@@ -72,7 +72,8 @@ Marker::Marker(const Index& index, const Purpose& purpose)
     offer_root({id, "it instantiates a kernel", Need::called});
   }
   if (!purpose.device) keep_what_may_clash();
-  for (const DeclarationId id : purpose.device ? users_launchers(index, purpose.hip) : std::vector<DeclarationId>()) {
+  for (const DeclarationId id :
+       purpose.device&& purpose.launches ? users_launchers(index, purpose.hip) : std::vector<DeclarationId>()) {
     add_root({id, "it is the user's text, and may instantiate device code"});
   }
   for (const SymbolId symbol : symbols_known_to_compilers(index, lookup_, purpose.cuda, purpose.hip)) {

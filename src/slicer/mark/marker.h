@@ -37,6 +37,7 @@ struct Purpose {
   bool device = false;     // its host code is thrown away, and is left out until keep_host_code()
   bool optimised = false;  // by the host's compiler
   bool gcc = false;        // is what compiles it in the end
+  bool launches = true;    // whether the host code that instantiates kernels stays all the same
 };
 
 // Works out how much of each declaration one view needs, starting from the user's text.

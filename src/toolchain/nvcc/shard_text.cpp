@@ -74,6 +74,25 @@ std::string with_selected_kernels(const slicer::KernelText& text, const Selectio
   }));
 }
 
+// As in `__cudaRegisterEntry(__T6, ((void ( *)(int *))k<int, (int)8> ), _Z1kIiLi8EEvPT_, 128);`.
+std::map<std::string_view, std::string> addresses_in(std::string_view stub) {
+  std::map<std::string_view, std::string> addresses;
+  for (std::string_view call : split(stub, ';')) {
+    if (!trim(call).starts_with("__cudaRegisterEntry(")) continue;
+    call = call.substr(call.find(',') + 1, call.rfind(',') - call.find(',') - 1);
+    const std::string_view address = call.substr(0, call.rfind(','));
+    // Lambdas and local types go by names of the stub's own.
+    if (address == call || contains(address, "__nv_") || contains(address, "_Z")) continue;
+    addresses[trim(call.substr(address.size() + 1))] = replace_all(address, "_NV_ANON_NAMESPACE::", "");
+  }
+  return addresses;
+}
+
+std::string instantiating(const std::vector<std::string>& addresses) {
+  return fmt::format("\nconst void* fatwood_kernels[] = {{\n(const void*){}}};\n",
+                     fmt::join(addresses, ",\n(const void*)"));
+}
+
 std::optional<KernelTag> tag_in(std::string_view ptx) {
   const std::string_view tag = ptx.substr(std::min(ptx.find("// fatwood definition "), ptx.size()));
   const auto definition = number_after(tag, "definition");

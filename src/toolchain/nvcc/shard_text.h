@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "slicer/kernels/kernel_text.h"
 
@@ -29,6 +30,11 @@ using Selection = std::map<std::size_t, std::set<std::uint64_t>>;
 // Each kernel has nothing but its tag, and so do those that a selection leaves out.
 [[nodiscard]] std::string with_tagged_kernels(const slicer::KernelText& text);
 [[nodiscard]] std::string with_selected_kernels(const slicer::KernelText& text, const Selection& selection);
+
+// Expressions for the kernels that a stub registers, by their symbols, as far as the source could spell them too.
+[[nodiscard]] std::map<std::string_view, std::string> addresses_in(std::string_view stub);
+// Text for the end of a file that instantiates those.
+[[nodiscard]] std::string instantiating(const std::vector<std::string>& addresses);
 
 // From a kernel's PTX; nothing if it has its real body.
 [[nodiscard]] std::optional<KernelTag> tag_in(std::string_view ptx);

@@ -110,6 +110,20 @@ TEST(KernelReach, HasPlacesOnlyIfTheyMatter) {
   EXPECT_FALSE((KernelEdit{k + "@ G void other() {}", "", "\n"}.is_reached(true)));
 }
 
+TEST(KernelReach, TellsWhoMayUseAStaticVariable) {
+  for (const auto& [body, has_state] : std::vector<std::pair<std::string, bool>>{
+           {"static int n;", true},
+           {"static const char* name{};", true},
+           {"static A a(1);", true},
+           {"static const int n = 1; constexpr static int m = 2; static __attribute__((shared)) int s[2];", false},
+           {"struct A { static void f(int) noexcept {} static int g() { return 1; } };", false}}) {
+    Sliced sliced(
+        "", fmt::format("__attribute__((device)) void f() {{{}}} __attribute__((global)) void k() {{ f(); }}", body),
+        {.cuda = true});
+    EXPECT_EQ(sliced->kernels(1, false).has_state(0, "_Z1kv"), has_state) << body;
+  }
+}
+
 TEST(KernelText, TellsWhichBodiesMayStandInABlock) {
   for (const auto& [body, can_nest] : std::vector<std::pair<std::string, bool>>{
            {"*p = n; int m = 2 * n, q = f<int>(1, n); if (n) *p = 1; { int n; }", true},

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "slicer/emit/cuts.h"
+
+namespace fatwood::slicer {
+
+// A device's view sliced anew, for kernels that are instantiated by these expressions and not by the host's code.
+// It has all these definitions of kernels. Throws CannotSlice.
+[[nodiscard]] std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> kernels,
+                                         std::span<const std::string> addresses);
+
+}  // namespace fatwood::slicer
