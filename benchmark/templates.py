@@ -66,7 +66,8 @@ def main() -> None:
     parser.add_argument("--one-load", nargs="+", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.one_load:
-        return time_one_load(options.one_load[0], options.one_load[1:])
+        time_one_load(options.one_load[0], options.one_load[1:])
+        return
     with tempfile.TemporaryDirectory() as folder:
         results = {side: measure(side, Path(folder, side)) for side in options.sides}
     for side, times in results.items():

@@ -38,7 +38,9 @@ __device__ int gather(int x) { __shared__ int cell[5]; cell[threadIdx.x] = x; __
 template <int N> __global__ void sized(int* out) { __shared__ char own[N]; own[*out] = N; *out = gather(own[0]); WORK }
 template <class T> __global__ void unused(T* out) { *out = 0; }
 __global__ void doubling(int* out) { assert(out); *out = twice(50); }
-namespace { __global__ void dynamic(int* out) { extern __shared__ __align__(256) int all[]; all[*out] = 101; *out = *all; } }
+namespace {
+__global__ void dynamic(int* out) { extern __shared__ __align__(256) int all[]; all[*out] = 101; *out = *all; }
+}
 
 __constant__ int setting;
 __device__ int kept(bool writes) { static int value = 5; if (writes) value = setting; return value; }

@@ -29,7 +29,7 @@ constexpr auto traps = std::to_array<Trap>({
      "extern \"C\" int _Z1fILi40EEii(int) __attribute__((weak));",
      "return _Z1fILi40EEii ? _Z1fILi40EEii(2) : 1;", 42},
     {"a label in an unused function renames what it declares",
-     "extern \"C\" int other() { return 2; } inline void unused() { extern int named() asm(\"other\"); }",
+     "extern \"C\" { int other() { return 2; } inline void unused() { extern int named() asm(\"other\"); } }",
      "extern int named(); return named();", 2},
     {"an attribute in an unused function makes what it declares weak",
      "inline void unused() { extern int absent __attribute__((weak)); (void)absent; } extern int absent;",
