@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <charconv>
+#include <numeric>
 
 namespace fatwood {
 
@@ -42,6 +43,24 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     text.remove_prefix(found + from.size());
   }
   return result.append(text);
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  std::vector<std::size_t> above = row;
+  std::vector<std::size_t> two_above = row;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = i + 1;
+    for (std::size_t j = 0; j < to.size(); ++j) {
+      row[j + 1] = std::min({row[j] + 1, above[j + 1] + 1, above[j] + (from[i] == to[j] ? 0 : 1)});
+      const bool is_swap = i > 0 && j > 0 && from[i] == to[j - 1] && from[i - 1] == to[j];
+      if (is_swap) row[j + 1] = std::min(row[j + 1], two_above[j - 1] + 1);
+    }
+  }
+  return row.back();
 }
 
 std::optional<std::uint64_t> parse_number(std::string_view text) {

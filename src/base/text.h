@@ -25,6 +25,9 @@ std::string_view take_line(std::string_view& text);
 
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+// How many characters must be added, removed, changed or swapped with their neighbours to make one text the other.
+[[nodiscard]] std::size_t edit_distance(std::string_view from, std::string_view to);
+
 // Nothing unless the whole text is decimal digits.
 [[nodiscard]] std::optional<std::uint64_t> parse_number(std::string_view text);
 

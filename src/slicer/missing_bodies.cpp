@@ -5,6 +5,7 @@
 
 #include "slicer/emit/tags.h"
 #include "slicer/function_symbol.h"
+#include "slicer/kernels/definitions.h"
 
 namespace fatwood::slicer {
 namespace {
@@ -61,6 +62,7 @@ bool spells_gates(const Index& index, std::span<const Gate> gates, const Functio
 
 void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols, std::set<std::string>& keys) {
   const Index& index = view.index;
+  const bool is_ptx = view.purpose.cuda && view.purpose.device;
   std::unordered_multimap<std::string, FunctionSymbol> by_name;
   std::vector<std::string_view> unreadable;
   for (const std::string& mangled : symbols) {
@@ -81,7 +83,8 @@ void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols,
     const auto [first, last] = by_name.equal_range(std::string(index.text.words().spelling(function.name)));
     bool missed = std::any_of(first, last, [&](const auto& entry) {
       const FunctionSymbol& symbol = entry.second;
-      if (symbol.is_unmangled) return static_cast<bool>(function.traits.c_linkage);
+      // printf in a kernel calls a `vprintf` that has nothing to do with the C library's.
+      if (symbol.is_unmangled) return function.traits.c_linkage && (!is_ptx || may_run_on_device(index, function));
       return may_be(index, function, symbol) && (!view.tagged[id] || spells(symbol.mangled, stripped_tag)) &&
              spells_gates(index, view.marker.gates_of(id), symbol);
     });

@@ -15,6 +15,7 @@
 #include "slicer/missing_bodies.h"
 #include "slicer/spelling/first_mention.h"
 #include "slicer/spelling/observers.h"
+#include "slicer/suspects.h"
 #include "slicer/view.h"
 
 namespace fatwood::slicer {
@@ -217,6 +218,12 @@ Kernels Slice::kernels(std::size_t view, bool positions) const {
 void Slice::widen(std::span<const std::string> bodies) {
   for (const auto& view : state_->views) view->marker.restore_bodies(bodies);
   state_->mark_and_cut();
+}
+
+bool Slice::restore_suspects(std::size_t view, const Complaint& complaint) {
+  const bool found = keep_suspects(*state_->views.at(view), complaint);
+  if (found) state_->mark_and_cut();
+  return found;
 }
 
 void Slice::keep_hosts_text(std::string reason) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "slicer/cannot_slice.h"
+#include "slicer/complaint.h"
 #include "slicer/kernels/kernels.h"
 
 namespace fatwood::slicer {
@@ -88,6 +89,9 @@ class Slice {
 
   // Puts back the body of every function that is declared. Some compilers meet a missing body with an error.
   void widen_fully();
+
+  // Puts back what a view's errors could be caused by, or would mention. Returns whether there is any such thing.
+  bool restore_suspects(std::size_t view, const Complaint& complaint);
 
   // For CUDA: cuts nothing from the host's view, which is the only one that GCC spells types of. The slicer may choose
   // that by itself.

@@ -32,11 +32,6 @@ struct Disuse {
 // The place and the kind of each warning in the user's files. Its words may spell a type in one way or another.
 [[nodiscard]] std::set<std::string> users_warnings(std::string_view output, const IsLibrary& is_library);
 
-// Whether cudafe++ or cicc would have failed with this output on the whole text too: all errors are in the user's
-// files, and the first is bad punctuation or an unknown name for which `may_be_cut` is false.
-[[nodiscard]] bool is_users_error(std::string_view output, const IsLibrary& is_library,
-                                  const std::function<bool(std::string_view name)>& may_be_cut);
-
 // Whether a failed step complains of a function that is used and has no body.
 [[nodiscard]] bool misses_a_body(std::string_view output);
 

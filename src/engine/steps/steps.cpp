@@ -74,7 +74,7 @@ class StepRunner {
   }
 
  private:
-  void settle(std::size_t index, const Cancellation& cancellation) {
+  void settle(std::size_t index, const Cancellation& cancellation) try {
     const Step& step = steps_[index];
     if (!std::ranges::all_of(step.inputs, [&](const std::string& name) { return workspace_.has(name); })) return;
     if (step.role == Role::insert_device) return insert_fat_binary(step);
@@ -95,6 +95,8 @@ class StepRunner {
     if (!ran) outcomes_[index].result.printed = hooks_.filter(step, result.printed);
     if (!ran) take_stored(step, std::move(blobs));
     hooks_.inspect(step);
+  } catch (const StepDropped&) {
+    outcomes_[index] = {};
   }
 
   void take_stored(const Step& step, std::vector<MappedFile> blobs) {

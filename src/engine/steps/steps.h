@@ -11,6 +11,9 @@
 
 namespace fatwood {
 
+// A step has failed, and those that do not need it are to go on.
+struct StepDropped : std::exception {};
+
 struct StepHooks {
   // Gives the part of a tool's output that the user may see.
   std::function<std::string(const Step&, std::string_view output)> filter;

@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "base/text.h"
 #include "engine/unit/needed_bodies.h"
 #include "engine/unit/spellings.h"
 
@@ -15,17 +17,6 @@ namespace {
 // After so many corrected guesses the slice gets every body that it declares.
 constexpr int most_guesses = 2;
 
-// Runs the slicer's part in its turn, as a step of the unit.
-void run_slicer(Session& session, const Unit& unit, const std::string& name, const Cancellation& cancellation,
-                const std::function<void()>& work) {
-  std::uint64_t bytes = 0;
-  for (const Preprocessed& view : unit.views) bytes += view.text.size();
-  const Executor::Slot slot = session.executor.admit({.urgency = 1e5, .memory = 10 * bytes}, cancellation);
-  const double start = session.journal.seconds();
-  work();
-  session.journal.add_step(unit.report.steps, {name, start, session.journal.seconds() - start});
-}
-
 std::string widening_reason(const std::vector<std::string>& bodies) {
   if (bodies.empty()) return "the compiler refused a function without its body";
   constexpr std::size_t most_named = 5;
@@ -34,58 +25,112 @@ std::string widening_reason(const std::vector<std::string>& bodies) {
   return fmt::format("it needs the bodies of {}{}", fmt::join(named, ", "), others);
 }
 
+// Slices a unit, and puts back what each attempt turns out to lack.
+class SliceCompiler {
+ public:
+  SliceCompiler(Session& session, const Unit& unit, const Cancellation& cancellation)
+      : session_(session), unit_(unit), cancellation_(cancellation) {}
+
+  SlicedCompile run() {
+    run_slicer("slice", [&] { slice_ = std::make_unique<slicer::Slice>(slice_unit(session_, unit_)); });
+    for (;;) {
+      const slicer::Statistics statistics = slice_->statistics();
+      unit_.report.tokens = statistics.tokens;
+      unit_.report.kept_tokens = statistics.kept_tokens;
+      auto attempt = std::make_unique<SliceAttempt>(session_, unit_, *slice_, has_all_bodies_);
+      try {
+        Compiled compiled = attempt->run(cancellation_);
+        if (const std::vector<std::string> bodies = attempt->missing_bodies(); !bodies.empty()) {
+          restore(bodies);
+        } else if (attempt->doubts_a_warning() && !std::exchange(has_users_code_, true)) {
+          run_slicer("widen", [&] { slice_->keep_users_code(); });
+        } else {
+          return finish(std::move(attempt), std::move(compiled));
+        }
+      } catch (const DoubtfulSpelling& doubtful) {
+        // The kernels need not be compiled whole for that.
+        if (unit_.source.language != Language::cuda) throw;
+        slice_->keep_hosts_text(spelling_.emplace(doubtful).what());
+      } catch (const BodyRefused&) {
+        has_all_bodies_ = true;
+        restore({});
+      } catch (const Mistake& mistake) {
+        look_into(mistake);
+      }
+    }
+  }
+
+ private:
+  // Runs the slicer's part in its turn, as a step of the unit.
+  void run_slicer(const std::string& name, const std::function<void()>& work) {
+    std::uint64_t bytes = 0;
+    for (const Preprocessed& view : unit_.views) bytes += view.text.size();
+    const Executor::Slot slot = session_.executor.admit({.urgency = 1e5, .memory = 10 * bytes}, cancellation_);
+    const double start = session_.journal.seconds();
+    work();
+    session_.journal.add_step(unit_.report.steps, {name, start, session_.journal.seconds() - start});
+  }
+
+  void restore(const std::vector<std::string>& bodies) {
+    if (!bodies.empty()) {
+      remember_needed_bodies(session_, unit_, bodies);
+      if (has_all_bodies_) throw Fallback("even with every body " + widening_reason(bodies));
+      restored_.insert(restored_.end(), bodies.begin(), bodies.end());
+      has_all_bodies_ = widenings_ >= most_guesses;
+    }
+    ++widenings_;
+    run_slicer("widen", [&] { has_all_bodies_ ? slice_->widen_fully() : slice_->widen(bodies); });
+  }
+
+  // Returns only if something that was cut bears on the errors, and is back now.
+  void look_into(const Mistake& mistake) {
+    bool is_widened = false;
+    if (doubted_views_.insert(mistake.view).second) {
+      run_slicer("widen", [&] { is_widened = slice_->restore_suspects(mistake.view, mistake.complaint); });
+    }
+    if (is_widened) return;
+    if (!contains(mistake.output, "__fatwood")) throw Error(ErrorKind::build_failed, with_earlier(mistake.output));
+    unit_.report.sliced_output = mistake.output;
+    throw Fallback("its errors speak of a cut");
+  }
+
+  // With what the driver and the preprocessor said before.
+  [[nodiscard]] std::string with_earlier(const std::string& printed) const {
+    std::string earlier = unit_.plan.remarks;
+    for (const Preprocessed& view : unit_.views) earlier += view.diagnostics;
+    return without_repeats(earlier, printed) + printed;
+  }
+
+  [[nodiscard]] Reason why_widened() const {
+    if (!slice_->why_host_is_whole().empty()) return "its host code is whole, as " + slice_->why_host_is_whole();
+    if (widenings_ > 0) return widening_reason(restored_);
+    return doubted_views_.empty() ? "" : "the compiler missed a declaration";
+  }
+
+  SlicedCompile finish(std::unique_ptr<SliceAttempt> attempt, Compiled compiled) {
+    unit_.report.reason = why_widened();
+    unit_.report.mode = unit_.report.reason.empty() ? Mode::sliced : Mode::widened;
+    if (spelling_) spelling_->learn_from(attempt->workspace().content(unit_.plan.objects.at(0)), session_);
+    compiled.result.printed = with_earlier(compiled.result.printed);
+    return {std::move(slice_), std::move(attempt), std::move(compiled)};
+  }
+
+  Session& session_;
+  const Unit& unit_;
+  const Cancellation& cancellation_;
+  std::unique_ptr<slicer::Slice> slice_;
+  std::vector<std::string> restored_;
+  std::optional<DoubtfulSpelling> spelling_;
+  std::set<std::size_t> doubted_views_;
+  int widenings_ = 0;
+  bool has_all_bodies_ = false;
+  bool has_users_code_ = false;
+};
+
 }  // namespace
 
 SlicedCompile compile_sliced(Session& session, const Unit& unit, const Cancellation& cancellation) {
-  std::unique_ptr<slicer::Slice> slice;
-  run_slicer(session, unit, "slice", cancellation,
-             [&] { slice = std::make_unique<slicer::Slice>(slice_unit(session, unit)); });
-  std::vector<std::string> restored;
-  bool has_all_bodies = false;
-  bool has_users_code = false;
-  std::optional<DoubtfulSpelling> spelling;
-  for (int widenings = 0;;) {
-    const slicer::Statistics statistics = slice->statistics();
-    unit.report.tokens = statistics.tokens;
-    unit.report.kept_tokens = statistics.kept_tokens;
-    auto attempt = std::make_unique<SliceAttempt>(session, unit, *slice, has_all_bodies);
-    std::vector<std::string> bodies;
-    try {
-      Compiled compiled = attempt->run(cancellation);
-      bodies = attempt->missing_bodies();
-      if (bodies.empty() && attempt->doubts_a_warning() && !std::exchange(has_users_code, true)) {
-        run_slicer(session, unit, "widen", cancellation, [&] { slice->keep_users_code(); });
-        continue;
-      }
-      if (bodies.empty()) {
-        unit.report.mode = widenings == 0 ? Mode::sliced : Mode::widened;
-        if (widenings > 0) unit.report.reason = widening_reason(restored);
-        if (!slice->why_host_is_whole().empty()) {
-          unit.report.mode = Mode::widened;
-          unit.report.reason = "its host code is whole, as " + slice->why_host_is_whole();
-        }
-        if (spelling) spelling->learn_from(attempt->workspace().content(unit.plan.objects.at(0)), session);
-        std::string earlier = unit.plan.remarks;
-        for (const Preprocessed& view : unit.views) earlier += view.diagnostics;
-        compiled.result.printed.insert(0, without_repeats(earlier, compiled.result.printed));
-        return {std::move(slice), std::move(attempt), std::move(compiled)};
-      }
-      remember_needed_bodies(session, unit, bodies);
-      if (has_all_bodies) throw Fallback("even with every body " + widening_reason(bodies));
-      restored.insert(restored.end(), bodies.begin(), bodies.end());
-      has_all_bodies = widenings >= most_guesses;
-    } catch (const DoubtfulSpelling& doubtful) {
-      // The kernels need not be compiled whole for that.
-      if (unit.source.language != Language::cuda) throw;
-      slice->keep_hosts_text(spelling.emplace(doubtful).what());
-      continue;
-    } catch (const BodyRefused&) {
-      has_all_bodies = true;
-    }
-    ++widenings;
-    run_slicer(session, unit, "widen", cancellation,
-               [&] { has_all_bodies ? slice->widen_fully() : slice->widen(bodies); });
-  }
+  return SliceCompiler(session, unit, cancellation).run();
 }
 
 }  // namespace fatwood

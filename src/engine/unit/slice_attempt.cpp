@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "base/cpp_text.h"
 #include "base/text.h"
 #include "engine/kernels/device_code.h"
 #include "engine/kernels/split.h"
 #include "engine/steps/text_keys.h"
+#include "engine/unit/mistakes.h"
 #include "engine/unit/restored_view.h"
 #include "engine/unit/spellings.h"
 #include "object/hip_object.h"
@@ -18,17 +18,6 @@ namespace fatwood {
 namespace {
 
 constexpr std::string_view missing_kernel = "fatwood_missing_kernel";
-
-std::size_t count_word(std::string_view text, std::string_view word) {
-  const auto is_word_part = [&](std::size_t position) {
-    return position < text.size() && is_word_character(text[position]);
-  };
-  std::size_t count = 0;
-  for (std::size_t found = text.find(word); found != std::string_view::npos; found = text.find(word, found + 1)) {
-    count += is_word_part(found - 1) || is_word_part(found + word.size()) ? 0 : 1;
-  }
-  return count;
-}
 
 }  // namespace
 
@@ -42,6 +31,10 @@ SliceAttempt::SliceAttempt(Session& session, const Unit& unit, const slicer::Sli
 
 Compiled SliceAttempt::run(const Cancellation& cancellation) {
   Compiled compiled = run_all_steps(cancellation);
+  if (const auto& mistake = devices_mistake_) {
+    throw Mistake(mistake->view, without_repeats(compiled.result.printed, mistake->output) + mistake->output,
+                  mistake->complaint);
+  }
   for (const std::string& object : unit_.plan.objects) {
     if (workspace_.has(object)) compiled.result.outputs.push_back(digest_of(workspace_.content(object)));
   }
@@ -146,15 +139,33 @@ void SliceAttempt::check_kernels(const Step& insertion) const {
   }
 }
 
+std::optional<Mistake> SliceAttempt::mistake_in(const Step& step, const std::string& output) const {
+  if (unit_.source.language == Language::hip) return std::nullopt;
+  // ptxas judges what cicc has made, which is the same as of the whole text.
+  if (step.role == Role::assemble_device) {
+    const bool is_verdict = contains(output, "ptxas") && contains(output, " error") && !misses_a_body(output);
+    return is_verdict ? std::optional(Mistake(unit_.views.size() - 1, output, {})) : std::nullopt;
+  }
+  if (step.role != Role::separate_host && step.role != Role::compile_device && step.role != Role::compile_host) {
+    return std::nullopt;
+  }
+  auto complaint = read_complaint(output, is_library_);
+  if (!complaint) return std::nullopt;
+  // nvcc would not come as far as to warn of what is unused.
+  const auto is_early = [&](const Disuse&) { return step.role == Role::separate_host; };
+  return Mistake(step.role == Role::compile_device ? view_of(step) : 0, without_disuse(output, is_early),
+                 std::move(*complaint));
+}
+
 void SliceAttempt::fail(const Step& step, const std::string& output) {
-  // Only nvcc's front ends, which read preprocessed text anyway, say the same as in a plain compile.
-  const bool front_end = step.role == Role::separate_host || step.role == Role::compile_device;
-  const auto may_be_cut = [&](std::string_view name) {
-    const std::size_t view = view_of(step);
-    return count_word(unit_.views.at(view).text, name) != count_word(workspace_.content(step.inputs.back()), name);
-  };
-  if (front_end && is_users_error(output, is_library_, may_be_cut)) throw Error(ErrorKind::build_failed, output);
+  std::optional<Mistake> mistake = mistake_in(step, output);
+  if (mistake && step.role != Role::compile_device) throw std::move(*mistake);
   const std::scoped_lock lock(mutex_);
+  // cudafe++ speaks first, and it has all of the host's code.
+  if (mistake) {
+    if (!devices_mistake_ || mistake->view < devices_mistake_->view) devices_mistake_ = std::move(mistake);
+    throw StepDropped();
+  }
   if (unit_.report.sliced_output.empty()) unit_.report.sliced_output = output;
   if (!has_all_bodies_ && misses_a_body(output)) throw BodyRefused();
   throw Fallback(fmt::format("the step '{}' failed on the sliced text", step.name));

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,12 +16,22 @@ namespace fatwood {
 // A compiler has met a stripped body with an error, as GCC does for a template that is given a local type.
 struct BodyRefused : std::exception {};
 
+// A compiler has refused a view, for what looks like a mistake in the user's text.
+struct Mistake : std::exception {
+  Mistake(std::size_t view, std::string output, slicer::Complaint complaint)
+      : view(view), output(std::move(output)), complaint(std::move(complaint)) {}
+
+  std::size_t view;
+  std::string output;
+  slicer::Complaint complaint;
+};
+
 // One run of a unit's steps on the slice as it stands, with the checks on what they make.
 class SliceAttempt {
  public:
   SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, bool has_all_bodies);
 
-  // The result counts only if no body is missing. Throws Fallback, BodyRefused or Error(build_failed).
+  // The result counts only if no body is missing. Throws Fallback, BodyRefused or Mistake.
   [[nodiscard]] Compiled run(const Cancellation& cancellation);
 
   [[nodiscard]] std::vector<std::string> missing_bodies() const { return {missing_.begin(), missing_.end()}; }
@@ -36,6 +47,7 @@ class SliceAttempt {
   void mark_empty_launches(const Step& separation);
   void check_symbols(const Step& step);
   void check_kernels(const Step& insertion) const;
+  [[nodiscard]] std::optional<Mistake> mistake_in(const Step& step, const std::string& output) const;
   [[noreturn]] void fail(const Step& step, const std::string& output);
 
   Session& session_;
@@ -48,6 +60,7 @@ class SliceAttempt {
   std::atomic<bool> doubts_a_warning_ = false;
   std::mutex mutex_;
   std::set<std::string> missing_;
+  std::optional<Mistake> devices_mistake_;
 };
 
 }  // namespace fatwood

@@ -59,6 +59,10 @@ class Marker {
   void stop_guessing_for_device();
   void keep_host_code();
   void keep_users_host_code();
+  void keep_symbol(SymbolId id) { demand_.want_symbol(id, {Need::named}); }
+  // These keep overloads that no call can choose, of one name or all, and return whether there are any.
+  bool open_gates(Word name);
+  bool open_all_gates() { return !std::exchange(ignores_gates_, true); }
 
   void run();
 
@@ -127,6 +131,7 @@ class Marker {
   PerWord<std::vector<DeclarationId>> live_friends_;
   std::unordered_set<SymbolId> gated_symbols_;
   std::unordered_set<Word> gated_friends_;
+  std::unordered_set<Word> ungated_;
   std::vector<DeclarationId> gated_assertions_;
   std::vector<Root> host_roots_;                // held back in a device's view
   std::vector<DeclarationId> host_assertions_;  // likewise

@@ -133,9 +133,17 @@ bool Marker::may_have_address_taken(const Declaration& function) const {
   return shape.selected && (function.traits.is_static || function.is_qualified());
 }
 
+// A class keeps the declarations of such members anyway.
+bool Marker::open_gates(Word name) {
+  const auto is_held_back = [&](SymbolId id) { return index_.symbols[id].is_function && gated_symbols_.contains(id); };
+  return name != Word::end &&
+         (gated_friends_.contains(name) || std::ranges::any_of(index_.words[name].in_namespaces, is_held_back)) &&
+         ungated_.insert(name).second;
+}
+
 bool Marker::can_be_chosen(DeclarationId id) {
   const Declaration& declaration = index_.declarations[id];
-  if (ignores_gates_ || gates_.of(id).empty()) return true;
+  if (ignores_gates_ || ungated_.contains(declaration.name) || gates_.of(id).empty()) return true;
   CallShape shape = shape_for(declaration);
   if (declaration.kind == Kind::function) {
     const Traits& traits = declaration.traits;

@@ -67,9 +67,13 @@ class Tokenizer {
     text_.inclusions_.emplace_back();
     text_.markers_.emplace_back();
     for (std::size_t at = 0; at < bytes_.size();) at = read_next(at);
-    if (!open_brackets_.empty()) throw CannotSlice("a bracket is not closed");
     close_user_text();
+    for (const Position opener : open_brackets_) disown(opener);
     text_.tokens_.push_back({static_cast<std::uint32_t>(bytes_.size()), Word::end, 0});
+    if (first_stray_ != nowhere && (text_.user_text_.empty() || first_stray_ < text_.user_text_.back().begin ||
+                                    text_.user_text_.back().end != text_.all().end)) {
+      throw CannotSlice("brackets do not match");
+    }
   }
 
  private:
@@ -102,7 +106,6 @@ class Tokenizer {
 
   std::size_t read_token(std::size_t at) {
     auto [end, word] = read_lexeme(bytes_, at);
-    Position partner = 0;
     if (word == Word::first_identifier) {
       word = text_.words_.intern(bytes_.substr(at, end - at));
     } else if (word <= Word::suffixed_literal) {
@@ -110,20 +113,28 @@ class Tokenizer {
     } else if (is_opener(word)) {
       if (open_brackets_.size() == Text::nesting_limit) throw CannotSlice("brackets nest more than 1024 deep");
       open_brackets_.push_back(position());
-    } else if (is_closer(word)) {
-      partner = close_bracket(word);
     }
-    text_.tokens_.push_back({static_cast<std::uint32_t>(at), word, partner});
+    text_.tokens_.push_back({static_cast<std::uint32_t>(at), word, 0});
+    if (is_closer(word)) close_bracket(position() - 1);
     return end;
   }
 
-  Position close_bracket(Word closer) {
-    const auto opener = static_cast<Word>(static_cast<std::uint32_t>(closer) - 1);
-    if (open_brackets_.empty() || text_[open_brackets_.back()] != opener) throw CannotSlice("brackets do not match");
-    const Position partner = open_brackets_.back();
+  void close_bracket(Position closer) {
+    const auto opener = static_cast<Word>(static_cast<std::uint32_t>(text_[closer]) - 1);
+    while (opener == Word::open_brace && !open_brackets_.empty() && text_[open_brackets_.back()] != opener) {
+      disown(open_brackets_.back());
+      open_brackets_.pop_back();
+    }
+    if (open_brackets_.empty() || text_[open_brackets_.back()] != opener) return disown(closer);
+    text_.tokens_[closer].partner = open_brackets_.back();
+    text_.tokens_[open_brackets_.back()].partner = closer;
     open_brackets_.pop_back();
-    text_.tokens_[partner].partner = position();
-    return partner;
+  }
+
+  // A bracket without a partner, after all libraries, is a mistake that a compiler finds sooner in a slice.
+  void disown(Position bracket) {
+    text_.tokens_[bracket].word = Word::other_operator;
+    first_stray_ = std::min(first_stray_, bracket);
   }
 
   std::size_t read_directive(std::size_t at) {
@@ -201,6 +212,7 @@ class Tokenizer {
   std::span<const std::string> library_roots_;
   std::vector<Position> open_brackets_;
   Position stretch_begin_ = 1;
+  Position first_stray_ = nowhere;
 };
 
 Text::Text(std::string_view bytes, std::span<const std::string> library_roots) : bytes_(bytes) {
