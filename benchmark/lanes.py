@@ -24,23 +24,22 @@ class Build(NamedTuple):
 Lane = list[Build]
 
 UNCHANGED = [Build("gate", ("unchanged",))] * 3
-EDITS = [Build("gate-mistaken", ("mistake",)), Build("gate-edited", ("edit",))]
-# A failed build leaves the binding file compiled, as a good one does, in a third of the time.
-PEER_EDITS = [Build("gate-mistaken-again"), *EDITS]
+EMPTY, EDIT = Build("gate", ("empty", "new")), Build("gate-edited", ("edit",))
+NOTEBOOK = Build("gate-edited-again", ("notebook",))
 PROJECT, PACKAGE, CPP = Build("project", ("project",)), Build("package", ("pip",)), Build("running-maximum", ("cpp",))
 
 # Neither torch nor ccache shares anything between extensions, so an earlier one would only cost time.
 LANES: dict[str, list[Lane]] = {
     "fatwood": [
-        [Build("gate", ("empty",)), *UNCHANGED, *EDITS],
+        [Build("gate", ("empty",)), *UNCHANGED, EDIT, NOTEBOOK],
         [Build("row-sums"), Build("gate", ("new",))],
         [Build("clipped-total"), CPP],
         [PROJECT],
         [PACKAGE],
     ],
-    "torch": [PEER_EDITS, [Build("gate", ("empty", "new")), *UNCHANGED], [PROJECT], [PACKAGE], [CPP]],
-    "ccache": [PEER_EDITS, [Build("gate", ("empty", "new"))], [CPP]],
-    "pch": [PEER_EDITS, [Build("clipped-total"), CPP, Build("gate", ("new",))]],
+    "torch": [[EMPTY, *UNCHANGED, EDIT], [Build("gate-edited"), NOTEBOOK], [PROJECT], [PACKAGE], [CPP]],
+    "ccache": [[EMPTY, EDIT], [CPP]],
+    "pch": [[Build("clipped-total"), CPP, Build("gate", ("new",))], [Build("gate"), EDIT]],
 }
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 from memory import peak_bytes, resident_bytes, status
-from workloads import MISTAKE, WORKLOADS, Workload
+from workloads import WORKLOADS, Workload
 
 SETUP = """from setuptools import setup
 from {builder} import BuildExtension, CUDAExtension
@@ -39,15 +39,10 @@ def mirror_torch(folder: Path) -> str:
 
 
 def load(builder: Any, workload: Workload, sources: list[str], use_pch: bool) -> Any:
-    try:
-        if sources:
-            return builder.load(workload.name, sources)
-        functions = list(workload.functions)
-        return builder.load_inline(workload.name, workload.cpp, workload.cuda, functions=functions, use_pch=use_pch)
-    except RuntimeError as error:
-        if workload.check or MISTAKE not in str(error):
-            raise
-        return None
+    if sources:
+        return builder.load(workload.name, sources)
+    functions = list(workload.functions)
+    return builder.load_inline(workload.name, workload.cpp, workload.cuda, functions=functions, use_pch=use_pch)
 
 
 def pip_install(builder: Any, workload: Workload, folder: Path) -> tuple[Any, float]:
@@ -63,10 +58,6 @@ def pip_install(builder: Any, workload: Workload, folder: Path) -> tuple[Any, fl
 
 
 def check(workload: Workload, module: Any) -> str:
-    if workload.check is None:
-        if module is not None:
-            sys.exit("a kernel that has a mistake was built")
-        return "error shown"
     if workload.uses_cuda and not torch.cuda.is_available():
         return "imported, not run"
     torch.manual_seed(0)
@@ -88,6 +79,8 @@ def main(side: str, workload_name: str, folder: Path) -> None:
 
     started = time.perf_counter()
     builder = importlib.import_module("fatwood" if side == "fatwood" else "torch.utils.cpp_extension")
+    if workload_name == "gate-edited-again":
+        load(builder, WORKLOADS["gate-edited"], sources, use_pch=False)
     imported = time.perf_counter()
     faults_before = page_faults_of_children()
     if workload_name == "package":

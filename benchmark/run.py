@@ -84,7 +84,7 @@ def measure(run: Run, options: argparse.Namespace) -> None:
 def measure_floor(folder: Path) -> Row:
     from torch.utils.cpp_extension import _get_cuda_arch_flags
 
-    (folder / "bare.cu").write_text(GATE_KERNEL)
+    (folder / "bare.cu").write_text(GATE_KERNEL + "auto instance = gate_kernel<float>;\n")
     command = [find_nvcc(), *_get_cuda_arch_flags(), "-c", "bare.cu"]
     started = time.perf_counter()
     subprocess.run(command, cwd=folder, check=True)

@@ -14,7 +14,7 @@ class Workload:
     cuda: str = ""
     functions: tuple[str, ...] = ()
     # Takes torch and the module, and raises unless the module computes what torch does.
-    check: Callable[[Any, Any], None] | None = None
+    check: Callable[[Any, Any], None] = field(kw_only=True)
     # Names and texts. With these the workload is a project, for `load` or for setup.py.
     files: dict[str, str] = field(default_factory=dict)
 
@@ -42,19 +42,23 @@ torch::Tensor row_sums(torch::Tensor matrix) {
 """
 
 GATE_KERNEL = """
-__global__ void gate_kernel(const float* x, const float* gate, float* out, float scale, int count) {
+template <typename T>
+__global__ void gate_kernel(const T* x, const T* gate, T* out, float scale, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < count) out[i] = scale * x[i] / (1.0f + expf(-gate[i]));
+  if (i < count) out[i] = scale * float(x[i]) / (1.0f + expf(-float(gate[i])));
 }
 """
 
 GATE_LAUNCHER = """
 torch::Tensor apply_gate(torch::Tensor x, torch::Tensor gate, double scale) {
   TORCH_CHECK(x.is_cuda() && gate.is_cuda(), "both tensors must be on the GPU");
+  TORCH_CHECK(x.numel() == gate.numel(), "the gate has ", gate.numel(), " elements, and x has ", x.numel());
   auto out = torch::empty_like(x);
   const int count = x.numel();
-  gate_kernel<<<(count + 255) / 256, 256, 0, at::cuda::getCurrentCUDAStream()>>>(
-      x.data_ptr<float>(), gate.data_ptr<float>(), out.data_ptr<float>(), scale, count);
+  AT_DISPATCH_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, x.scalar_type(), "apply_gate", [&] {
+    gate_kernel<scalar_t><<<(count + 255) / 256, 256, 0, at::cuda::getCurrentCUDAStream()>>>(
+        x.data_ptr<scalar_t>(), gate.data_ptr<scalar_t>(), out.data_ptr<scalar_t>(), scale, count);
+  });
   return out;
 }
 """
@@ -115,15 +119,16 @@ GATE = Workload(
     "torch::Tensor apply_gate(torch::Tensor x, torch::Tensor gate, double scale);",
     HEADERS + GATE_KERNEL + GATE_LAUNCHER,
     ("apply_gate",),
-    check_gate(1),
+    check=check_gate(1),
 )
-MISTAKE = "no_such_variable"
+# An edit that adds a line, and so moves all that follows.
+EDITED_GATE = GATE.cuda.replace("1.0f", "offset").replace("  if (i", "  const float offset = 2;\n  if (i")
 
 WORKLOADS = {
     "gate": GATE,
-    "gate-edited": replace(GATE, cuda=GATE.cuda.replace("1.0f", "2.0f"), check=check_gate(2)),
-    "gate-mistaken": replace(GATE, cuda=GATE.cuda.replace("gate[i]", MISTAKE), check=None),
-    "gate-mistaken-again": replace(GATE, cuda=GATE.cuda.replace("x[i]", MISTAKE), check=None),
+    "gate-edited": replace(GATE, cuda=EDITED_GATE, check=check_gate(2)),
+    # Loaded by a process that has just loaded the one above.
+    "gate-edited-again": replace(GATE, cuda=GATE.cuda.replace("1.0f", "3.0f"), check=check_gate(3)),
     "package": Workload(
         "gate_package", check=check_gate(1), files={"gate.cu": GATE.cuda, "binding.cpp": binding_file(GATE_LAUNCHER)}
     ),
@@ -143,8 +148,10 @@ WORKLOADS = {
         "torch::Tensor row_sums(torch::Tensor matrix);",
         HEADERS + ROW_SUMS_KERNEL + ROW_SUMS_LAUNCHER,
         ("row_sums",),
-        check_row_sums,
+        check=check_row_sums,
     ),
-    "running-maximum": Workload("running_maximum", RUNNING_MAXIMUM, "", ("running_maximum",), check_running_maximum),
-    "clipped-total": Workload("clipped_total", CLIPPED_TOTAL, "", ("clipped_total",), check_clipped_total),
+    "running-maximum": Workload(
+        "running_maximum", RUNNING_MAXIMUM, "", ("running_maximum",), check=check_running_maximum
+    ),
+    "clipped-total": Workload("clipped_total", CLIPPED_TOTAL, "", ("clipped_total",), check=check_clipped_total),
 }

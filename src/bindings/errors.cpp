@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "engine/batch.h"
+#include "engine/report/failure.h"
 #include "sdk/cuda/architectures.h"
 #include "sdk/cuda/toolkit.h"
 
@@ -15,6 +16,25 @@ namespace {
 
 [[noreturn]] void raise(nb::handle type, std::string_view message) {
   PyErr_SetObject(type.ptr(), to_python(message).ptr());
+  throw nb::python_error();
+}
+
+// With the fields that docs/usage.md lists.
+[[noreturn]] void raise_failure(nb::handle type, std::string_view extension, const Error& error) {
+  const nb::object exception =
+      type(to_python(fmt::format("Error building extension '{}': {}", extension, error.what())));
+  nb::list errors;
+  for (const Fault& fault : faults_of(error)) {
+    nb::dict fields;
+    fields["file"] = fault.file.empty() ? nb::none() : nb::object(to_python(fault.file));
+    fields["line"] = fault.line == 0 ? nb::none() : nb::object(nb::int_(fault.line));
+    fields["message"] = to_python(fault.message);
+    errors.append(fields);
+  }
+  exception.attr("__dict__").attr("update")(errors[0]);
+  exception.attr("kind") = to_python(kind_of_failure(error));
+  exception.attr("errors") = errors;
+  PyErr_SetObject(type.ptr(), exception.ptr());
   throw nb::python_error();
 }
 
@@ -34,7 +54,7 @@ void raise_in_python(const std::exception_ptr& failure, std::string_view extensi
   } catch (const NoToolkit& error) {
     raise(PyExc_OSError, error.what());
   } catch (const TimedOut& error) {
-    raise(PyExc_TimeoutError, fmt::format("Error building extension '{}': {}", extension, error.what()));
+    raise_failure(PyExc_TimeoutError, extension, error);
   } catch (const fs::filesystem_error& error) {
     raise(PyExc_OSError, error.what());
   } catch (const Error& error) {
@@ -48,7 +68,7 @@ void raise_in_python(const std::exception_ptr& failure, std::string_view extensi
       case ErrorKind::system:
         raise(PyExc_OSError, error.what());
       default:
-        raise(PyExc_RuntimeError, fmt::format("Error building extension '{}': {}", extension, error.what()));
+        raise_failure(PyExc_RuntimeError, extension, error);
     }
   }
 }

@@ -16,6 +16,7 @@
 #include "cli/export.h"
 #include "cli/launch.h"
 #include "cli/run.h"
+#include "cli/show.h"
 #include "cli/stage.h"
 
 namespace fatwood::cli {
@@ -57,6 +58,7 @@ int run(int count, char** words) {
   add_doctor_command(app);
   add_stage_command(app);
   add_explain_command(app);
+  add_show_command(app);
   add_cache_command(app);
   add_compile_kernel_command(app);
   app.footer("Any other first word is a compiler, as in `fatwood g++ -c a.cpp`, and the compile is made faster.");

@@ -59,7 +59,7 @@ std::exception_ptr run_job(const BatchJob& job, BuildOptions options, std::optio
 }  // namespace
 
 TimedOut::TimedOut(double seconds)
-    : Error(ErrorKind::build_failed, fmt::format("it was stopped after {:g} s, which is the timeout", seconds)) {}
+    : Error(Failure::timeout, fmt::format("it was stopped after {:g} s, which is the timeout", seconds)) {}
 
 void run_batch(std::span<const BatchJob> jobs, const BuildOptions& options, const BatchOptions& batch) {
   const Executor executor(Store(options.store), options.jobs);

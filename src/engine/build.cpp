@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "deps/input_list.h"
 #include "engine/housekeeping.h"
@@ -152,10 +154,29 @@ void make(const BuildOptions& options, const RequestActions& actions, Journal& j
   }
 }
 
-void finish(const Store& store, const BuildOptions& options, Journal& journal, History& now) {
+// A failed build keeps those of the one before.
+void note_device_objects(const StoredBuild& stored, History& now) {
+  const std::optional<History> last = read_history(stored.store, now.request.name);
+  for (std::size_t position = 0; position < now.units.size(); ++position) {
+    UnitReport& unit = now.units[position];
+    if (now.request.sources[position].language != Language::cuda) continue;
+    for (const UnitReport& earlier : last ? std::span(last->units) : std::span<const UnitReport>()) {
+      if (earlier.source != unit.source) continue;
+      unit.device_object = earlier.device_object;
+      unit.earlier_device_object = earlier.earlier_device_object;
+    }
+    if (now.error.empty() && stored.units[position]) {
+      unit.earlier_device_object = std::exchange(unit.device_object, stored.units[position]->outputs.back());
+    }
+  }
+}
+
+void finish(const StoredBuild& stored, const BuildOptions& options, Journal& journal, History& now) {
+  const Store& store = stored.store;
   now.seconds = journal.seconds();
   now.ended_ns = now_ns();
   try {
+    note_device_objects(stored, now);
     write_history(store, now);
   } catch (const Error& error) {
     journal.log(fmt::format("`fatwood explain` will not know of this build: {}", error.what()));
@@ -200,11 +221,11 @@ BuildResult build(const Request& request, const BuildOptions& options) {
     make(options, actions, journal, sharing, stored, now);
   } catch (const Error& error) {
     now.error = with_hint(error.what(), error.kind() == ErrorKind::build_failed ? hint_for(error.what()) : "");
-    finish(stored.store, options, journal, now);
-    if (now.error != error.what()) throw Error(error.kind(), now.error);
+    finish(stored, options, journal, now);
+    if (now.error != error.what()) throw error.reworded(now.error);
     throw;
   }
-  finish(stored.store, options, journal, now);
+  finish(stored, options, journal, now);
   return result_of(stored, std::move(now.units), std::move(now.steps), journal);
 }
 

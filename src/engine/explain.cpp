@@ -15,17 +15,6 @@
 namespace fatwood {
 namespace {
 
-History require_history(std::string_view name, const BuildOptions& options) {
-  if (auto history = read_history(Store(options.store), name)) return std::move(*history);
-  constexpr std::size_t most_listed = 20;
-  std::vector<std::string> names = built_names(options);
-  names.resize(std::min(names.size(), most_listed));
-  throw Error(ErrorKind::bad_value,
-              fmt::format("the store {} knows no build of '{}'. {}", options.store.native(), name,
-                          names.empty() ? "It has none at all; is FATWOOD_CACHE_DIR set as it was for the build?"
-                                        : fmt::format("The latest are: {}", fmt::join(names, ", "))));
-}
-
 std::string indented(std::string_view text, std::string_view margin) {
   constexpr int most_lines = 40;
   std::string result;
@@ -103,6 +92,17 @@ std::string explain_in_unit(Session& session, std::size_t position, std::string_
 }
 
 }  // namespace
+
+History require_history(std::string_view name, const BuildOptions& options) {
+  if (auto history = read_history(Store(options.store), name)) return std::move(*history);
+  constexpr std::size_t most_listed = 20;
+  std::vector<std::string> names = built_names(options);
+  names.resize(std::min(names.size(), most_listed));
+  throw Error(ErrorKind::bad_value,
+              fmt::format("the store {} knows no build of '{}'. {}", options.store.native(), name,
+                          names.empty() ? "It has none at all; is FATWOOD_CACHE_DIR set as it was for the build?"
+                                        : fmt::format("The latest are: {}", fmt::join(names, ", "))));
+}
 
 std::string explain_build(std::string_view name, const BuildOptions& options) {
   const History history = require_history(name, options);

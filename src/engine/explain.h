@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "engine/build.h"
+#include "engine/report/history.h"
 
 namespace fatwood {
 
 // These speak of the last build of a name that had anything to run, and return lines of text for people. For a name
 // that the store does not know they throw Error(bad_value), which lists those it knows.
+
+[[nodiscard]] History require_history(std::string_view name, const BuildOptions& options);
 
 // Each file's mode, why it was compiled, why it fell back, and where the time went.
 [[nodiscard]] std::string explain_build(std::string_view name, const BuildOptions& options);

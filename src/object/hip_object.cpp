@@ -8,17 +8,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "object/elf.h"
+#include "object/patch.h"
 
 namespace fatwood::object {
 namespace {
 
 constexpr std::string_view stub_mark = "__device_stub__";
-
-void put_number(std::string& bytes, std::size_t offset, std::uint64_t number) {
-  for (std::size_t index = 0; index < sizeof number; ++index) {
-    bytes.at(offset + index) = static_cast<char>(number >> (8 * index));
-  }
-}
 
 // The mark stands before the kernel's own name, and so counts in the length that a mangled name has before that.
 bool is_stub_of_any(std::string_view stub, const std::set<std::string, std::less<>>& kernels) {
@@ -53,19 +48,9 @@ std::string with_fat_binary(std::string_view host, std::string_view placeholder,
     throw Error(ErrorKind::damaged, "the object holds its fat binary in an unknown way");
   }
 
-  // Nothing refers to a place in the file but the section's header, so the new content can go to the end.
-  constexpr std::size_t table_field = 40;
-  constexpr std::size_t header_size = 64;
-  constexpr std::size_t offset_field = 24;
-  constexpr std::size_t size_field = 32;
   constexpr std::size_t page = 4096;
   std::string object(host);
-  const std::size_t start = (object.size() + page - 1) / page * page;
-  object.resize(start);
-  object.append(fat_binary).append(section->bytes.substr(placeholder.size()));
-  const std::size_t header = number_at(host, table_field, 8) + index * header_size;
-  put_number(object, header + offset_field, start);
-  put_number(object, header + size_field, object.size() - start);
+  replace_section(object, index, std::string(fat_binary).append(section->bytes.substr(placeholder.size())), page);
   return object;
 }
 

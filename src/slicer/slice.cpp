@@ -11,6 +11,7 @@
 #include "slicer/emit/writer.h"
 #include "slicer/explain.h"
 #include "slicer/kernels/definitions.h"
+#include "slicer/late_lines.h"
 #include "slicer/mark/launches.h"
 #include "slicer/missing_bodies.h"
 #include "slicer/spelling/first_mention.h"
@@ -72,6 +73,8 @@ struct Slice::State {
       view.cuts.clear();
       if (i > 0 || why_host_is_whole.empty()) view.cuts = cuts_for(view.index, view.marker, view.tagged, probed);
     });
+    late_lines.clear();
+    if (has_line_table) late_lines = add_line_table(views[0]->index, views[0]->cuts);
   }
 
   void mark() {
@@ -136,10 +139,18 @@ struct Slice::State {
   std::vector<Identities> identities;  // empty until the views are marked as one
   bool kernels_read_alike = false;
   std::string why_host_is_whole;
+  bool has_line_table = false;
+  std::vector<std::uint32_t> late_lines;
 };
+
+bool is_keyword(std::string_view word) {
+  const Word known = WordTable().find(word);
+  return known != Word::end && !is_identifier(known);
+}
 
 Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
   state_->views.resize(views.size());
+  state_->has_line_table = options.late_lines;
   for_each_index(views.size(), 1, [&](std::size_t i) {
     const Purpose purpose{.cuda = options.cuda,
                           .hip = options.hip,
@@ -167,6 +178,26 @@ Slice::~Slice() = default;
 std::string Slice::text(std::size_t view) const {
   const IndexedView& chosen = *state_->views.at(view);
   return write_text(chosen.text, chosen.cuts);
+}
+
+const std::vector<std::uint32_t>& Slice::late_lines() const { return state_->late_lines; }
+
+bool Slice::drop_late_lines() {
+  state_->has_line_table = false;
+  if (state_->late_lines.empty()) return false;
+  state_->mark_and_cut();
+  return true;
+}
+
+bool Slice::leaves_free(std::string_view name) const {
+  const Index& index = state_->views.at(0)->index;
+  const Word word = index.text.words().find(name);
+  if (word == Word::end) return true;
+  if (!is_identifier(word) || !Lookup(index).qualified(word, {.list = {global_scope}}).symbols.empty()) return false;
+  // Those could be the same function.
+  return std::ranges::none_of(index.declarations, [&](const Declaration& other) {
+    return other.name == word && (other.traits.c_linkage || other.traits.is_friend);
+  });
 }
 
 std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const std::string> undefined_symbols) const {
@@ -228,7 +259,7 @@ bool Slice::restore_suspects(std::size_t view, const Complaint& complaint) {
 
 void Slice::keep_hosts_text(std::string reason) {
   state_->why_host_is_whole = std::move(reason);
-  state_->views.at(0)->cuts.clear();
+  state_->mark_and_cut();
 }
 
 const std::string& Slice::why_host_is_whole() const { return state_->why_host_is_whole; }

@@ -30,9 +30,13 @@ struct Options {
   bool keeps_users_code = false;
   // No device function loses its body, for kernels are compiled when the slice can no longer be widened.
   bool keeps_device_bodies = false;
+  // The first view's checks and messages get their line numbers from a table. See Slice::late_lines.
+  bool late_lines = false;
   // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
   std::vector<std::string> needed_bodies;
 };
+
+inline constexpr std::string_view line_table_symbol = "_ZL15__fatwood_lines";
 
 // Of the first view.
 struct Statistics {
@@ -47,6 +51,8 @@ enum class HostName : std::uint8_t {
   other,  // only in the host's
 };
 
+[[nodiscard]] bool is_keyword(std::string_view word);
+
 // One source file, with the library declarations that it cannot use cut out. Pure: it reads no file.
 class Slice {
  public:
@@ -59,6 +65,14 @@ class Slice {
 
   // The text to compile in place of a view, with its file names and line numbers.
   [[nodiscard]] std::string text(std::size_t view) const;
+
+  // What has to be written into the variable line_table_symbol of the first view's object, unless it is empty.
+  [[nodiscard]] const std::vector<std::uint32_t>& late_lines() const;
+  // Has the numbers stand in the text again. Returns whether they did not.
+  bool drop_late_lines();
+
+  // Whether the word is no keyword and, as a function's name outside namespaces, would mean nothing else.
+  [[nodiscard]] bool leaves_free(std::string_view name) const;
 
   // The stripped functions that these undefined symbols (mangled, of an object or of PTX) may stand for. Code compiled
   // from text(view) may be used only if there is none.

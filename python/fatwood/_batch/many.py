@@ -56,6 +56,8 @@ def build_many(
 
         def end(position: int, error: Exception | None) -> None:
             if error is not None:
+                first = {"file": None, "line": None, "message": str(error)}
+                vars(error).update({"kind": "other", "errors": [first], **first, **vars(error)})
                 results[position] = error.with_traceback(None)
             bar.advance(failed=error is not None)
 

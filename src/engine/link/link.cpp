@@ -37,7 +37,7 @@ class Linker {
     const fs::path object = scratch_.path() / "device.o";
     const ProcessResult result = run("device link", device_link_command(request_, objects_, object), cancellation);
     std::string output = output_of(result, "the device linker");
-    if (!result.ok()) throw Error(ErrorKind::build_failed, output);
+    if (!result.ok()) throw failure_of_tool(result, Failure::link, output);
     objects_.push_back(object);
     return output;
   }
@@ -46,8 +46,8 @@ class Linker {
   std::string link(bool plainly, const Cancellation& cancellation) {
     const ProcessResult result = is_msvc(request_.cxx) ? run_msvc(cancellation) : run_gnu(plainly, cancellation);
     std::string output = output_of(result, "the linker");
-    if (!result.ok()) throw Error(ErrorKind::build_failed, output);
-    if (!identify(product_)) throw Error(ErrorKind::build_failed, output + "The linker made no file.\n");
+    if (!result.ok()) throw failure_of_tool(result, Failure::link, output);
+    if (!identify(product_)) throw Error(Failure::link, output + "The linker made no file.\n");
     return output;
   }
 

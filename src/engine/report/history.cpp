@@ -57,6 +57,8 @@ void for_each_optional_field(auto& history, const auto& visit) {
   for (auto& unit : history.units) {
     visit(unit.why_unsplit);
     visit(unit.kernels);
+    visit(unit.device_object);
+    visit(unit.earlier_device_object);
   }
 }
 

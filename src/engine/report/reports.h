@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/digest.h"
 #include "base/error.h"
 #include "base/path.h"
 
@@ -41,6 +42,9 @@ struct UnitReport {
   std::vector<StepReport> steps;
   Reason why_unsplit;                 // why the kernels of a sliced CUDA file were compiled together
   std::vector<KernelReport> kernels;  // those that were compiled apart
+  // The last object of a CUDA source, in the latest build that succeeded and in the one before.
+  Digest device_object;
+  Digest earlier_device_object;
 };
 
 }  // namespace fatwood

@@ -85,6 +85,10 @@ Observed Session::observe(const std::string& name, Command command, const fs::pa
   return observed;
 }
 
+Error failure_of_tool(const ProcessResult& result, Failure usual, const std::string& output) {
+  return {ran_out_of_memory(result) ? Failure::memory : usual, output};
+}
+
 std::string output_of(const ProcessResult& result, std::string_view tool) {
   std::string output = result.standard_output + result.standard_error;
   if (!output.empty() && !output.ends_with('\n')) output += '\n';

@@ -59,6 +59,9 @@ struct Session {
                                  std::vector<StepReport>& steps, const Cancellation& cancellation);
 };
 
+// Of a tool that failed, with its output. `usual` is the failure unless it ran out of memory.
+[[nodiscard]] Error failure_of_tool(const ProcessResult& result, Failure usual, const std::string& output);
+
 // All that a tool printed and, if it failed without a word, how it ended.
 [[nodiscard]] std::string output_of(const ProcessResult& result, std::string_view tool);
 

@@ -120,7 +120,8 @@ Digest digest_of_code(std::string_view text, Positions positions) {
         continue;
       }
     }
-    code += line;
+    const bool is_indented = positions == Positions::dropped && line[0] == ' ' && !raw_strings.may_cover(position);
+    code += is_indented ? skip_blanks(line) : line;
   }
   return digest_of(code);
 }
@@ -161,6 +162,7 @@ std::string without_kernel_bodies(std::string_view text) {
 bool observes_positions(std::string_view text, bool for_clang) {
   constexpr std::string_view builtin = "__builtin_";
   for (std::size_t found = find_text(text, builtin); found != npos; found = find_text(text, builtin, found + 1)) {
+    if (text.substr(0, found).ends_with("decltype(")) continue;
     for (const std::string_view name : {"FILE", "LINE", "COLUMN", "source_location"}) {
       if (text.substr(found + builtin.size()).starts_with(name)) return true;
     }

@@ -17,6 +17,7 @@ struct Unit {
   UnitPlan plan;
   std::vector<Preprocessed> views;  // in the plan's order
   Inputs plan_inputs;
+  const std::string* text = nullptr;  // if it is not read from the source's path
 };
 
 // What a unit's source became.

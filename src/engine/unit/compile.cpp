@@ -8,6 +8,7 @@
 #include "deps/input_list.h"
 #include "deps/trace.h"
 #include "engine/unit/compile_plain.h"
+#include "engine/unit/late_names.h"
 #include "engine/unit/spellings.h"
 #include "flags/summary.h"
 
@@ -73,7 +74,10 @@ Compiled compile_views(Session& session, Unit& unit, FastPath fast_path, const C
   Reason reason = find_why_plain(session, unit);
   std::optional<DoubtfulSpelling> spelling;
   try {
-    if (reason.empty()) return fast_path(session, unit, cancellation).compiled;
+    if (reason.empty()) {
+      std::optional<Compiled> compiled = compile_without_names(session, unit, cancellation);
+      return compiled ? std::move(*compiled) : fast_path(session, unit, cancellation).compiled;
+    }
   } catch (const DoubtfulSpelling& doubtful) {
     reason = spelling.emplace(doubtful).what();
   } catch (const Fallback& fallback) {
@@ -123,7 +127,7 @@ ActionResult compile_file(Session& session, std::size_t position, const Query& q
     session.journal.log(result.printed);
     return result;
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::build_failed && knows_headers) {
+    if (error.kind() == ErrorKind::build_failed && error.failure() == Failure::compile && knows_headers) {
       session.cache.keep(failure_of(query).digest(), {.printed = error.what(), .inputs = known});
     }
     throw;

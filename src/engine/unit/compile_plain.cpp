@@ -141,7 +141,7 @@ Compiled compile_whole(Session& session, const Unit& unit, bool from_copy, const
   if (is_msvc(request.cxx)) output = without_announcements(output, unit.source);
   const auto bytes = try_read_file(object);
   stand_in.reset();
-  if (!process.ok()) throw Error(ErrorKind::build_failed, output);
+  if (!process.ok()) throw failure_of_tool(process, Failure::compile, output);
   if (!bytes || bytes->empty())
     throw Error(ErrorKind::build_failed, fmt::format("{}{} made no object file.\n", output, command[0]));
 

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "engine/unit/needed_bodies.h"
 #include "engine/unit/spellings.h"
+#include "object/patch.h"
 
 namespace fatwood {
 namespace {
@@ -23,6 +24,18 @@ std::string widening_reason(const std::vector<std::string>& bodies) {
   const std::span named(bodies.data(), std::min(bodies.size(), most_named));
   const std::string others = bodies.size() > most_named ? fmt::format(" and {} more", bodies.size() - most_named) : "";
   return fmt::format("it needs the bodies of {}{}", fmt::join(named, ", "), others);
+}
+
+std::string with_lines(std::string_view compiled, const std::vector<std::uint32_t>& lines) try {
+  constexpr std::size_t size = sizeof(std::uint32_t);
+  std::string table(size * lines.size(), '\0');
+  for (std::size_t index = 0; index < lines.size(); ++index)
+    object::put_number(table, size * index, lines[index], size);
+  std::string completed(compiled);
+  object::overwrite_variable(completed, slicer::line_table_symbol, table);
+  return completed;
+} catch (const Error& error) {
+  throw Fallback(error.what());
 }
 
 // Slices a unit, and puts back what each attempt turns out to lack.
@@ -44,7 +57,7 @@ class SliceCompiler {
           restore(bodies);
         } else if (attempt->doubts_a_warning() && !std::exchange(has_users_code_, true)) {
           run_slicer("widen", [&] { slice_->keep_users_code(); });
-        } else {
+        } else if (!contains(compiled.result.printed, "__fatwood_lines") || !slice_->drop_late_lines()) {
           return finish(std::move(attempt), std::move(compiled));
         }
       } catch (const DoubtfulSpelling& doubtful) {
@@ -84,9 +97,9 @@ class SliceCompiler {
 
   // Returns only if something that was cut bears on the errors, and is back now.
   void look_into(const Mistake& mistake) {
-    bool is_widened = false;
+    bool is_widened = contains(mistake.output, "__fatwood_lines") && slice_->drop_late_lines();
     if (doubted_views_.insert(mistake.view).second) {
-      run_slicer("widen", [&] { is_widened = slice_->restore_suspects(mistake.view, mistake.complaint); });
+      run_slicer("widen", [&] { is_widened |= slice_->restore_suspects(mistake.view, mistake.complaint); });
     }
     if (is_widened) return;
     if (!contains(mistake.output, "__fatwood")) throw Error(ErrorKind::build_failed, with_earlier(mistake.output));
@@ -112,6 +125,14 @@ class SliceCompiler {
     unit_.report.mode = unit_.report.reason.empty() ? Mode::sliced : Mode::widened;
     if (spelling_) spelling_->learn_from(attempt->workspace().content(unit_.plan.objects.at(0)), session_);
     compiled.result.printed = with_earlier(compiled.result.printed);
+    if (!slice_->late_lines().empty()) {
+      const std::string object =
+          with_lines(attempt->workspace().content(unit_.plan.objects.at(0)), slice_->late_lines());
+      compiled.result.outputs.at(0) = session_.store.put_blob(object);
+    }
+    if (!attempt->modules().empty()) {
+      write_device_modules(session_.store, compiled.result.outputs.back(), attempt->modules());
+    }
     return {std::move(slice_), std::move(attempt), std::move(compiled)};
   }
 

@@ -70,8 +70,8 @@ class RestoredView {
 
  private:
   [[nodiscard]] std::optional<std::string> read(const std::string& name) const {
-    const std::string* generated = name == unit_.source.path ? generated_text(session_.request, unit_.source) : nullptr;
-    return generated != nullptr ? *generated : try_read_file(session_.request.working_directory / name);
+    const bool is_given = unit_.text != nullptr && name == unit_.source.path;
+    return is_given ? *unit_.text : try_read_file(session_.request.working_directory / name);
   }
 
   // At the path of the restored source, so that it means the same.
@@ -86,7 +86,7 @@ class RestoredView {
     append(command.arguments, {"-E", "-P", path});
     ProcessResult result = session_.run("preprocess restored " + view_.name, std::move(command), workspace_.folder(),
                                         preprocessing_cost, unit_.report.steps, cancellation_);
-    if (!result.ok()) throw Fallback("the preprocessor refuses the user's files beside a slice");
+    if (!result.ok()) throw NotRestored("the preprocessor refuses the user's files beside a slice");
     return std::move(result.standard_output);
   }
 
@@ -108,7 +108,7 @@ void add_restored_view(Session& session, const Unit& unit, const View& view, Wor
       try {
         return (*restored.*make)();
       } catch (const preprocess::CannotRestore& refusal) {
-        throw Fallback(refusal.what());
+        throw NotRestored(refusal.what());
       }
     };
   };

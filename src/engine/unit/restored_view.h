@@ -5,6 +5,12 @@
 
 namespace fatwood {
 
+// The user's files do not give the slice's tokens.
+class NotRestored : public Fallback {
+ public:
+  using Fallback::Fallback;
+};
+
 // Adds the user's files and the restored source of a view, whose slice the workspace must have. Each is made when it is
 // first wanted, and throws Fallback if the source must be compiled whole.
 void add_restored_view(Session& session, const Unit& unit, const View& view, Workspace& workspace,

@@ -52,17 +52,22 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
       add_restored_view(session_, unit_, unit_.plan.views[view], workspace_, cancellation);
     }
   }
-  const StepHooks hooks{
-      .filter = [this](const Step& step, std::string_view output) { return filter(step, output); },
-      .inspect =
-          [this](const Step& step) { step.role == Role::insert_device ? check_kernels(step) : check_symbols(step); },
-      .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
-      .kernels_are_checked_elsewhere = slice_.kernels_read_alike() && unit_.source.language == Language::cuda &&
-                                       !slice_.kernels(1, false).may_have_unused_template()};
+  const StepHooks hooks{.filter = [this](const Step& step, std::string_view output) { return filter(step, output); },
+                        .inspect =
+                            [this](const Step& step) {
+                              if (step.role == Role::assemble_device && unit_.source.language == Language::cuda)
+                                note_module(step);
+                              step.role == Role::insert_device ? check_kernels(step) : check_symbols(step);
+                            },
+                        .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
+                        .kernels_are_checked_elsewhere = slice_.kernels_read_alike() &&
+                                                         unit_.source.language == Language::cuda &&
+                                                         !slice_.kernels(1, false).may_have_unused_template()};
   const StepContext context{session_, unit_, workspace_, hooks};
   const auto give_files = [&] {
     for (const auto& [name, text] : unit_.plan.given_files) workspace_.give(name, text);
     unit_.report.kernels.clear();
+    modules_.clear();
   };
   try {
     give_files();
@@ -73,6 +78,17 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
     unit_.report.why_unsplit = reason.what();
   }
   return sum_of(run_steps(context, unit_.plan.steps, cancellation));
+}
+
+void SliceAttempt::note_module(const Step& assembly) {
+  DeviceModule module{.architecture = assembly.name.substr(assembly.name.rfind(' ') + 1),
+                      .assembler = assembly.arguments,
+                      .ptx = session_.store.put_blob(workspace_.content(assembly.inputs.back()))};
+  std::erase_if(module.assembler, [](const std::string& word) { return word == "-o" || contains(word, scratch_mark); });
+  const auto program = find_program(module.assembler[0], unit_.plan.environment, session_.request.working_directory);
+  if (program) module.assembler[0] = *program;
+  const std::scoped_lock lock(mutex_);
+  modules_.push_back(std::move(module));
 }
 
 // What is made of a view has a prefix before that name.

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/report/device_modules.h"
 #include "engine/steps/diagnostics.h"
 #include "engine/steps/steps.h"
 #include "engine/unit/views.h"
@@ -37,6 +38,7 @@ class SliceAttempt {
   [[nodiscard]] std::vector<std::string> missing_bodies() const { return {missing_.begin(), missing_.end()}; }
   // Whether only a device's view with all of the user's code can tell if a warning is right.
   [[nodiscard]] bool doubts_a_warning() const { return doubts_a_warning_; }
+  [[nodiscard]] const std::vector<DeviceModule>& modules() const { return modules_; }
   [[nodiscard]] const Workspace& workspace() const { return workspace_; }
 
  private:
@@ -44,6 +46,7 @@ class SliceAttempt {
   // For a step that reads a view itself.
   [[nodiscard]] std::size_t view_of(const Step& step) const;
   [[nodiscard]] std::string filter(const Step& step, std::string_view output);
+  void note_module(const Step& assembly);
   void mark_empty_launches(const Step& separation);
   void check_symbols(const Step& step);
   void check_kernels(const Step& insertion) const;
@@ -61,6 +64,7 @@ class SliceAttempt {
   std::mutex mutex_;
   std::set<std::string> missing_;
   std::optional<Mistake> devices_mistake_;
+  std::vector<DeviceModule> modules_;
 };
 
 }  // namespace fatwood

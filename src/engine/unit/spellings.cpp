@@ -93,6 +93,10 @@ DoubtfulSpelling::DoubtfulSpelling(const Digest& key, std::multimap<std::string,
       key_(key),
       functions_by_type_(std::move(functions_by_type)) {}
 
+bool DoubtfulSpelling::turns_on(std::string_view word) const {
+  return std::ranges::any_of(functions_by_type_, [&](const auto& doubt) { return contains(doubt.second, word); });
+}
+
 void DoubtfulSpelling::learn_from(std::string_view whole_object, const Session& session) const {
   if (functions_by_type_.empty()) return;
   const std::vector<std::string_view> strings = elf_strings(whole_object);

@@ -18,6 +18,9 @@ class DoubtfulSpelling : public Fallback {
   using Fallback::Fallback;
   DoubtfulSpelling(const Digest& key, std::multimap<std::string, std::string> functions_by_type);
 
+  // Whether a function's name that is in doubt has the word.
+  [[nodiscard]] bool turns_on(std::string_view word) const;
+
   // Remembers the types that the whole source's object spells alike, for later sources with the same library text.
   void learn_from(std::string_view whole_object, const Session& session) const;
 

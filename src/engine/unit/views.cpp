@@ -25,7 +25,7 @@ Preprocessed preprocess_view(Session& session, const Unit& unit, const View& vie
       .use_prefix = session.options.slice && unit.plan.why_plain.empty(),
       .keep_macros = !view.restored_file.empty()};
   job.environment["TMPDIR"] = session.scratch_area.path();
-  if (const std::string* text = generated_text(session.request, unit.source)) job.text = *text;
+  if (unit.text != nullptr) job.text = *unit.text;
   const double start = session.journal.seconds();
   Preprocessed result = session.preprocessor.run(job);
   if (job.use_prefix && !result.why_whole.empty()) {
@@ -57,6 +57,12 @@ Unit prepare_unit(Session& session, std::size_t position, UnitReport& report, co
     unit.plan.host_fingerprint = Hasher().add(unit.plan.host_fingerprint).add(session.wrappers).finish();
     for (Step& step : unit.plan.steps) step.tool = Hasher().add(step.tool).add(session.wrappers).finish();
   }
+  unit.text = generated_text(session.request, source);
+  preprocess_views(session, unit, cancellation);
+  return unit;
+}
+
+void preprocess_views(Session& session, Unit& unit, const Cancellation& cancellation) {
   unit.views.resize(unit.plan.views.size());
   std::vector<Task> tasks;
   tasks.reserve(unit.views.size());
@@ -68,7 +74,6 @@ Unit prepare_unit(Session& session, std::size_t position, UnitReport& report, co
                      preprocessing_cost.urgency});
   }
   session.executor.steps().run(tasks, cancellation);
-  return unit;
 }
 
 std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& plan) {
@@ -98,6 +103,11 @@ bool is_library_file(std::string_view file, const Unit& unit, const std::vector<
          });
 }
 
+bool can_be_completed_late(const Session& session, const Unit& unit) {
+  const auto has_places = [](const Step& step) { return step.role == Role::compile_host && step.positions_matter; };
+  return !session.options.verify && std::ranges::none_of(unit.plan.steps, has_places);
+}
+
 slicer::Slice slice_unit(const Session& session, const Unit& unit) {
   std::vector<std::string_view> texts;
   texts.reserve(unit.views.size());
@@ -112,6 +122,7 @@ slicer::Slice slice_unit(const Session& session, const Unit& unit) {
                unit.plan.warnings_may_be_errors || (unit.source.language == Language::cuda &&
                                                     find_text(texts.back(), "nv_diag_error") != std::string_view::npos),
            .keeps_device_bodies = !session.request.lazy_compiler.empty(),
+           .late_lines = unit.source.language == Language::cuda && can_be_completed_late(session, unit),
            .needed_bodies = needed_bodies(session, unit)}};
 }
 

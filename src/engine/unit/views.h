@@ -17,6 +17,9 @@ inline constexpr Cost preprocessing_cost{.urgency = 1e6, .memory = std::uint64_t
 [[nodiscard]] Unit prepare_unit(Session& session, std::size_t position, UnitReport& report,
                                 const Cancellation& cancellation);
 
+// Preprocesses the unit's views again, as after a change to its text.
+void preprocess_views(Session& session, Unit& unit, const Cancellation& cancellation);
+
 // The request's library roots, also as the unit's flags spell them, which is how they appear in line markers.
 [[nodiscard]] std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& plan);
 
@@ -24,6 +27,10 @@ inline constexpr Cost preprocessing_cost{.urgency = 1e6, .memory = std::uint64_t
 
 // Whether a file, named as in line markers and messages, is a library's.
 [[nodiscard]] bool is_library_file(std::string_view file, const Unit& unit, const std::vector<std::string>& roots);
+
+// Whether names and numbers may be left out of the host's text, and be written into its object. They may not if that
+// has debugging information, or is to be compared.
+[[nodiscard]] bool can_be_completed_late(const Session& session, const Unit& unit);
 
 // Slices the unit's views, keeping the bodies that earlier builds with this compiler turned out to need.
 [[nodiscard]] slicer::Slice slice_unit(const Session& session, const Unit& unit);

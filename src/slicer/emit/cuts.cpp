@@ -97,7 +97,22 @@ std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::ve
     }
     id = next;
   }
+  // With one of them in the text, all that is made of it would depend on where the user's lines stand.
+  std::vector<Cut> defaults;
+  for (const Position at : unused_default_places(index, marks)) defaults.push_back({{at, at + 3}, "{}"});
+  add_cuts(cutter.cuts, std::move(defaults));
   return std::move(cutter.cuts);
+}
+
+bool is_kept(std::span<const Cut> cuts, Position position) {
+  const auto cut = std::ranges::partition_point(cuts, [&](const Cut& one) { return one.tokens.end <= position; });
+  return cut == cuts.end() || !cut->tokens.contains(position);
+}
+
+void add_cuts(std::vector<Cut>& cuts, std::vector<Cut> more) {
+  std::erase_if(more, [&](const Cut& cut) { return !cut.tokens.empty() && !is_kept(cuts, cut.tokens.begin); });
+  std::ranges::inplace_merge(cuts, cuts.insert(cuts.end(), more.begin(), more.end()), {},
+                             [](const Cut& cut) { return std::pair(cut.tokens.begin, cut.tokens.end); });
 }
 
 }  // namespace fatwood::slicer

@@ -18,4 +18,9 @@ struct Cut {
 [[nodiscard]] std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::vector<bool>& tagged,
                                         std::span<const DeclarationId> probed);
 
+[[nodiscard]] bool is_kept(std::span<const Cut> cuts, Position position);
+
+// Adds those whose tokens are still there. Both lists are in order.
+void add_cuts(std::vector<Cut>& cuts, std::vector<Cut> more);
+
 }  // namespace fatwood::slicer

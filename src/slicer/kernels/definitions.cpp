@@ -92,11 +92,6 @@ KernelDefinition definition_of(const Index& index, const Declaration& kernel) {
 
 }  // namespace
 
-bool KeptText::has(Position position) const {
-  const auto cut = std::ranges::partition_point(cuts, [&](const Cut& one) { return one.tokens.end <= position; });
-  return cut == cuts.end() || !cut->tokens.contains(position);
-}
-
 std::vector<DeclarationId> kernel_definitions(const KeptText& kept) {
   const Index& index = kept.index;
   const Text& text = index.text;

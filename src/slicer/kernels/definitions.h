@@ -14,7 +14,7 @@ struct KeptText {
   const Index& index;
   std::span<const Cut> cuts;
 
-  [[nodiscard]] bool has(Position position) const;
+  [[nodiscard]] bool has(Position position) const { return is_kept(cuts, position); }
 };
 
 // The kernels that have their bodies, in order.

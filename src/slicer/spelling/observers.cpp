@@ -49,7 +49,41 @@ bool may_spell_a_template(const Index& index, const Declaration& declaration) {
          index.text.has({declaration.tail, declaration.text.end}, Word::class_);
 }
 
+// Whether the name at that position may be that of a call, and not of a member that a constructor initialises.
+bool may_be_called(const Text& text, const Declaration& declaration, Position at) {
+  if (at == declaration.name_at) return false;
+  if (declaration.name == Word::constructor && declaration.has_body() && at > declaration.tail) {
+    Position outer = declaration.tail;
+    while (outer < at) outer = text.step(outer);
+    if (outer == at) return false;
+  }
+  Position after = at + 1;
+  while (text[after] == Word::close_paren) ++after;
+  return text[after] == Word::open_paren || text[after] == Word::less;
+}
+
 }  // namespace
+
+std::vector<Position> unused_default_places(const Index& index, const Marker& marks) {
+  const Text& text = index.text;
+  const Word current = text.words().find("current");
+  std::vector<Position> places;
+  for (DeclarationId id = 0; current != Word::end && id < index.declarations.size(); ++id) {
+    const Declaration& declaration = index.declarations[id];
+    const Range live = live_text(declaration, marks[id]);
+    for (Position at = live.begin; at < live.end; ++at) {
+      if (text[at] == current && may_be_called(text, declaration, at)) return {};
+    }
+    if (declaration.name != current || declaration.kind != Kind::function || declaration.traits.user) continue;
+    for (Position at = declaration.parameters.begin; at < declaration.parameters.end; ++at) {
+      if (text[at - 1] == Word::assign && (text[at + 3] == Word::comma || at + 3 == declaration.parameters.end) &&
+          is_listed("__builtin_FILE __builtin_LINE __builtin_source_location", text.spelling(at))) {
+        places.push_back(at);
+      }
+    }
+  }
+  return places;
+}
 
 void refuse_observers_of_columns(const Index& index, const Marker& marks) {
   const Word builtin = index.text.words().find("__builtin_COLUMN");

@@ -20,4 +20,8 @@ void refuse_observers_of_columns(const Index& index, const Marker& marks);
 // Throws CannotSlice for other code that has one.
 [[nodiscard]] std::vector<DeclarationId> observers_of_spelling(const Index& index, const Marker& marks);
 
+// The default arguments, such as `__builtin_LINE()`, that give the caller's place to the `current` of a library's class
+// for source locations, unless live text may call that. In order, each by its first token.
+[[nodiscard]] std::vector<Position> unused_default_places(const Index& index, const Marker& marks);
+
 }  // namespace fatwood::slicer

@@ -5,6 +5,7 @@
 #include "engine/steps/diagnostics.h"
 #include "engine/steps/text_keys.h"
 #include "engine/unit/indentation.h"
+#include "engine/unit/mistakes.h"
 
 namespace fatwood {
 namespace {
@@ -97,17 +98,33 @@ TEST(Diagnostics, WarningsCausedBySlicingGoWithTheirContext) {
   EXPECT_EQ(without_slicing_warnings(ours + users + nvccs, in_library), users);
 }
 
-TEST(Diagnostics, AnErrorIsTheUsersOnlyIfNoCutCanExplainIt) {
-  const auto is_users = [](std::string_view output) {
-    return is_users_error(output, in_library, [](std::string_view name) { return name == "cut"; });
-  };
-  EXPECT_TRUE(is_users("/src/k.cu(3): error: identifier \"typo\" is undefined\n  typo;\n\n1 error detected\n"));
-  EXPECT_TRUE(is_users("/src/k.cu(3): error: class \"at::Tensor\" has no member \"typo\"\n"));
-  EXPECT_TRUE(is_users("/src/k.cu(3): error: expected a \";\"\n"));
-  EXPECT_FALSE(is_users("/src/k.cu(3): error: identifier \"cut\" is undefined\n"));
-  EXPECT_FALSE(is_users("/src/k.cu(3): error: no operator \"+\" matches these operands\n"));
-  EXPECT_FALSE(is_users("/src/k.cu(3): error: expected a \";\"\n/lib/x.h(1): error: expected a \";\"\n"));
-  EXPECT_FALSE(is_users("Segmentation fault\n"));
+TEST(Mistakes, OnlyWhatStandsInTheUsersTextOrItsInstantiationsCounts) {
+  const auto counts = [](const std::string& output) { return read_complaint(output, in_library).has_value(); };
+  const std::string in_template = "/lib/x.h:3:5: error: static assertion failed\n";
+  EXPECT_TRUE(counts("/src/k.cu(3): error: expected a \";\"\n"));
+  EXPECT_TRUE(counts("/src/a.cpp:9:2:   required from here\n" + in_template));
+  EXPECT_TRUE(counts("/lib/x.h(3): error: no\n    detected during instantiation of \"f\" at line 9 of /src/k.cu\n"));
+  EXPECT_FALSE(counts("/lib/y.h:9:2:   required from here\n" + in_template));
+  EXPECT_FALSE(counts("/src/a.cpp:9:2:   required from here\n/lib/x.h:3:5: error: 'g' was not declared\n"));
+  EXPECT_FALSE(counts("/src/a.cpp:1:1: error: 'f' defined but not used [-Werror=unused-function]\n"));
+  EXPECT_FALSE(counts("/src/a.cpp:1:1: error: 'f' is used but never defined\n"));
+  EXPECT_FALSE(counts("cc1plus: error: out of memory\n"));
+  EXPECT_FALSE(counts("Segmentation fault\n"));
+}
+
+TEST(Mistakes, NameWhatTheyTurnOn) {
+  using Names = std::set<std::string>;
+  const auto read = [](std::string_view output) { return read_complaint(output, in_library).value(); };
+  EXPECT_EQ(read("/src/k.cu(3): error: identifier \"j\" is undefined\n  x[j];\n").unknown, Names{"j"});
+  EXPECT_EQ(read("/src/k.cu(3): error: class \"at::Tensor\" has no member \"sise\"\n").unknown, Names{"sise"});
+  EXPECT_EQ(
+      read("/src/a.cpp:3:1: error: \u2018T\u2019 has no member named \u2018a\u2019; did you mean \u2018b\u2019?\n")
+          .unknown,
+      Names{"a"});
+  EXPECT_EQ(read("/src/a.cpp:3:1: error: no member named 'a' in 'n::T'\n").unknown, Names{"a"});
+  EXPECT_TRUE(read("/src/k.cu(3): error: no operator \"<<\" matches\n").unmatched.contains("operator<<"));
+  EXPECT_TRUE(read("/src/a.cpp:3:1: error: no match for 'operator+' (of 'A')\n").unmatched.contains("operator+"));
+  EXPECT_TRUE(read("/src/a.cpp:3:1: error: invalid use of incomplete type 'A'\n").incomplete.contains("A"));
 }
 
 }  // namespace

@@ -1,0 +1,206 @@
+#include "engine/unit/late_names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/cpp_text.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "engine/unit/compile_sliced.h"
+#include "engine/unit/plain_binding.h"
+#include "engine/unit/restored_view.h"
+#include "engine/unit/spellings.h"
+#include "object/patch.h"
+#include "plan/module_name.h"
+
+namespace fatwood {
+namespace {
+
+// No name that is to take its place may be longer.
+constexpr std::string_view nameless_module =
+    "fatwood_module_whose_name_is_written_into_the_object_after_the_compile_and_is_no_longer_than_this_one_is_here";
+
+// What PYBIND11_MODULE puts before the name.
+constexpr auto name_prefixes = std::to_array<std::string_view>(
+    {"PyInit_", "pybind11_init_", "pybind11_exec_", "pybind11_module_def_", "pybind11_module_slots_"});
+
+std::string mangled(std::string_view name) { return fmt::format("{}{}", name.size(), name); }
+
+// Of preprocessed text, passing by its line markers.
+std::string_view take_code_token(std::string_view& text) {
+  for (;;) {
+    const std::string_view token = take_token(text);
+    if (token != "#" || !text.starts_with(' ')) return token;
+    take_line(text);
+  }
+}
+
+bool starts_with_tokens(std::string_view text, std::string_view tokens) {
+  for (std::string_view token = take_token(tokens); !token.empty(); token = take_token(tokens)) {
+    if (take_code_token(text) != token) return false;
+  }
+  return true;
+}
+
+// The text of a view with the name replaced wherever PYBIND11_MODULE has put it; nothing if that is nowhere. Its string
+// must be the one before the module's missing docstring, of which only the address is used.
+std::optional<std::string> without_module_name(std::string_view text, std::string_view name) {
+  if (find_text(text, fmt::format("PyInit_{}(", name)) == std::string_view::npos) return std::nullopt;
+  std::size_t begin = std::string_view::npos;
+  for (const std::string_view prefix : name_prefixes) {
+    begin = std::min(begin, find_text(text, std::string(prefix).append(name)));
+  }
+  begin = text.rfind('\n', begin) + 1;
+  std::string result(text.substr(0, begin));
+  const std::string quoted = fmt::format("\"{}\"", name);
+  int strings = 0;
+  std::string_view last;
+  for (std::string_view rest = text.substr(begin); !rest.empty();) {
+    const std::string_view before = rest;
+    const std::string_view token = take_code_token(rest);
+    result += before.substr(0, before.size() - rest.size());
+    const auto is_named = [&](std::string_view prefix) {
+      return token.starts_with(prefix) && token.substr(prefix.size()) == name;
+    };
+    if (std::ranges::any_of(name_prefixes, is_named)) {
+      result.replace(result.size() - name.size(), name.size(), nameless_module);
+    } else if (token == quoted && (last == "," || last == "(") && starts_with_tokens(rest, ", nullptr")) {
+      ++strings;
+      result.replace(result.size() - name.size() - 1, name.size(), nameless_module);
+    }
+    last = token;
+  }
+  return strings == 1 ? std::optional(std::move(result)) : std::nullopt;
+}
+
+// Whether no macro has touched the declarations.
+bool is_as_written(const PlainBinding& binding, const Unit& unit) {
+  const std::string_view text = unit.views.at(0).text;
+  const std::size_t last_return = text.rfind(quote_file_name(unit.source.path.native()) + " 2\n");
+  if (last_return == std::string_view::npos) return false;
+  std::string_view rest = text.substr(last_return);
+  take_line(rest);
+  return starts_with_tokens(rest, binding.declarations) && std::ranges::none_of(binding.parameters, slicer::is_keyword);
+}
+
+class NamelessCompile {
+ public:
+  NamelessCompile(Session& session, const Unit& unit, std::string_view name, const Cancellation& cancellation)
+      : session_(session), unit_(unit), name_(name), cancellation_(cancellation) {}
+
+  std::optional<Compiled> run() {
+    const bool judges_layout = std::ranges::any_of(unit_.plan.steps, &Step::judges_layout);
+    if (unit_.text != nullptr && unit_.source.language == Language::cxx && !judges_layout) {
+      const std::optional<PlainBinding> binding = read_plain_binding(*unit_.text);
+      if (auto compiled = binding && is_as_written(*binding, unit_) ? compile_binding(*binding) : std::nullopt) {
+        return compiled;
+      }
+    }
+    return compile_module();
+  }
+
+ private:
+  // With the views of `named`.
+  [[nodiscard]] std::optional<Unit> without_name(const Unit& named) const {
+    Unit nameless{named.source, named.report, named.plan, {}, named.plan_inputs, named.text};
+    for (const Preprocessed& view : named.views) {
+      std::optional<std::string> text = without_module_name(view.text, name_);
+      if (!text) return std::nullopt;
+      nameless.views.push_back({.diagnostics = view.diagnostics, .text = std::move(*text)});
+    }
+    const auto rename = [&](Arguments& words) {
+      std::ranges::replace(words, module_name_flag(name_), module_name_flag(nameless_module));
+    };
+    for (View& view : nameless.plan.views) rename(view.restored_flags);
+    for (Step& step : nameless.plan.steps) rename(step.arguments);
+    return nameless;
+  }
+
+  // Whatever the compiler has to say, it must say of the real text.
+  std::optional<Compiled> compile_binding(const PlainBinding& binding) try {
+    Unit general{unit_.source, unit_.report, unit_.plan, {}, unit_.plan_inputs, &binding.nameless};
+    preprocess_views(session_, general, cancellation_);
+    const std::optional<Unit> nameless = general.views.at(0).ok() ? without_name(general) : std::nullopt;
+    if (!nameless) return std::nullopt;
+    general.views.clear();
+    SlicedCompile sliced = compile_sliced(session_, *nameless, cancellation_);
+    const auto is_free = [&](const auto& function) { return sliced.slice->leaves_free(function.second); };
+    if (!sliced.compiled.result.printed.empty() || !std::ranges::all_of(binding.functions, is_free))
+      return std::nullopt;
+    return with_names(std::move(sliced.compiled), binding);
+  } catch (const NotRestored&) {
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::build_failed) throw;
+    return std::nullopt;
+  }
+
+  std::optional<Compiled> compile_module() try {
+    const std::optional<Unit> nameless = without_name(unit_);
+    return nameless ? with_names(compile_sliced(session_, *nameless, cancellation_).compiled, {}) : std::nullopt;
+  } catch (const NotRestored&) {
+    return std::nullopt;
+  } catch (const DoubtfulSpelling& doubtful) {
+    if (!doubtful.turns_on(nameless_module)) throw;
+    return std::nullopt;
+  } catch (const Error& error) {
+    throw error.reworded(replace_all(error.what(), nameless_module, name_));
+  }
+
+  [[nodiscard]] std::string real_symbol(std::string_view symbol, const PlainBinding& binding) const {
+    std::string real(symbol);
+    if (!contains(symbol, "fatwood_")) return real;
+    for (const auto& [stand_in, name] : binding.functions) real = replace_all(real, mangled(stand_in), mangled(name));
+    for (const std::string_view prefix : name_prefixes) {
+      const std::string start(prefix);
+      real = replace_all(real, mangled(start + std::string(nameless_module)), mangled(start + name_));
+    }
+    return replace_all(real, nameless_module, name_);
+  }
+
+  // Nothing if the name has got into other strings, as through __func__ or the name of a lambda's type.
+  [[nodiscard]] std::optional<Compiled> with_names(Compiled compiled, const PlainBinding& binding) const {
+    const auto blob = session_.store.read_blob(compiled.result.outputs.at(0));
+    if (!blob) return std::nullopt;
+    std::string object(blob->text());
+    try {
+      object::overwrite_string(object, nameless_module, name_);
+      for (const auto& [array, text] : binding.strings) object::overwrite_variable(object, array, text + '\0');
+      object::rename_symbols(object, [&](std::string_view symbol) { return real_symbol(symbol, binding); });
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+    compiled.ran |= !session_.store.has_blob(digest_of(object));
+    const Digest nameless = std::exchange(compiled.result.outputs[0], session_.store.put_blob(object));
+    // Relocatable code is in the host's object.
+    if (const auto modules = read_device_modules(session_.store, nameless); !modules.empty()) {
+      write_device_modules(session_.store, compiled.result.outputs[0], modules);
+    }
+    compiled.result.printed = replace_all(compiled.result.printed, nameless_module, name_);
+    return compiled;
+  }
+
+  Session& session_;
+  const Unit& unit_;
+  std::string name_;
+  const Cancellation& cancellation_;
+};
+
+}  // namespace
+
+std::optional<Compiled> compile_without_names(Session& session, const Unit& unit, const Cancellation& cancellation) {
+  std::vector<std::string_view> names;
+  for (const std::string& flag : unit.source.flags) {
+    if (const auto name = module_name_in(flag)) names.push_back(*name);
+  }
+  if (names.size() != 1 || names[0].empty() || names[0].size() > nameless_module.size() ||
+      unit.source.language == Language::hip || !can_be_completed_late(session, unit)) {
+    return std::nullopt;
+  }
+  return NamelessCompile(session, unit, names[0], cancellation).run();
+}
+
+}  // namespace fatwood
