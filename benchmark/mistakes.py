@@ -24,7 +24,7 @@ torch::Tensor checked_gate(torch::Tensor x, torch::Tensor gate) {{
 MISTAKES = {
     "binding: a misspelt member": ("x.contiguous()", "x.contigous()"),
     "binding: an argument too few": (", 1.0);", ");"),
-    "binding: a missing semicolon": ('differ");', 'differ")'),
+    "binding: a missing semicolon": ("1.0);", "1.0)"),
     "kernel: j for i": ("x[i]", "x[j]"),
     "kernel: no such overload": ("expf(-float(gate[i]))", "max(gate, 0.0f)"),
     "kernel: a missing parenthesis": ("(gate[i])));", "(gate[i]));"),

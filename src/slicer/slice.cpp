@@ -73,8 +73,16 @@ struct Slice::State {
       view.cuts.clear();
       if (i > 0 || why_host_is_whole.empty()) view.cuts = cuts_for(view.index, view.marker, view.tagged, probed);
     });
+    // The host's object no longer tells which bodies are missed, and those may instantiate kernels.
+    if (!why_host_is_whole.empty() && !identities.empty() && !has_all_bodies) return keep_all_bodies();
     late_lines.clear();
     if (has_line_table) late_lines = add_line_table(views[0]->index, views[0]->cuts);
+  }
+
+  void keep_all_bodies() {
+    has_all_bodies = true;
+    for (const auto& view : views) view->marker.keep_all_bodies();
+    mark_and_cut();
   }
 
   void mark() {
@@ -139,6 +147,8 @@ struct Slice::State {
   std::vector<Identities> identities;  // empty until the views are marked as one
   bool kernels_read_alike = false;
   std::string why_host_is_whole;
+  std::set<std::string> misspellings;  // whose like are kept already
+  bool has_all_bodies = false;
   bool has_line_table = false;
   std::vector<std::uint32_t> late_lines;
 };
@@ -167,6 +177,12 @@ Slice::Slice(std::span<const std::string_view> views, const Options& options) : 
     if (!agreement.on_host_code || options.hip || options.keeps_users_code)
       state_->views[i]->marker.keep_users_host_code();
     state_->kernels_read_alike |= agreement.on_kernels;
+  }
+  // nvcc's front ends suggest nothing.
+  if (!options.cuda && !options.hip) state_->misspellings = likely_misspellings(state_->views.at(0)->index);
+  if (!state_->misspellings.empty()) {
+    state_->mark();
+    keep_suspects(*state_->views[0], {.unknown = state_->misspellings, .suggests = true});
   }
   state_->mark_and_cut();
 }
@@ -251,7 +267,8 @@ void Slice::widen(std::span<const std::string> bodies) {
   state_->mark_and_cut();
 }
 
-bool Slice::restore_suspects(std::size_t view, const Complaint& complaint) {
+bool Slice::restore_suspects(std::size_t view, Complaint complaint) {
+  for (const std::string& name : state_->misspellings) complaint.unknown.erase(name);
   const bool found = keep_suspects(*state_->views.at(view), complaint);
   if (found) state_->mark_and_cut();
   return found;
@@ -264,10 +281,7 @@ void Slice::keep_hosts_text(std::string reason) {
 
 const std::string& Slice::why_host_is_whole() const { return state_->why_host_is_whole; }
 
-void Slice::widen_fully() {
-  for (const auto& view : state_->views) view->marker.keep_all_bodies();
-  state_->mark_and_cut();
-}
+void Slice::widen_fully() { state_->keep_all_bodies(); }
 
 std::string Slice::explain(std::string_view name) const {
   // The host's view keeps the most, so a device's speaks only of names that the host's lacks.

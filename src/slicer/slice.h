@@ -105,7 +105,7 @@ class Slice {
   void widen_fully();
 
   // Puts back what a view's errors could be caused by, or would mention. Returns whether there is any such thing.
-  bool restore_suspects(std::size_t view, const Complaint& complaint);
+  bool restore_suspects(std::size_t view, Complaint complaint);
 
   // For CUDA: cuts nothing from the host's view, which is the only one that GCC spells types of. The slicer may choose
   // that by itself.

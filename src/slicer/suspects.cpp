@@ -1,6 +1,7 @@
 #include "slicer/suspects.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 
@@ -21,7 +22,8 @@ class Suspects {
     Lookup lookup(index_);
     for (const Declaration& declaration : index_.declarations) {
       if (!declaration.traits.user) continue;
-      for (ScopeId scope = declaration.context; scope != none && !is_open_[scope]; scope = index_.scopes[scope].parent) {
+      for (ScopeId scope = declaration.context; scope != none && !is_open_[scope];
+           scope = index_.scopes[scope].parent) {
         is_open_[scope] = true;
         if (index_.scopes[scope].is_class) continue;
         for (const ScopeId visible : lookup.visible_in(scope)) is_open_[visible] = true;
@@ -63,6 +65,31 @@ class Suspects {
 };
 
 }  // namespace
+
+std::set<std::string> likely_misspellings(const Index& index) {
+  constexpr std::size_t most = 4;
+  const Text& text = index.text;
+  PerWord<std::uint8_t> is_declared(text.words());
+  for (const Symbol& symbol : index.symbols) is_declared[symbol.name] = 1;
+  std::set<std::string> names;
+  for (const Declaration& function : index.declarations) {
+    if (!function.traits.user || !function.has_body()) continue;
+    for (Position at = function.text.begin; at < function.text.end && names.size() < most; ++at) {
+      const bool is_attribute =
+          text[at - 1] == Word::attribute || (text[at] == Word::open_square && text[at + 1] == text[at]);
+      if (is_attribute) at = text.step(at) - 1;
+      if (!is_identifier(text[at]) || std::exchange(is_declared[text[at]], 1) != 0) continue;
+      // A local's first mention declares it, after its type.
+      const Word before = text[at - 1];
+      const bool is_use = before == Word::dot || before == Word::arrow || before == Word::scope ||
+                          before == Word::open_paren || before == Word::assign || before == Word::other_operator ||
+                          (at > function.tail && (before == Word::semicolon || before == Word::open_brace)) ||
+                          text.spelling(at - 1) == "return";
+      if (is_use && !text.spelling(at).starts_with('_')) names.emplace(text.spelling(at));
+    }
+  }
+  return names;
+}
 
 bool keep_suspects(IndexedView& view, const Complaint& complaint) { return Suspects(view, complaint).keep(); }
 

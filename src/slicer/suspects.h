@@ -9,4 +9,8 @@ namespace fatwood::slicer {
 // whether there is one.
 bool keep_suspects(IndexedView& view, const Complaint& complaint);
 
+// Names that the user's text uses and nothing seems to declare. What a compiler will suggest for them is best kept from
+// the start.
+[[nodiscard]] std::set<std::string> likely_misspellings(const Index& index);
+
 }  // namespace fatwood::slicer

@@ -127,8 +127,10 @@ void SliceAttempt::check_symbols(const Step& step) {
   } catch (const Error& error) {
     throw Fallback(fmt::format("what {} made cannot be checked: {}", step.name, error.what()));
   }
-  if (std::ranges::binary_search(undefined, missing_kernel))
+  if (std::ranges::binary_search(undefined, missing_kernel)) {
+    if (!has_all_bodies_ && !slice_.why_host_is_whole().empty()) throw BodyRefused();
     throw Fallback("its host code has a kernel that the device lacks");
+  }
   if (step.role == Role::compile_host && contains(code, ".gnu.lto_.symtab")) {
     throw Fallback("the compiler puts off its work until the link");
   }

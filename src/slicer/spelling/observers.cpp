@@ -37,6 +37,11 @@ bool is_handed_away(const Index& index, Position at) {
          is_defined_elsewhere(index, text[before - 1]);
 }
 
+// As in `assert(0 && __PRETTY_FUNCTION__)`.
+bool is_only_true(const Text& text, Position at) {
+  return text[at - 1] == Word::logical_and && text[at - 2] == Word::literal && text[at + 1] == Word::close_paren;
+}
+
 // Without a template anywhere in it, a function's name is spelled in one way.
 bool may_spell_a_template(const Index& index, const Declaration& declaration) {
   for (ScopeId id = declaration.context; index.scopes[id].is_class; id = index.scopes[id].parent) {
@@ -109,7 +114,8 @@ std::vector<DeclarationId> observers_of_spelling(const Index& index, const Marke
     if (traits.is_kernel || (traits.on_device && !traits.on_host)) continue;
     const Range range = live_text(declaration, marks[id]);
     Position at = range.begin;
-    while (at < range.end && (index.text[at] != pretty || is_handed_away(index, at))) ++at;
+    while (at < range.end && (index.text[at] != pretty || is_handed_away(index, at) || is_only_true(index.text, at)))
+      ++at;
     if (at >= range.end || !may_spell_a_template(index, declaration)) continue;
     if (traits.user || !traits.templated || !declaration.has_body() || index.text[declaration.tail] == Word::try_) {
       throw CannotSlice("__PRETTY_FUNCTION__ may spell a type as unused code first did");
