@@ -73,6 +73,9 @@ struct UnitPlan {
   std::vector<std::string> objects;
   Environment environment;  // of the views and the steps
 
+  // Folders of the user's that are sliced as libraries are, spelled as in line markers.
+  std::vector<std::string> large_libraries;
+
   Reason why_plain;                   // why there is no fast path; empty if there is one
   bool writes_beside_object = false;  // whether the plain command makes files that the user wants, as coverage does
 

@@ -8,6 +8,7 @@
 #include "deps/input_list.h"
 #include "deps/trace.h"
 #include "engine/unit/compile_plain.h"
+#include "engine/unit/large_libraries.h"
 #include "engine/unit/late_names.h"
 #include "engine/unit/spellings.h"
 #include "flags/summary.h"
@@ -73,11 +74,12 @@ Reason find_why_plain(const Session& session, Unit& unit) {
 Compiled compile_views(Session& session, Unit& unit, FastPath fast_path, const Cancellation& cancellation) {
   Reason reason = find_why_plain(session, unit);
   std::optional<DoubtfulSpelling> spelling;
+  const auto compile = [&](const Cancellation& own) {
+    std::optional<Compiled> compiled = compile_without_names(session, unit, own);
+    return compiled ? std::move(*compiled) : fast_path(session, unit, own).compiled;
+  };
   try {
-    if (reason.empty()) {
-      std::optional<Compiled> compiled = compile_without_names(session, unit, cancellation);
-      return compiled ? std::move(*compiled) : fast_path(session, unit, cancellation).compiled;
-    }
+    if (reason.empty()) return with_large_libraries(session, unit, compile, cancellation);
   } catch (const DoubtfulSpelling& doubtful) {
     reason = spelling.emplace(doubtful).what();
   } catch (const Fallback& fallback) {

@@ -87,6 +87,7 @@ std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& p
       spellings.push_back(folder);
     }
   }
+  append(spellings, plan.large_libraries);
   return spellings;
 }
 

@@ -20,7 +20,8 @@ inline constexpr Cost preprocessing_cost{.urgency = 1e6, .memory = std::uint64_t
 // Preprocesses the unit's views again, as after a change to its text.
 void preprocess_views(Session& session, Unit& unit, const Cancellation& cancellation);
 
-// The request's library roots, also as the unit's flags spell them, which is how they appear in line markers.
+// The library roots of the request and the plan, also as the unit's flags spell them, which is how they appear in line
+// markers.
 [[nodiscard]] std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& plan);
 
 [[nodiscard]] bool is_under_any(std::string_view file, const std::vector<std::string>& roots);

@@ -44,7 +44,7 @@ std::size_t Kernels::weight(std::size_t definition, std::string_view symbol) {
   // What a kernel uses of libraries is not counted. A long name tells of their templates.
   constexpr std::size_t empty_body = 2;
   constexpr std::size_t in_a_library = 1000;
-  constexpr std::size_t per_letter = 2;
+  constexpr std::size_t per_letter = 4;
   constexpr std::size_t usual_name = 150;
   constexpr std::size_t most = 6000;
   const DeclarationId id = state_->definitions.at(definition);

@@ -1,0 +1,149 @@
+#include "engine/unit/large_libraries.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/cpp_text.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "engine/steps/diagnostics.h"
+#include "engine/steps/steps.h"
+#include "engine/steps/text_keys.h"
+#include "engine/unit/views.h"
+#include "flags/parser.h"
+#include "toolchain/nvcc/shard_steps.h"
+
+namespace fatwood {
+namespace {
+
+// Of preprocessed text. Less is read in a fraction of a second, and a project's own headers rarely have more.
+constexpr std::size_t large_library = std::size_t{512} * 1024;
+
+struct LargeLibraries {
+  std::vector<std::string> roots;
+  std::string_view opening;  // the host's view, as far as their last line
+};
+
+// The first folder below the one through which a header was found, as "cutlass/include/cute". Empty if there is none.
+std::string library_of(const std::string& file, const std::vector<std::string>& folders) {
+  std::size_t start = 0;
+  for (const std::string& folder : folders) {
+    if (is_under_any(file, {folder})) start = std::max(start, file.find_first_not_of('/', folder.size()));
+  }
+  const std::size_t end = file.find('/', start);
+  return start == 0 || end == std::string::npos ? "" : file.substr(0, end);
+}
+
+LargeLibraries find_large_libraries(const Unit& unit, const std::vector<std::string>& known) {
+  std::vector<std::string> folders = values_of(unit.plan.views.at(0).flags, {"-I", "-iquote"});
+  folders.push_back(unit.source.path.parent_path());
+  struct Extent {
+    std::size_t bytes = 0;
+    std::size_t end = 0;
+  };
+  std::map<std::string, Extent> extents;
+  const std::string_view text = unit.views.at(0).text;
+  for (std::size_t marker = find_text(text, "\n# "), next = 0; marker != std::string_view::npos; marker = next) {
+    next = find_text(text, "\n# ", marker + 1);
+    const std::string_view line = text.substr(marker + 1, text.find('\n', marker + 1) - marker - 1);
+    const std::size_t open = line.find('"');
+    const std::size_t close = line.rfind('"');
+    if (open == close || contains(line.substr(close), " 3")) continue;
+    const std::string file = unquote_file_name(line.substr(open, close + 1 - open));
+    const std::string library = is_under_any(file, known) ? "" : library_of(file, folders);
+    if (library.empty()) continue;
+    Extent& extent = extents[library];
+    extent.end = std::min(next, text.size());
+    extent.bytes += extent.end - marker;
+  }
+  LargeLibraries found;
+  for (const auto& [library, extent] : extents) {
+    if (extent.bytes < large_library || is_under_any(unit.source.path.native(), {library})) continue;
+    found.roots.push_back(library);
+    if (extent.end >= found.opening.size()) found.opening = text.substr(0, extent.end + 1);
+  }
+  return found;
+}
+
+struct LibraryRefused : std::exception {};
+
+class LibraryCheck {
+ public:
+  LibraryCheck(Session& session, const Unit& unit, std::string_view opening, std::vector<std::string> known)
+      : session_(session), unit_(unit), opening_(opening), known_(std::move(known)) {
+    step_.name = "check headers";
+  }
+
+  // One serves all sources that open alike, and all edits to the rest.
+  ActionResult run(const Cancellation& cancellation) {
+    Action action(step_.tool, step_.portable_arguments, tool_variables(session_.request.environment), {"check"});
+    action.add_input("opening", digest_of_code(opening_, Positions::dropped));
+    const Digest exact = digest_of(opening_);
+    const auto accept = [&](const ActionResult& stored) { return stored.printed.empty() || stored.exact == exact; };
+    const auto check = [&] {
+      ActionResult result = read_all(cancellation);
+      result.exact = exact;
+      return result;
+    };
+    Query query(action);
+    return session_.find_or_run(query, "checking the same headers", check, cancellation, accept).result;
+  }
+
+ private:
+  [[nodiscard]] std::string sliced_opening(const Cancellation& cancellation) const try {
+    const Executor::Slot slot = session_.executor.admit({.memory = 10 * opening_.size()}, cancellation);
+    slicer::Slice slice({&opening_, 1}, {.library_roots = known_, .cuda = true});
+    return slice.text(0);
+  } catch (const slicer::CannotSlice&) {
+    throw LibraryRefused();
+  }
+
+  ActionResult read_all(const Cancellation& cancellation) {
+    Workspace workspace(session_.scratch());
+    for (const auto& [name, text] : unit_.plan.given_files) workspace.give(name, text);
+    workspace.give(step_.inputs.back(), sliced_opening(cancellation));
+    const IsLibrary is_library = [&](std::string_view file) { return is_library_file(file, unit_, known_); };
+    const StepHooks hooks{.filter =
+                              [&](const Step&, std::string_view output) {
+                                return without_disuse(without_slicing_warnings(output, is_library),
+                                                      [](const Disuse&) { return true; });
+                              },
+                          .inspect = [](const Step&) {},
+                          .fail = [](const Step&, const std::string&) { throw LibraryRefused(); }};
+    return sum_of(run_steps({session_, unit_, workspace, hooks}, {step_}, cancellation)).result;
+  }
+
+  Session& session_;
+  const Unit& unit_;
+  std::string_view opening_;
+  std::vector<std::string> known_;
+  Step step_ = steps_of(unit_.plan, {Role::separate_host}).at(0);
+};
+
+}  // namespace
+
+Compiled with_large_libraries(Session& session, Unit& unit, const std::function<Compiled(const Cancellation&)>& compile,
+                              const Cancellation& cancellation) {
+  if (unit.source.language != Language::cuda || unit.plan.warnings_may_be_errors) return compile(cancellation);
+  const std::vector<std::string> known = spelled_roots(session.request, unit.plan);
+  const LargeLibraries found = find_large_libraries(unit, known);
+  if (found.roots.empty()) return compile(cancellation);
+  unit.plan.large_libraries = found.roots;
+  Compiled compiled;
+  ActionResult check;
+  const std::array<Task, 2> tasks = {
+      Task{[&](const Cancellation& own) { compiled = compile(own); }},
+      Task{[&](const Cancellation& own) { check = LibraryCheck(session, unit, found.opening, known).run(own); }}};
+  try {
+    TaskPool(tasks.size()).run(tasks, cancellation);
+  } catch (const LibraryRefused&) {
+    unit.plan.large_libraries.clear();
+    return compile(cancellation);
+  }
+  compiled.result.printed.insert(0, without_repeats(check.printed, compiled.result.printed));
+  compiled.result.inputs.add(check.inputs);
+  return compiled;
+}
+
+}  // namespace fatwood
