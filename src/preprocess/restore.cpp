@@ -137,8 +137,9 @@ class Restoration::Writer {
         out_.append(directive.last_line - directive.line, '\n');
       }
     }
-    // The last line may lack its end, or have a backslash there.
-    out_.append(file.text, copied).append("\n\n");
+    out_.append(file.text, copied);
+    // A header's last line may lack its end, or have a backslash there.
+    if (visit != 0) out_ += "\n\n";
     if (child < end) throw refusal();
   }
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "engine/steps/messages.h"
+#include "engine/report/messages.h"
 
 namespace fatwood {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "engine/steps/messages.h"
+#include "engine/report/messages.h"
 
 namespace fatwood {
 namespace {

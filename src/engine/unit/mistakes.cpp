@@ -5,7 +5,7 @@
 
 #include "base/cpp_text.h"
 #include "base/text.h"
-#include "engine/steps/messages.h"
+#include "engine/report/messages.h"
 
 namespace fatwood {
 namespace {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "base/lacks.h"
 #include "engine/project.h"
 
@@ -51,6 +53,67 @@ TEST_F(Cuda, AnEditToAKernelsBodyRunsNoStepOfTheHost) {
   add_source("moved/k.cu", source_with("*x = 654321;"), flags);
   EXPECT_EQ(answer(), 9);
   EXPECT_THAT(steps_run(), IsEmpty());
+}
+
+TEST_F(Cuda, ANewLineAboveAKernelRunsNoStepOfTheHostAndMovesItsMessages) {
+  write("lib/place.h",
+        "struct Place { static Place current(int n = __builtin_LINE()) { return {n}; } int current_line; };\n"
+        "struct Cursor { Cursor(int current) : current(current) {} int current; };\n");
+  const std::string source =
+      "#include <place.h>\n#include <cstdio>\n__global__ void k(int x) { printf(\"%d\", x); }\n"
+      "int main() { printf(\"%s:%d\", \"line\", __LINE__); return Place{Cursor(9).current}.current_line; }\n";
+  const auto printed = [&] { return run_process({{result.artifact}, {}, request.environment}).standard_output; };
+  add_source("k.cu", source, {"-arch=sm_80", "-O2"});
+  EXPECT_EQ(answer(), 9);
+  EXPECT_EQ(mode(), "sliced") << result.units[0].reason;
+  EXPECT_EQ(printed(), "line:4");
+
+  write("k.cu", std::string(100, '\n') + source);
+  EXPECT_EQ(answer(), 9);
+  EXPECT_THAT(steps_run(), IsEmpty());
+  EXPECT_EQ(printed(), "line:104");
+
+  for (const int lines : {0, 5}) {
+    write("k.cu",
+          std::string(lines, '\n') + "#include <place.h>\nint main() { return Place::current().current_line; }");
+    EXPECT_EQ(answer(), lines + 2);
+  }
+}
+
+TEST_F(Cuda, ALargeLibraryByDashIIsSlicedAndStillChecked) {
+  std::string library;
+  for (int number = 0; number < 6000; ++number) {
+    library += fmt::format(
+        "inline int function_that_nothing_needs_{0}(int argument) {{ return argument * {0} + argument; }}\n", number);
+  }
+  write("vendor/big/all.h", library);
+  const auto source = [](int value) {
+    return fmt::format("#include <big/all.h>\nint main() {{ return function_that_nothing_needs_2({}); }}\n", value);
+  };
+  add_source("k.cu", source(1), {"-arch=sm_80", "-Ivendor"});
+  EXPECT_EQ(answer(), 3);
+  EXPECT_THAT(steps_run(), testing::Contains("check headers"));
+  EXPECT_LT(result.units[0].kept_tokens, 80'000);
+
+  write("k.cu", source(2));
+  EXPECT_EQ(answer(), 6);
+  EXPECT_THAT(steps_run(), ElementsAre("compile", "cudafe++"));
+
+  write("vendor/big/all.h", library + "inline int being_written() { return misspelt; }\n");
+  EXPECT_TRUE(fails_with("all.h(6001): error: identifier \"misspelt\" is undefined"));
+}
+
+TEST_F(Cuda, KernelsThatALibraryLaunchesAreThereWhereTheHostsTextIsWhole) {
+  write("lib/launch.h",
+        "template <class T> __global__ void kernel(T) {}\nstruct Size { int n; };\n"
+        "template <class T> struct Launcher { void operator()(const Size& s) { kernel<<<s.n, 1>>>(T()); } };");
+  add_source("k.cu",
+             "#include <launch.h>\ntemplate <class T> int length() { return sizeof __PRETTY_FUNCTION__; }\n"
+             "int main(int count, char**) { if (count > 1) Launcher<int>()({1}); return length<int>() > 0; }\n",
+             flags);
+  EXPECT_EQ(answer(), 1);
+  EXPECT_THAT(result.units[0].reason, HasSubstr("its host code is whole"));
+  EXPECT_EQ(mode(), "widened");
 }
 
 TEST_F(Cuda, OneMoreArchitectureRunsOnlyItsOwnPasses) {

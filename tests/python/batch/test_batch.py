@@ -30,17 +30,22 @@ def test_each_request_gets_its_own_result_or_error_in_order(rig, reports):
         {"name": "odd", "cpp_sources": "", "colour": "red"},
         "no dict",
         rig.inline(3, name="third", extra_cflags=["'"]),
+        rig.inline(4, name="unlinked", extra_ldflags=["-labsent"]),
         rig.request(),
     ]
     client = rig.client()
     results = client.call(answers, requests, {"progress": True})
     assert [type(result) for result in results] == [
-        int, RuntimeError, FileNotFoundError, TypeError, TypeError, ValueError, int
+        int, RuntimeError, FileNotFoundError, TypeError, TypeError, ValueError, RuntimeError, int
     ]  # fmt: skip
     assert (results[0], results[-1]) == (2, 1)
     assert "Error building extension 'mistaken'" in str(results[1]) and "misspelt" in str(results[1])
     assert "colour" in str(results[3])
-    assert "7/7, 5 failed" in client.notices()[-1]
+    assert [result.kind for result in results[1:-1]] == ["compile", "other", "other", "other", "other", "link"]
+    assert results[1].file.endswith("main.cpp") and results[1].line > 0 and "misspelt" in results[1].message
+    assert results[1].errors == [{"file": results[1].file, "line": results[1].line, "message": results[1].message}]
+    assert (results[-2].file, results[-2].line, "absent" in results[-2].message) == (None, None, True)
+    assert "8/8, 6 failed" in client.notices()[-1]
     assert len(reports()) == len(requests)
     [line] = [line for line in reports() if line["name"] == "second"]
     assert line["units"][-1]["mode"] == "sliced"
@@ -64,7 +69,7 @@ def test_a_request_that_hangs_times_out_and_makes_no_other_late(make_rig):
     # It has the only seat, so the other waits for the whole of its time.
     requests = [rig.inline(1, **HANG), rig.inline(2, name="other")]
     late, other = rig.client(MAX_JOBS=1).call(answers, requests, {"timeout": 5})
-    assert (type(late), other) == (TimeoutError, 2)
+    assert (type(late), late.kind, other) == (TimeoutError, "timeout", 2)
     assert not is_running(int((rig.control / "held").read_text()))
 
 

@@ -1,4 +1,4 @@
-#include "engine/steps/messages.h"
+#include "engine/report/messages.h"
 
 #include <algorithm>
 #include <array>

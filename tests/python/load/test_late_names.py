@@ -1,0 +1,60 @@
+"""Modules whose names are written into an object that was compiled without them."""
+
+import pytest
+import torch
+from support import run, write
+
+import fatwood
+
+pytestmark = pytest.mark.every_torch
+
+
+def compiled(reports):
+    return [
+        step["name"] for step in reports()[-1]["units"][0]["steps"] if step["name"] == "compile" and not step["cached"]
+    ]
+
+
+def test_bindings_with_one_signature_share_their_compile(name, reports):
+    definitions = write(
+        "definitions.cpp",
+        """#include <stdexcept>
+        long twice(long x, bool) { return 2 * x; }
+        long a_much_longer_name_than_that(long x, bool fails) { return fails ? throw std::out_of_range("far") : -x; }""",
+    )
+    assert run("c++", "-fPIC", "-c", definitions, "-o", "definitions.o").returncode == 0
+    linking = {"extra_ldflags": [definitions.replace(".cpp", ".o")]}
+    first = fatwood.load_inline(name, "long twice(long x, bool unused);", functions="twice", **linking)
+    longer = "a_much_longer_name_than_that"
+    second = fatwood.load_inline(
+        f"{name}_b", f"long {longer}(long, bool fails);", functions={longer: "Help."}, **linking
+    )
+    assert not compiled(reports)
+    assert (first.twice(4, False), getattr(second, longer)(4, False)) == (8, -4)
+    assert (first.__name__, second.__name__, first.twice.__module__) == (name, f"{name}_b", name)
+    assert first.twice.__doc__.endswith("-> int\n\ntwice\n")
+    assert getattr(second, longer).__doc__.startswith(f"{longer}(arg0: ")
+    assert getattr(second, longer).__doc__.endswith("\n\nHelp.\n")
+    with pytest.raises(RuntimeError, match="far"):
+        getattr(second, longer)(4, True)
+    with pytest.raises(TypeError, match=r"twice\(\): incompatible function arguments"):
+        first.twice(torch.ones(2), None)
+
+    # The C library has one too, so this is an overload.
+    with pytest.raises(RuntimeError, match="unresolved overloaded function"):
+        fatwood.load_inline(f"{name}_c", "long gamma(long, bool);", functions="gamma")
+
+
+@pytest.mark.parametrize(
+    ("own_name", "is_shared"), [('"-"', True), pytest.param("__func__", False, marks=pytest.mark.thorough)]
+)
+def test_an_edit_in_a_running_process_leaves_the_bindings_object(name, reports, own_name, is_shared):
+    binding = f"""#include <pybind11/pybind11.h>
+        int value();
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {{ m.def("value", [] {{ return value(); }}); m.attr("own") = {own_name}; }}"""
+    for version, suffix in enumerate(["", "_v1"]):
+        sources = [write("binding.cpp", binding), write("value.cpp", f"int value() {{ return {version}; }}")]
+        module = fatwood.load(name, sources)
+        assert (module.value(), module.__name__) == (version, name + suffix)
+        assert module.own == ("-" if is_shared else f"pybind11_init_{name}{suffix}")
+    assert bool(compiled(reports)) != is_shared
