@@ -31,7 +31,7 @@ Digest digest_without_places(object::PtxCutter& cutter, std::string_view symbol)
   for (const object::PtxPart& part : cutter.cut(symbol)) {
     if (part.kind == object::PtxPart::Kind::file || part.kind == object::PtxPart::Kind::inlined_name) continue;
     for (const std::string_view line : split(part.text, '\n')) {
-      if (!trim(line).starts_with(".loc")) hasher.add(line);
+      if (!trim(line).starts_with(".loc ")) hasher.add(line);
     }
   }
   return hasher.finish();

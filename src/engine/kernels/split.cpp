@@ -105,9 +105,7 @@ class SplitCompile {
     Embedding embedding;
     if (is_lazy_) {
       parts.push_back(compile_used(listing->architectures, cancellation));
-      const std::string recipe = steps_of(plan_, {Role::bundle_device}).at(0).outputs.at(0) + ".recipe";
-      workspace_.give(recipe, write_recipe(apart_, listing->architectures));
-      embedding = embed_recipe(plan_, recipe, whole_.session.request.lazy_compiler);
+      embedding = embed_recipe(plan_, whole_.session.request.lazy_compiler);
     } else {
       const auto assembled = assemble_all(apart_, whole_.hooks, listing->architectures, cancellation);
       if (!assembled) return {};
@@ -116,6 +114,11 @@ class SplitCompile {
     }
     workspace_.give(embedding.step.inputs.at(0), embedding.source);
     parts.push_back(sum_of(run_steps(apart_, {embedding.step}, cancellation)));
+    if (is_lazy_) {
+      const std::string& object = embedding.step.outputs.at(0);
+      workspace_.give(object, with_recipe(workspace_.content(object), write_recipe(apart_, listing->architectures)));
+      whole_.session.store.put_blob(workspace_.content(object));
+    }
     return sum_of(parts);
   }
 

@@ -7,6 +7,8 @@
 
 #include "base/cpp_text.h"
 #include "base/text.h"
+#include "object/elf.h"
+#include "object/patch.h"
 #include "object/symbols.h"
 #include "runtime/sources.h"
 
@@ -17,11 +19,14 @@ const Step& step_of(const UnitPlan& plan, Role role) { return *std::ranges::find
 
 std::string registrar_of(const UnitPlan& plan) { return "fatwood_register" + module_id_of(plan); }
 
-std::string included(std::string_view label, std::string_view section, std::string_view file) {
-  return fmt::format(R"(__asm__(".pushsection {1}\n.balign 8\n{0}: .incbin \"{2}\"\n{0}_end: .balign 8\n.popsection");
-extern "C" __attribute__((visibility("hidden"))) const char {0}[], {0}_end[];
+constexpr std::string_view recipe_section = ".fatwood_recipe";
+
+// `content` is a line for the assembler.
+std::string labelled(std::string_view label, std::string_view section, std::string_view content) {
+  return fmt::format(R"(__asm__(".pushsection {1}, \"a\"\n.balign 8\n{0}: {2}\n.balign 8\n.popsection");
+extern "C" __attribute__((visibility("hidden"))) const char {0}[];
 )",
-                     label, section, file);
+                     label, section, content);
 }
 
 Embedding embedding(const UnitPlan& plan, std::vector<std::string> files, std::string source) {
@@ -100,7 +105,7 @@ Embedding embed_shards(const UnitPlan& plan, std::span<const Shard> shards) {
   for (std::size_t number = 0; number < shards.size(); ++number) {
     const std::string label = fmt::format("fatwood_shard_{}", number);
     files.push_back(shards[number].fatbin);
-    data += included(label, R"(.nv_fatbin, \"a\")", files.back());
+    data += labelled(label, ".nv_fatbin", fmt::format(R"(.incbin \"{}\")", files.back()));
     fatbins += fmt::format("    {{{}}},\n", label);
     for (const std::string& kernel : shards[number].kernels) homes[kernel] = number;
   }
@@ -119,21 +124,35 @@ extern "C" __attribute__((visibility("hidden"))) void {}(void (*all)(void**), co
                                runtime::shards_source(), data, fatbins, kernels, registrar_of(plan)));
 }
 
-Embedding embed_recipe(const UnitPlan& plan, const std::string& recipe, const fs::path& program) {
+Embedding embed_recipe(const UnitPlan& plan, const fs::path& program) {
   const Arguments& flags = plan.views.at(0).flags;
   const auto release =
       std::ranges::find_if(flags, [](auto& flag) { return flag.starts_with("-D__CUDACC_VER_MAJOR__="); });
-  return embedding(plan, {recipe},
+  return embedding(plan, {},
                    fmt::format(R"(#define FATWOOD_CUDA_MAJOR {}
 {}{}
 extern "C" __attribute__((visibility("hidden"))) void {}(void (*all)(void**), const void* host, const char* name) {{
-  static auto& file = *new fatwood::runtime::LazyFile({}, fatwood_recipe, fatwood_recipe_end);
+  std::uint64_t size;
+  std::memcpy(&size, fatwood_recipe, 8);
+  static auto& file = *new fatwood::runtime::LazyFile({}, fatwood_recipe + 8, fatwood_recipe + 8 + size);
   fatwood::runtime::register_lazily(file, all, host, name);
 }}
 )",
                                release == flags.end() ? 0 : number_after(*release, "=").value_or(0),
-                               runtime::lazy_source(), included("fatwood_recipe", ".rodata", recipe),
+                               runtime::lazy_source(), labelled("fatwood_recipe", recipe_section, ".quad 0"),
                                registrar_of(plan), quote_file_name(program.native())));
+}
+
+std::string with_recipe(std::string_view embedding, std::string_view recipe) {
+  constexpr std::size_t word = 8;
+  const object::Elf elf = object::read_elf(embedding);
+  const auto section = std::ranges::find(elf.sections, recipe_section, &object::Elf::Section::name);
+  if (section == elf.sections.end()) throw Error(ErrorKind::damaged, "the object has no place for its recipe");
+  std::string content(word, '\0');
+  object::put_number(content, 0, recipe.size(), word);
+  std::string completed(embedding);
+  object::replace_section(completed, section - elf.sections.begin(), content.append(recipe), word);
+  return completed;
 }
 
 Arguments link_flags_for_recipe(std::string_view object) {

@@ -37,7 +37,9 @@ struct Embedding {
 // An object with the fat binaries, which registers each kernel with its own.
 [[nodiscard]] Embedding embed_shards(const UnitPlan& plan, std::span<const Shard> shards);
 // One with a recipe instead, which it gives to the program when a kernel is first needed.
-[[nodiscard]] Embedding embed_recipe(const UnitPlan& plan, const std::string& recipe, const fs::path& program);
+// The recipe is put in afterwards, so that no edit has the object compiled again.
+[[nodiscard]] Embedding embed_recipe(const UnitPlan& plan, const fs::path& program);
+[[nodiscard]] std::string with_recipe(std::string_view embedding, std::string_view recipe);
 
 // What a link needs if it has this object.
 [[nodiscard]] Arguments link_flags_for_recipe(std::string_view object);
