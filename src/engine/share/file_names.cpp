@@ -9,8 +9,8 @@
 namespace fatwood {
 namespace {
 
-// The sections .rodata and, as some linkers keep them apart, .rodata.str and the like.
-std::vector<std::string_view> constants_of(std::string_view elf) {
+// By the start of their names, as some linkers keep .rodata.str and the like apart from .rodata.
+std::vector<std::string_view> sections_of(std::string_view elf, std::string_view name) {
   using object::number_at;
   if (!elf.starts_with("\177ELF\2\1")) return {};
   const auto from = [&](std::uint64_t offset) { return elf.substr(std::min<std::uint64_t>(offset, elf.size())); };
@@ -20,7 +20,7 @@ std::vector<std::string_view> constants_of(std::string_view elf) {
   try {
     const std::uint64_t names = number_at(header(number_at(elf, 62, 2)), 24, 8);
     for (std::uint64_t index = 0; index < number_at(elf, 60, 2); ++index) {
-      if (from(names + number_at(header(index), 0, 4)).starts_with(".rodata")) sections.push_back(bytes(header(index)));
+      if (from(names + number_at(header(index), 0, 4)).starts_with(name)) sections.push_back(bytes(header(index)));
     }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the loader needs no sections, so a product may have none
   }
@@ -34,6 +34,17 @@ std::string MovedFolder::replacement() const {
   std::string dots = ".";
   while (dots.size() < from.size()) dots += dots.back() == '.' ? '/' : '.';
   return dots;
+}
+
+std::string own_file_in_device_code(std::string_view product, const MovedFiles& files) {
+  for (const std::string_view name : {".nv_fatbin", ".hip_fatbin"}) {
+    for (const std::string_view code : sections_of(product, name)) {
+      for (const auto& [path, folder] : files) {
+        if (folder.own && find_text(code, path + '\0') != std::string_view::npos) return path;
+      }
+    }
+  }
+  return {};
 }
 
 std::vector<FileName> find_file_names(std::string_view product, const MovedFiles& files) {
@@ -50,7 +61,7 @@ std::vector<FileName> find_file_names(std::string_view product, const MovedFiles
       names.push_back({static_cast<std::size_t>(constants.data() - product.data()) + at, file->first, &file->second});
     }
   };
-  for (const std::string_view constants : constants_of(product)) {
+  for (const std::string_view constants : sections_of(product, ".rodata")) {
     for (const std::string_view folder : folders) search(constants, folder);
   }
   return names;

@@ -34,4 +34,7 @@ struct FileName {
 // Where the constants of an ELF library or program name those files.
 [[nodiscard]] std::vector<FileName> find_file_names(std::string_view product, const MovedFiles& files);
 
+// One of the user's that its device code names, which cannot be changed there; empty if there is none.
+[[nodiscard]] std::string own_file_in_device_code(std::string_view product, const MovedFiles& files);
+
 }  // namespace fatwood

@@ -228,6 +228,10 @@ ActionResult Relocation::finish(bool may_compile) {
       result_.printed = replace_all(result_.printed, path, folder.to + path.substr(folder.from.size()));
   }
   const auto blob = moved_.empty() ? std::nullopt : store_.read_blob(build_.product);
+  if (const std::string path = blob && may_compile ? own_file_in_device_code(blob->text(), moved_) : "";
+      !path.empty()) {
+    throw Mismatch(fmt::format("its device code names {}", path));
+  }
   const std::vector<FileName> names = blob ? find_file_names(blob->text(), moved_) : std::vector<FileName>();
   if (names.empty()) return result_;
 

@@ -1,11 +1,14 @@
 """CUDA without torch's headers. These compile, link and import, and need no GPU."""
 
 import os
+from pathlib import Path
 
 import pytest
 import torch
-from support import load_answer, run_python
+from support import load_answer, run_python, write
 from torch.utils import cpp_extension
+
+import fatwood
 
 KERNEL = "__global__ void kernel(int* out) { *out = 1; }\nlong from_cuda() { return %s; }"
 
@@ -81,3 +84,13 @@ def test_a_toolkit_with_only_versioned_libraries_links(name, nvcc, tmp_path, mon
         os.symlink(target, f"home/{part}")
     monkeypatch.setattr(cpp_extension, "CUDA_HOME", str(tmp_path / "home"))
     assert load_cuda(name, "cudaGetErrorName(cudaSuccess)[0]").answer() == ord("c")
+
+
+@pytest.mark.parametrize(("statement", "mode"), [("assert(out);", "sliced"), ("*out = 1;", "cached")])
+def test_a_moved_kernel_is_compiled_again_only_if_it_names_its_file(name, nvcc, modes, statement, mode):
+    write("before/k.cu", f"#include <cassert>\n__global__ void kernel(int* out) {{ {statement} }}")
+    run_python(f"import fatwood; fatwood.load({name!r}, 'before/k.cu', is_python_module=False)")
+    os.rename("before", "after")
+    library = Path(fatwood.load(name, "after/k.cu", is_python_module=False)).read_bytes()
+    assert modes() == [mode]
+    assert b"before/k.cu" not in library
