@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-CASES = ("new", "empty", "edit", "mistake", "cpp", "project", "pip")
+CASES = ("new", "empty", "edit", "notebook", "cpp", "project", "pip")
 SIDES = {"torch": "torch", "ccache": "with ccache", "pch": "with use_pch", "fatwood": "fatwood"}
 WIDTH, MARGIN, BARS_START, LONGEST_BAR, LINE = 720, 16, 120, 500, 17
 OURS, PEERS, INK = "#d9640f", "#a8b0b9", "#1f2328"

@@ -10,8 +10,7 @@ namespace fatwood::slicer {
 namespace {
 
 // None of these can be called in a constant expression, or takes anything but the number's value.
-constexpr std::string_view reporters =
-    "torchCheckFail c10_cuda_check_implementation __assert_fail printf fprintf snprintf";
+constexpr std::string_view reporters = "torchCheckFail c10_cuda_check_implementation __assert_fail printf fprintf";
 
 // Whether the number is a whole argument of a reporter, or the line of c10's SourceLocation. `opener` is the innermost
 // bracket around it, and `outer` the next.

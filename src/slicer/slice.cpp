@@ -35,6 +35,16 @@ std::size_t identity(const IndexedView& view, DeclarationId id) {
   return sum * mix + static_cast<std::size_t>(declaration.kind);
 }
 
+// Whether the variable that is named here has numbers at most for its bounds and its value.
+bool is_inert(const Text& text, Position name) {
+  Position at = name + 1;
+  while (text[at] == Word::literal || text[at] == Word::assign || text[at] == Word::open_square ||
+         text[at] == Word::close_square) {
+    ++at;
+  }
+  return text[at] == Word::semicolon || text[at] == Word::comma;
+}
+
 HostName cut_name_at(const KeptText& kept, std::string_view file, std::uint32_t line, std::string_view name) {
   const Text& text = kept.index.text;
   const Word word = text.words().find(name);
@@ -42,9 +52,10 @@ HostName cut_name_at(const KeptText& kept, std::string_view file, std::uint32_t 
     if (!declaration.traits.user || declaration.is_block() || kept.has(declaration.text.end - 1)) continue;
     for (Position at = declaration.text.begin; at < declaration.text.end; ++at) {
       if (text[at] != word || text.locate(at).line != line || text.locate(at).marker->file != file) continue;
-      const bool is_plain = text[at - 1] == Word::builtin_type || text[at - 1] == Word::star ||
-                            is_listed("size_t int32_t int64_t uint32_t uint64_t", text.spelling(at - 1)) ||
-                            (at == declaration.name_at && declaration.has_body());
+      const bool has_plain_type = text[at - 1] == Word::builtin_type || text[at - 1] == Word::star ||
+                                  is_listed("size_t int32_t int64_t uint32_t uint64_t", text.spelling(at - 1));
+      const bool is_plain =
+          (has_plain_type && is_inert(text, at)) || (at == declaration.name_at && declaration.has_body());
       return is_plain ? HostName::plain : HostName::other;
     }
   }

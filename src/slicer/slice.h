@@ -47,7 +47,7 @@ struct Statistics {
 
 enum class HostName : std::uint8_t {
   in_every_view,
-  plain,  // only in the host's, and a function or of a type that has no constructor
+  plain,  // only in the host's, and a function or a variable whose initialiser does nothing
   other,  // only in the host's
 };
 

@@ -1,7 +1,6 @@
 #include "engine/unit/large_libraries.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "base/cpp_text.h"
@@ -22,7 +21,7 @@ constexpr std::size_t large_library = std::size_t{512} * 1024;
 
 struct LargeLibraries {
   std::vector<std::string> roots;
-  std::string_view opening;  // the host's view, as far as their last line
+  std::string_view opening;  // the view, as far as their last line
 };
 
 // The first folder below the one through which a header was found, as "cutlass/include/cute". Empty if there is none.
@@ -35,7 +34,7 @@ std::string library_of(const std::string& file, const std::vector<std::string>& 
   return start == 0 || end == std::string::npos ? "" : file.substr(0, end);
 }
 
-LargeLibraries find_large_libraries(const Unit& unit, const std::vector<std::string>& known) {
+LargeLibraries find_large_libraries(const Unit& unit, std::size_t view, const std::vector<std::string>& known) {
   std::vector<std::string> folders = values_of(unit.plan.views.at(0).flags, {"-I", "-iquote"});
   folders.push_back(unit.source.path.parent_path());
   struct Extent {
@@ -43,7 +42,7 @@ LargeLibraries find_large_libraries(const Unit& unit, const std::vector<std::str
     std::size_t end = 0;
   };
   std::map<std::string, Extent> extents;
-  const std::string_view text = unit.views.at(0).text;
+  const std::string_view text = unit.views.at(view).text;
   for (std::size_t marker = find_text(text, "\n# "), next = 0; marker != std::string_view::npos; marker = next) {
     next = find_text(text, "\n# ", marker + 1);
     const std::string_view line = text.substr(marker + 1, text.find('\n', marker + 1) - marker - 1);
@@ -70,8 +69,8 @@ struct LibraryRefused : std::exception {};
 
 class LibraryCheck {
  public:
-  LibraryCheck(Session& session, const Unit& unit, std::string_view opening, std::vector<std::string> known)
-      : session_(session), unit_(unit), opening_(opening), known_(std::move(known)) {
+  LibraryCheck(Session& session, const Unit& unit, Step step, std::string_view opening, std::vector<std::string> known)
+      : session_(session), unit_(unit), opening_(opening), known_(std::move(known)), step_(std::move(step)) {
     step_.name = "check headers";
   }
 
@@ -118,7 +117,7 @@ class LibraryCheck {
   const Unit& unit_;
   std::string_view opening_;
   std::vector<std::string> known_;
-  Step step_ = steps_of(unit_.plan, {Role::separate_host}).at(0);
+  Step step_;
 };
 
 }  // namespace
@@ -127,22 +126,31 @@ Compiled with_large_libraries(Session& session, Unit& unit, const std::function<
                               const Cancellation& cancellation) {
   if (unit.source.language != Language::cuda || unit.plan.warnings_may_be_errors) return compile(cancellation);
   const std::vector<std::string> known = spelled_roots(session.request, unit.plan);
-  const LargeLibraries found = find_large_libraries(unit, known);
-  if (found.roots.empty()) return compile(cancellation);
-  unit.plan.large_libraries = found.roots;
+  const std::vector<Step> readers = steps_of(unit.plan, {Role::separate_host, Role::compile_device});
+  std::vector<ActionResult> checks(readers.size());
+  std::vector<std::string> roots;
   Compiled compiled;
-  ActionResult check;
-  const std::array<Task, 2> tasks = {
-      Task{[&](const Cancellation& own) { compiled = compile(own); }},
-      Task{[&](const Cancellation& own) { check = LibraryCheck(session, unit, found.opening, known).run(own); }}};
+  std::vector<Task> tasks = {{[&](const Cancellation& own) { compiled = compile(own); }}};
+  for (std::size_t index = 0; index < readers.size(); ++index) {
+    const auto view = std::ranges::find(unit.plan.views, readers[index].inputs.back(), &View::file);
+    const LargeLibraries found = find_large_libraries(unit, view - unit.plan.views.begin(), known);
+    if (index == 0) roots = found.roots;
+    if (roots.empty() || found.roots != roots) return compile(cancellation);
+    tasks.push_back({[&, index, opening = found.opening](const Cancellation& own) {
+      checks[index] = LibraryCheck(session, unit, readers[index], opening, known).run(own);
+    }});
+  }
+  unit.plan.large_libraries = roots;
   try {
     TaskPool(tasks.size()).run(tasks, cancellation);
   } catch (const LibraryRefused&) {
     unit.plan.large_libraries.clear();
     return compile(cancellation);
   }
-  compiled.result.printed.insert(0, without_repeats(check.printed, compiled.result.printed));
-  compiled.result.inputs.add(check.inputs);
+  for (const ActionResult& check : checks) {
+    compiled.result.printed.insert(0, without_repeats(check.printed, compiled.result.printed));
+    compiled.result.inputs.add(check.inputs);
+  }
   return compiled;
 }
 

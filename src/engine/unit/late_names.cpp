@@ -45,6 +45,17 @@ bool starts_with_tokens(std::string_view text, std::string_view tokens) {
   return true;
 }
 
+// Whether the token is the name of the enclosing function, and may be more than passed on by assert or a check of
+// torch.
+bool reads_functions_name(std::string_view last, std::string_view token, std::string_view rest) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__builtin_FUNCTION"});
+  if (std::ranges::count(names, token) == 0) return false;
+  if (last == "__extension__") return take_code_token(rest) != ")";
+  return take_code_token(rest) != "," || !take_code_token(rest).starts_with('"') ||
+         !starts_with_tokens(rest, ", static_cast");
+}
+
 // The text of a view with the name replaced wherever PYBIND11_MODULE has put it; nothing if that is nowhere. Its string
 // must be the one before the module's missing docstring, of which only the address is used.
 std::optional<std::string> without_module_name(std::string_view text, std::string_view name) {
@@ -62,6 +73,7 @@ std::optional<std::string> without_module_name(std::string_view text, std::strin
     const std::string_view before = rest;
     const std::string_view token = take_code_token(rest);
     result += before.substr(0, before.size() - rest.size());
+    if (reads_functions_name(last, token, rest)) return std::nullopt;
     const auto is_named = [&](std::string_view prefix) {
       return token.starts_with(prefix) && token.substr(prefix.size()) == name;
     };

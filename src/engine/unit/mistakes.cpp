@@ -66,7 +66,13 @@ bool is_instantiated_by_user(const Message& error, const IsLibrary& is_library) 
 bool may_be_ours(const Message& error, const IsLibrary& is_library) {
   constexpr auto of_stripping = std::to_array<std::string_view>(
       {"[-Werror", "-D: ", "linkage", "redeclar", "redefin", "and later ", "follows non-static", "follows static"});
-  if (!error.headline.starts_with("error") || error.line() == 0 || says_any(error.headline, of_stripping)) return true;
+  // Clang says these without the name that it would suggest another for.
+  constexpr auto of_lookup = std::to_array<std::string_view>(
+      {"expected class name", "specialization of non-template", "specialization of undeclared template"});
+  if (!error.headline.starts_with("error") || error.line() == 0 || says_any(error.headline, of_stripping) ||
+      says_any(error.headline, of_lookup)) {
+    return true;
+  }
   if (!is_library(error.file)) return false;
   return !unknown_name_in(error.headline).empty() || !is_instantiated_by_user(error, is_library);
 }

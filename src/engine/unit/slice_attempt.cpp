@@ -97,7 +97,7 @@ std::size_t SliceAttempt::view_of(const Step& step) const {
   return std::ranges::find_if(unit_.plan.views, is_read) - unit_.plan.views.begin();
 }
 
-// cudafe++ speaks of unused names only for the text that cicc lacks. It takes a class's constructor to do nothing.
+// cudafe++ speaks of unused names only for the text that cicc lacks. It takes every initialiser to do nothing.
 std::string SliceAttempt::filter(const Step& step, std::string_view output) {
   return without_disuse(without_slicing_warnings(output, is_library_), [&](const Disuse& unused) {
     if (step.role != Role::separate_host) return false;

@@ -5,13 +5,13 @@
 #include "slicer/index/index.h"
 #include "slicer/index/lookup.h"
 #include "slicer/index/parser.h"
+#include "slicer/index/syntax.h"
 
 namespace fatwood::slicer {
 namespace {
 
 constexpr std::size_t deepest_scope = 256;
 
-// Enters declarations into their scopes.
 // Where a pragma of Clang's makes every function `__host__ __device__`, as its wrapper of <complex> does.
 std::vector<Range> host_device_regions(const Text& text) {
   std::vector<Range> regions;
@@ -27,6 +27,7 @@ std::vector<Range> host_device_regions(const Text& text) {
   return regions;
 }
 
+// Enters declarations into their scopes.
 class Indexer {
  public:
   explicit Indexer(Index& index)
@@ -93,7 +94,7 @@ class Indexer {
         break;
     }
     note_word_facts(made);
-    if (made.kind >= Kind::function && made.kind <= Kind::alias && !made.traits.is_friend) declare_elaborated(id);
+    declare_elaborated(id);
     if (made.name != Word::end && !made.traits.is_friend) {
       const bool redeclares = made.is_qualified() || made.traits.specialization || made.traits.instantiation ||
                               made.kind == Kind::deduction_guide;
@@ -172,15 +173,30 @@ class Indexer {
 
   // `struct a* b;` declares a in the nearest namespace, if no class of that name is visible.
   void declare_elaborated(DeclarationId id) {
-    const Declaration& made = declaration(id);
-    for (Position at = made.specifiers; at < std::min(made.tail, made.text.end); ++at) {
-      if (text_[at] == Word::open_brace) at = text_.partner(at);
-      const Word name = text_[at + 1];
-      if (text_[at] != Word::class_ || !is_identifier(name) || text_[at + 2] == Word::scope) continue;
+    Declaration& made = declaration(id);
+    const Syntax syntax(index_, made);
+    Position in_braces_until = 0;
+    for (Position at = made.text.begin; at < (made.has_body() ? made.tail : made.text.end); ++at) {
+      if (at == made.brace && made.kind == Kind::class_definition) at = text_.partner(at);
+      if (text_[at] == Word::open_brace) in_braces_until = std::max(in_braces_until, text_.partner(at));
+      const bool is_nested_header = text_[at - 1] == Word::less || text_[at - 1] == Word::comma;
+      if (text_[at] == Word::template_ && is_nested_header)
+        at = std::min(syntax.after_arguments(at + 1), made.text.end);
+      if (text_[at] != Word::class_ || text_[at - 1] == Word::enum_) continue;
+      const Position name_at = syntax.after_attributes(at + 1);
+      const Word name = text_[name_at];
+      if (!is_identifier(name) || name_at == made.name_at || text_[name_at + 1] == Word::scope) continue;
+      if (index_.template_parameter(made, name) != nullptr) continue;
       if (!lookup_.unqualified(name, {made.context, at}, true).symbols.empty()) continue;
       ScopeId space = made.context;
       while (index_.scopes[space].is_class) space = index_.scopes[space].parent;
-      index_.symbols[index_.declare(space, name, id)].is_type = true;
+      Symbol& symbol = index_.symbols[index_.declare(space, name, id)];
+      symbol.is_type = true;
+      // It may be a lambda's own.
+      if (at < in_braces_until && symbol.declarations.size() == 1) symbol.visible_from = nowhere;
+      // A mention of the class would leave too little of any other kind.
+      const bool is_simple = made.kind >= Kind::function && made.kind <= Kind::alias && !made.traits.is_friend;
+      made.traits.acts_unnamed |= !is_simple;
     }
   }
 

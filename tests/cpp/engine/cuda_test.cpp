@@ -101,6 +101,17 @@ TEST_F(Cuda, ALargeLibraryByDashIIsSlicedAndStillChecked) {
 
   write("vendor/big/all.h", library + "inline int being_written() { return misspelt; }\n");
   EXPECT_TRUE(fails_with("all.h(6001): error: identifier \"misspelt\" is undefined"));
+  write("vendor/big/all.h", library + "#ifdef __CUDA_ARCH__\n__device__ inline int mine() { return slip; }\n#endif\n");
+  EXPECT_TRUE(fails_with("all.h(6002): error: identifier \"slip\" is undefined"));
+}
+
+TEST_F(Cuda, AVariableWhoseInitialiserActsIsNotCalledUnused) {
+  add_source("k.cu",
+             "int enter() { return 9; }\nstatic int entered = enter();\nint main() { int spare = 1; return 9; }\n",
+             {"-arch=sm_80"});
+  EXPECT_EQ(answer(), 9);
+  EXPECT_THAT(result.warnings, HasSubstr("\"spare\""));
+  EXPECT_THAT(result.warnings, testing::Not(HasSubstr("\"entered\"")));
 }
 
 TEST_F(Cuda, KernelsThatALibraryLaunchesAreThereWhereTheHostsTextIsWhole) {

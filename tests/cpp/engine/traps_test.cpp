@@ -111,6 +111,18 @@ constexpr auto traps = std::to_array<Trap>({
 });
 
 constexpr auto lookup_traps = std::to_array<Trap>({
+    {"a class is declared where a base, a specialisation, an enumerator, an assertion or a default first names it",
+     "template <class> struct W {}; namespace in { struct Unused : W<struct A> {}; enum { size = sizeof(struct B*) };"
+     "static_assert(sizeof(struct C*)); template <class = struct D> struct Other; int list[] = {sizeof(struct E*)};"
+     "struct Host { friend void take(struct F*); }; template <class> struct V; template <> struct V<struct G> {}; }"
+     "struct A {}; struct B {}; struct C {}; struct D {}; struct E {}; struct F {}; struct G {};"
+     "namespace in { inline int outer() { return __is_same(A, ::A) + __is_same(B, ::B) + __is_same(C, ::C) +"
+     "__is_same(D, ::D) + __is_same(E, ::E) + __is_same(F, ::F) + __is_same(G, ::G); } }",
+     "return 10 + in::outer();", 10},
+    {"a lambda's own class hides nothing outside it",
+     "constexpr int own = 3; namespace in { inline auto f{[] { struct own {}; return own(); }};"
+     "inline int get() { return own; } }",
+     "return in::get();", 3},
     {"what stands in for a cut overload cannot be called",
      "template <class T> struct Box {}; template <class T> int f(Box<T>); struct Any { template <class T> operator "
      "T&(); };"
