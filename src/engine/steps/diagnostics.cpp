@@ -57,7 +57,7 @@ std::string without_repeats(std::string_view earlier, std::string_view later) {
   std::string kept;
   for (const Message& diagnostic : parse_messages(earlier)) {
     if (diagnostic.headline.empty() ? !contains(later, diagnostic.text)
-                                   : !repeated.contains({diagnostic.place, diagnostic.headline})) {
+                                    : !repeated.contains({diagnostic.place, diagnostic.headline})) {
       kept += diagnostic.text;
     }
   }

@@ -93,8 +93,8 @@ TEST_F(Build, AnErrorNamesTheUsersLineAndIsReportedAndTriedAgain) {
   add_source("a.cpp", "\nint main() { return typo; }\n");
   EXPECT_TRUE(fails_with("a.cpp:2:"));
   EXPECT_TRUE(fails_with("typo"));
-  EXPECT_THAT(calls(), HasSubstr(" -c "));
-  EXPECT_THAT(read_file(options.report), AllOf(HasSubstr(R"("name":"probe")"), HasSubstr(R"("mode":"plain")")));
+  EXPECT_THAT(calls(), HasSubstr("-c -o "));
+  EXPECT_THAT(read_file(options.report), AllOf(HasSubstr(R"("name":"probe")"), HasSubstr(R"("mode":"sliced")")));
 }
 
 TEST_F(Build, AGeneratedSourceIsCompiledAsIfAtItsPathWhateverIsThere) {

@@ -58,7 +58,8 @@ class Mistaken : public EachCompiler {
       result = build(request, options);
       ADD_FAILURE() << body;
     } catch (const Error& error) {
-      EXPECT_EQ(without_library_lines(error.what()), without_library_lines(plain.standard_output + plain.standard_error));
+      EXPECT_EQ(without_library_lines(error.what()),
+                without_library_lines(plain.standard_output + plain.standard_error));
     }
     const UnitReport unit = read_history(Store(options.store), request.name).value().units.at(0);
     EXPECT_NE(unit.mode, Mode::plain) << body << '\n' << unit.reason << '\n' << unit.sliced_output;

@@ -8,7 +8,9 @@ import torch
 from support import run, write
 
 KERNELS = """
-template <int N> __global__ void sums(float* x) { __shared__ float all[N]; all[threadIdx.x] = *x; __syncthreads(); *x = all[1]; }
+template <int N> __global__ void sums(float* x) {
+  __shared__ float all[N]; all[threadIdx.x] = *x; __syncthreads(); *x = all[1];
+}
 template __global__ void sums<%d>(float*);
 template __global__ void sums<8>(float*);
 __global__ void table(int* x) { int all[%d]; for (int i = 0; i < x[1]; ++i) all[x[i]] = i; *x = all[*x]; }

@@ -20,7 +20,9 @@ def test_bindings_with_one_signature_share_their_compile(name, reports):
         "definitions.cpp",
         """#include <stdexcept>
         long twice(long x, bool) { return 2 * x; }
-        long a_much_longer_name_than_that(long x, bool fails) { return fails ? throw std::out_of_range("far") : -x; }""",
+        long a_much_longer_name_than_that(long x, bool fails) {
+          return fails ? throw std::out_of_range("far") : -x;
+        }""",
     )
     assert run("c++", "-fPIC", "-c", definitions, "-o", "definitions.o").returncode == 0
     linking = {"extra_ldflags": [definitions.replace(".cpp", ".o")]}
@@ -51,7 +53,10 @@ def test_bindings_with_one_signature_share_their_compile(name, reports):
 def test_an_edit_in_a_running_process_leaves_the_bindings_object(name, reports, own_name, is_shared):
     binding = f"""#include <pybind11/pybind11.h>
         int value();
-        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {{ m.def("value", [] {{ return value(); }}); m.attr("own") = {own_name}; }}"""
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {{
+          m.def("value", [] {{ return value(); }});
+          m.attr("own") = {own_name};
+        }}"""
     for version, suffix in enumerate(["", "_v1"]):
         sources = [write("binding.cpp", binding), write("value.cpp", f"int value() {{ return {version}; }}")]
         module = fatwood.load(name, sources)

@@ -45,7 +45,7 @@ load_inline("broken", "no code", no_implicit_headers=True)
     assert second.returncode == 1
     assert "refers to pick(int) in the whole build, and to pick(long) in the sliced" in second.stdout
     assert outcomes() == [
-        ("script:broken", "fails both ways", "plain"),
+        ("script:broken", "fails both ways", "sliced"),
         ("script:changed", "different", "sliced"),
         ("script:good", "same", "sliced"),
     ]
