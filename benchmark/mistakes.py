@@ -67,7 +67,7 @@ def measure(side: str, folder: Path) -> dict[str, tuple[float, list[str]]]:
         return seconds, errors
 
     run("")
-    results = {}
+    results: dict[str, tuple[float, list[str]]] = {}
     for mistake in MISTAKES:
         if results and not mistake.startswith("binding") and list(results)[-1].startswith("binding"):
             run("")
