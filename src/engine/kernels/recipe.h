@@ -20,6 +20,6 @@ namespace fatwood {
 
 // Compiles a kernel, or without one the variables, and all that has to be compiled with it. Returns the modules as
 // src/runtime/lazy.h reads them. Throws Error(build_failed) with the compiler's text.
-[[nodiscard]] std::string follow_recipe(std::string_view recipe, const std::string& kernel, BuildOptions options);
+[[nodiscard]] std::string follow_recipe(std::string_view bytes, const std::string& kernel, BuildOptions options);
 
 }  // namespace fatwood

@@ -43,6 +43,7 @@ bool Workspace::has(const std::string& name) const {
 std::vector<std::string> Workspace::names() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> names;
+  names.reserve(files_.size());
   for (const auto& [name, file] : files_) names.push_back(name);
   return names;
 }
