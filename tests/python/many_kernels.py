@@ -30,7 +30,10 @@ static PyModuleDef module = {PyModuleDef_HEAD_INIT, "any", "", 0, functions};
 PyMODINIT_FUNC INITIALISER(TORCH_EXTENSION_NAME)() { return PyModuleDef_Init(&module); }
 """
 
+# Its assert is as in glibc 2.38 and later.
 SOURCE = """#include <cassert>
+#undef assert
+#define assert(x) ((x) ? void(0) : __assert_fail(#x, __builtin_FILE(), __builtin_LINE(), __PRETTY_FUNCTION__))
 #define TIMES4(x) x x x x
 #define WORK TIMES4(TIMES4(TIMES4(if (*out < -1) *out = (*out + 3) * 5 - 1;)))
 static __device__ int twice(int x) { return 2 * x; }

@@ -7,14 +7,18 @@
 namespace fatwood {
 namespace {
 
-std::size_t text_size(const DeviceCode& code) {
-  std::size_t size = code.text.rest.size();
-  for (const slicer::KernelDefinition& definition : code.text.definitions) size += definition.before.size();
+std::size_t text_size(const slicer::KernelText& text) {
+  std::size_t size = text.rest.size();
+  for (const slicer::KernelDefinition& definition : text.definitions) size += definition.before.size();
   return size;
 }
 
-// With so much text, as of CUTLASS, most of a batch's time goes into templates that all kernels share.
-bool shares_much(const DeviceCode& code) { return text_size(code) > std::size_t{4} << 20; }
+// With so much text for the device alone, as of CUTLASS, most of a batch's time and memory goes into templates that
+// all kernels share.
+bool shares_much(const DeviceCode& code) {
+  return code.lean_text.rest.empty() ? text_size(code.text) > std::size_t{3} << 20
+                                     : text_size(code.lean_text) > std::size_t{2} << 20;
+}
 
 std::size_t count_batches(const DeviceCode& code, std::size_t groups, std::size_t weight, unsigned cores,
                           double share) {
@@ -36,7 +40,7 @@ bool is_heavy(const DeviceCode& code) {
 }
 
 std::uint64_t expected_memory_of_batch(const DeviceCode& code) {
-  return (std::uint64_t{128} << 20) + text_size(code) * (shares_much(code) ? 500 : 150);
+  return shares_much(code) ? std::uint64_t{4} << 30 : (std::uint64_t{128} << 20) + 150 * text_size(code.text);
 }
 
 std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::size_t> kernels, unsigned cores,

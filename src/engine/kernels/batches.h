@@ -21,8 +21,7 @@ inline constexpr std::string_view little_code = "there is little device code";
 
 [[nodiscard]] std::uint64_t expected_memory_of_batch(const DeviceCode& code);
 
-// Shares the kernels out evenly. `cores` could be had at once, and `share` of them are this code's due. A kernel comes
-// out the same in any batch.
+// Shares the kernels out evenly. `cores` could be had at once, and `share` of them are this code's due.
 [[nodiscard]] std::vector<Batch> make_batches(const DeviceCode& code, std::span<const std::size_t> kernels,
                                               unsigned cores, double share);
 

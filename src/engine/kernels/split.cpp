@@ -27,7 +27,8 @@ class SplitCompile {
       views_.push_back(slice.kernels(view, has_lines || observes_positions(text, false)));
       weight = std::max(weight, views_.back().guess_weight());
     }
-    whole.session.backlog.set(&whole.unit.source, is_lazy_ ? 0 : weight);
+    // A high guess can be far too high, and would leave other files no share.
+    if (is_lazy_ || !is_worth_splitting(weight)) whole.session.backlog.set(&whole.unit.source, is_lazy_ ? 0 : weight);
     if (is_lazy_ ? weight == 0 : !is_worth_splitting(weight)) require(Reason(little_code));
     for (std::size_t view = 1; view < plan_.views.size(); ++view) {
       require(views_[view].why_together());

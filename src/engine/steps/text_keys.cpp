@@ -33,6 +33,22 @@ class Standing {
   char last_ = 'm';
 };
 
+// The file and the line that markers give to the next line.
+class PresumedPlace {
+ public:
+  void follow(std::string_view marker) {
+    line_ = number_after(marker, " ").value_or(0);
+    const std::size_t open = marker.find('"');
+    if (open != npos) file_ = marker.substr(open, marker.rfind('"') - open);
+  }
+  void advance() { ++line_; }
+  [[nodiscard]] std::string text() const { return std::to_string(line_).append(file_); }
+
+ private:
+  std::string_view file_;
+  std::uint64_t line_ = 1;
+};
+
 // Tells which positions may be inside a raw string. It takes every R"delimiter( for the start of one, also inside
 // another literal, so it can only err towards yes.
 class RawStrings {
@@ -95,6 +111,25 @@ Body body_after(std::string_view text, std::size_t position) {
   return {};
 }
 
+// Where glibc's assert, which has these built-ins since 2.38, ends if it begins at `call` and is a statement. In a
+// default argument or a member's initialiser they would give the place of a caller.
+std::size_t end_of_assert(std::string_view text, std::size_t call) {
+  std::string_view rest = text.substr(call);
+  const auto next = [&] {
+    for (;; take_line(rest)) {
+      const std::string_view token = take_token(rest);
+      if (token != "#") return token;
+    }
+  };
+  if (next() != "__assert_fail" || next() != "(" || !next().starts_with('"')) return call;
+  for (const std::string_view expected : {",", "__builtin_FILE", "(", ")", ",", "__builtin_LINE", "(", ")", ","}) {
+    if (next() != expected) return call;
+  }
+  std::string_view token = next();
+  while (token == "__extension__" || token == "__PRETTY_FUNCTION__" || token == ")") token = next();
+  return token == ";" ? text.size() - rest.size() : call;
+}
+
 }  // namespace
 
 Digest digest_of_code(std::string_view text, Positions positions) {
@@ -102,10 +137,17 @@ Digest digest_of_code(std::string_view text, Positions positions) {
   code.reserve(text.size());
   RawStrings raw_strings(text);
   Standing standing;
+  PresumedPlace place;
+  std::size_t next_builtin = find_text(text, "__builtin_LINE");
   std::size_t skipped_depth = 0;
   for (std::string_view rest = text; !rest.empty();) {
     const std::size_t position = text.size() - rest.size();
     const std::string_view line = take_line(rest);
+    if (next_builtin < position + line.size()) {
+      if (skipped_depth == 0) code += place.text();
+      next_builtin = find_text(text, "__builtin_LINE", position + line.size());
+    }
+    place.advance();
     if ((line[0] == '#' || line[0] == '\n' || skipped_depth > 0) && !raw_strings.may_cover(position)) {
       // Text under #else is compiled, so from there on nothing more is left out.
       if (skipped_depth == 1 && line.starts_with("#el")) skipped_depth = 0;
@@ -116,10 +158,13 @@ Digest digest_of_code(std::string_view text, Positions positions) {
         continue;
       }
       if (positions == Positions::dropped && (line[0] == '\n' || is_marker(line))) {
+        if (line[0] == '#') place.follow(line);
         code += standing.after(line);
         continue;
       }
     }
+    // It is not certain whether this one counts.
+    if (positions == Positions::dropped && is_marker(line)) code += place.text();
     const bool is_indented = positions == Positions::dropped && line[0] == ' ' && !raw_strings.may_cover(position);
     code += is_indented ? skip_blanks(line) : line;
   }
@@ -161,8 +206,13 @@ std::string without_kernel_bodies(std::string_view text) {
 
 bool observes_positions(std::string_view text, bool for_clang) {
   constexpr std::string_view builtin = "__builtin_";
+  std::size_t next_assert = find_text(text, "__assert_fail");
+  std::size_t excused_until = 0;
   for (std::size_t found = find_text(text, builtin); found != npos; found = find_text(text, builtin, found + 1)) {
-    if (text.substr(0, found).ends_with("decltype(")) continue;
+    for (; next_assert < found; next_assert = find_text(text, "__assert_fail", next_assert + 1)) {
+      excused_until = end_of_assert(text, next_assert);
+    }
+    if (found < excused_until || text.substr(0, found).ends_with("decltype(")) continue;
     for (const std::string_view name : {"FILE", "LINE", "COLUMN", "source_location"}) {
       if (text.substr(found + builtin.size()).starts_with(name)) return true;
     }

@@ -14,7 +14,7 @@ namespace fatwood {
 enum class Positions : std::uint8_t { kept, dropped };
 
 // The digest of the text without what stands under `#if 0`, where cudafe++ puts device code. With positions dropped,
-// also without empty lines, and without the files and lines that markers name.
+// also without empty lines, and without the files and lines that markers name, but for those of each __builtin_LINE.
 [[nodiscard]] Digest digest_of_code(std::string_view text, Positions positions);
 
 // For text as it was written: without its comments and white space.
@@ -25,6 +25,7 @@ enum class Positions : std::uint8_t { kept, dropped };
 [[nodiscard]] std::string without_kernel_bodies(std::string_view text);
 
 // Whether the code can learn its own file name or line number from the compiler, and not only from the preprocessor.
+// An assert that learns only its own does not count.
 [[nodiscard]] bool observes_positions(std::string_view text, bool for_clang);
 
 // Whether the code has the assembler read a file, of which no list of dependencies knows.

@@ -4,10 +4,14 @@
 #include <set>
 
 #include "base/cpp_text.h"
+#include "base/system.h"
 #include "base/text.h"
 
 namespace fatwood::slicer {
 namespace {
+
+// An assert has its place from this.
+constexpr std::string_view line_builtin = "__builtin_LINE";
 
 // These only ask for code or check something.
 bool declares_nothing(const Text& text, const Declaration& declaration) {
@@ -36,7 +40,8 @@ void KernelReach::read_libraries() {
     const Range range{markers[at].first_token, at + 1 < markers.size() ? markers[at + 1].first_token : text_.all().end};
     if (range.empty() || !text_.inclusions()[markers[at].inclusion].library) continue;
     hasher.add(digest_of(text_.spelling(range)));
-    if (positions_) hasher.add(markers[at].file).add(text_.locate(range.begin).line);
+    if (positions_ || find_text(text_.spelling(range), line_builtin) != std::string_view::npos)
+      hasher.add(markers[at].file).add(text_.locate(range.begin).line);
     boundaries_.push_back(range.end);
   }
   for (const Directive& directive : text_.directives(text_.all())) {
@@ -156,6 +161,7 @@ void KernelReach::add_tokens(Range range, Hasher& hasher, Summary& summary) cons
     // `> >` is not always `>>`.
     const bool touches = text_[at] == Word::greater && text_.spelling({at, at + 2}).starts_with(">>");
     tokens.append(spelling).append(touches ? "" : " ");
+    if (spelling == line_builtin) hasher.add(text_.locate(at).marker->file).add(text_.locate(at).line);
     if (is_identifier(text_[at])) summary.words.push_back(text_[at]);
   }
   hasher.add(tokens);

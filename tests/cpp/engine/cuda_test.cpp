@@ -80,6 +80,25 @@ TEST_F(Cuda, ANewLineAboveAKernelRunsNoStepOfTheHostAndMovesItsMessages) {
   }
 }
 
+TEST_F(Cuda, AnAssertThatAsksTheCompilerForItsLineCountsOnlyWhenItMoves) {
+  write("lib/check.h", R"(#include <cassert>
+    #undef assert
+    #define assert(x) ((x) ? void(0) : __assert_fail(#x, __builtin_FILE(), __builtin_LINE(), __PRETTY_FUNCTION__)))");
+  const std::string host = "#include <check.h>\nint main(int count, char**) { assert(count > 1); }\n";
+  const std::string kernel = "__global__ void k(int* x) { *x = 1; }\n";
+  const auto message = [&] {
+    result = build(request, options);
+    return run_process({{result.artifact}, {}, request.environment}).standard_error;
+  };
+  add_source("k.cu", host + kernel + "int after;", {"-arch=sm_80"});
+  EXPECT_THAT(message(), HasSubstr("k.cu:2:"));
+  write("k.cu", host + "\n" + kernel + "\nint after;");
+  EXPECT_THAT(message(), HasSubstr("k.cu:2:"));
+  EXPECT_THAT(steps_run(), IsEmpty());
+  write("k.cu", "\n" + host + kernel + "int after;");
+  EXPECT_THAT(message(), HasSubstr("k.cu:3:"));
+}
+
 TEST_F(Cuda, ALargeLibraryByDashIIsSlicedAndStillChecked) {
   std::string library;
   for (int number = 0; number < 6000; ++number) {

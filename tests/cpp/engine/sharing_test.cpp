@@ -3,6 +3,7 @@
 #include <random>
 
 #include "base/throws.h"
+#include "engine/build.h"
 #include "engine/share/bundle.h"
 #include "engine/share/packing.h"
 #include "engine/share/portable.h"

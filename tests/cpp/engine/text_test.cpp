@@ -21,6 +21,18 @@ TEST(TextKeys, MarkersAndEmptyLinesCountOnlyWithPositions) {
   EXPECT_NE(loose("#pragma pack(1)\nint x;\n"), loose("#pragma pack(2)\nint x;\n"));
 }
 
+TEST(TextKeys, AnAssertHasOnlyItsOwnPlace) {
+  const std::string call =
+      "(x ? void(0) : __assert_fail(\"x\", __builtin_FILE(), __builtin_LINE(), __PRETTY_FUNCTION__))";
+  const std::string statement = call + "\n# 9 \"a\"\n;\n";
+  EXPECT_FALSE(observes_positions(statement, false));
+  EXPECT_TRUE(observes_positions("int n = (" + call + ", 1);", false));
+  EXPECT_TRUE(observes_positions(statement + "int f(int n = __builtin_LINE());", false));
+  EXPECT_EQ(loose("# 7 \"a\"\n\n" + statement + "y;\n"), loose("# 8 \"a\"\n" + statement + "\ny;\n"));
+  EXPECT_NE(loose("# 7 \"a\"\n\n" + statement), loose("# 7 \"a\"\n" + statement));
+  EXPECT_NE(loose("# 7 \"a\"\n" + statement), loose("# 7 \"b\"\n" + statement));
+}
+
 TEST(TextKeys, SkippedBlocksDoNotCount) {
   EXPECT_EQ(strict("#if 0\na\n#endif\nx\n"), strict("#if 0\nb\n#endif\nx\n"));
   EXPECT_NE(loose("#if 0\n#if 1\n#endif\n#endif\nx\n"), loose("#if 0\n#if 1\n#endif\n#endif\ny\n"));

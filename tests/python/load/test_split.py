@@ -38,6 +38,10 @@ def test_an_edit_compiles_only_the_kernels_that_reach_it(name, own_store, report
     assert not ran(reports()[-1]) & {"cicc", "ptxas"}
     assert compiled(reports()[-1]) == []
 
+    source = edited("__global__ void doubling", "\n__global__ void doubling", source)
+    load(name, source)
+    assert compiled(reports()[-1]) == ["_Z8doublingPi"]
+
     source = edited("own[*out] = N;", "own[*out] = N + 1;", source)
     load(name, source)
     assert len(compiled(reports()[-1])) == SIZES + 1
