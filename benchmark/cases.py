@@ -47,7 +47,7 @@ CASES = {
     "new": Case("a new kernel; the store has seen another", "new"),
     "empty": Case("a new kernel; empty store", "empty"),
     "edit": Case("an edit to the kernel's body", "edit"),
-    "notebook": Case("the same, in a process that has loaded the kernel", "notebook", sides=("fatwood", "torch")),
+    "notebook": Case("an edit to the kernel's body, in the same process", "notebook", sides=("fatwood", "torch")),
     "cpp": Case("a new C++ extension; the store has seen another", "cpp"),
     "project": Case("a project of four files; empty store", "project"),
     "pip": Case("the compile steps of pip install; empty store", "pip", compile_seconds),
