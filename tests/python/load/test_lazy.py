@@ -48,7 +48,7 @@ def test_threads_get_every_kernel_and_what_kernels_share(name, reports, tmp_path
 def test_a_late_error_is_raised_with_the_compilers_text(name):
     module = load(name, edited("own[*out] = N;", 'static_assert(N != 2, "not two"); own[*out] = N;'), lazy=True)
     for _ in range(2):
-        with pytest.raises(RuntimeError, match=r'(?s)at its first use.*cuda\.cu\(6\): error: .*"not two"'):
+        with pytest.raises(RuntimeError, match=r'(?s)at its first use.*cuda\.cu\(8\): error: .*"not two"'):
             module.answer(2)
     assert_answers(module, [1])
 

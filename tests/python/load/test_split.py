@@ -97,8 +97,8 @@ def test_explain_says_why_kernels_stay_together(name, source, flags, reason, mod
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("own[*out] = N;", "own[*out] = M;", r'cuda\.cu\(6\): error: identifier "M" is undefined'),
-        ("{ *out = 0; }", "{ *out = M; }", r'cuda\.cu\(7\): error: identifier "M" is undefined'),
+        ("own[*out] = N;", "own[*out] = M;", r'cuda\.cu\(8\): error: identifier "M" is undefined'),
+        ("{ *out = 0; }", "{ *out = M; }", r'cuda\.cu\(9\): error: identifier "M" is undefined'),
         ("own[*out] = N;", "int* out = 0;", '"out" has already been declared'),
     ],
     ids=["in a kernel", "in a template that is not used", "a parameter declared again"],
