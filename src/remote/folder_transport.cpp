@@ -49,11 +49,14 @@ class FolderTransport : public Transport {
     const auto deadline = std::chrono::steady_clock::now() + allowed;
     std::packaged_task<Bytes()> task(std::move(action));
     std::future<Bytes> result = task.get_future();
-    std::thread(std::move(task)).detach();
+    std::thread thread(std::move(task));
     while (result.wait_for(Cancellation::patience) != std::future_status::ready) {
+      if (!cancellation_.cancelled() && std::chrono::steady_clock::now() <= deadline) continue;
+      thread.detach();
       cancellation_.throw_if_cancelled();
-      if (std::chrono::steady_clock::now() > deadline) throw RemoteTimeout(address_);
+      throw RemoteTimeout(address_);
     }
+    thread.join();
     try {
       return result.get();
     } catch (const Error& error) {

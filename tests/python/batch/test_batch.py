@@ -42,7 +42,8 @@ def test_each_request_gets_its_own_result_or_error_in_order(rig, reports):
     assert "Error building extension 'mistaken'" in str(results[1]) and "misspelt" in str(results[1])
     assert "colour" in str(results[3])
     assert [result.kind for result in results[1:-1]] == ["compile", "other", "other", "other", "other", "link"]
-    assert results[1].file.endswith("main.cpp") and results[1].line > 0 and "misspelt" in results[1].message
+    assert results[1].file.endswith("cuda.cu" if rig.kind == "cuda" else "main.cpp")
+    assert results[1].line > 0 and "misspelt" in results[1].message
     assert results[1].errors == [{"file": results[1].file, "line": results[1].line, "message": results[1].message}]
     assert (results[-2].file, results[-2].line, "absent" in results[-2].message) == (None, None, True)
     assert "8/8, 6 failed" in client.notices()[-1]
