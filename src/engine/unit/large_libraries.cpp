@@ -72,6 +72,7 @@ class LibraryCheck {
   LibraryCheck(Session& session, const Unit& unit, Step step, std::string_view opening, std::vector<std::string> known)
       : session_(session), unit_(unit), opening_(opening), known_(std::move(known)), step_(std::move(step)) {
     step_.name = "check headers";
+    step_.seconds = 5e-7 * static_cast<double>(opening.size() + 1);
   }
 
   // One serves all sources that open alike, and all edits to the rest.
