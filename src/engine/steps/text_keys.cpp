@@ -115,12 +115,7 @@ Body body_after(std::string_view text, std::size_t position) {
 // default argument or a member's initialiser they would give the place of a caller.
 std::size_t end_of_assert(std::string_view text, std::size_t call) {
   std::string_view rest = text.substr(call);
-  const auto next = [&] {
-    for (;; take_line(rest)) {
-      const std::string_view token = take_token(rest);
-      if (token != "#") return token;
-    }
-  };
+  const auto next = [&] { return take_code_token(rest); };
   if (next() != "__assert_fail" || next() != "(" || !next().starts_with('"')) return call;
   for (const std::string_view expected : {",", "__builtin_FILE", "(", ")", ",", "__builtin_LINE", "(", ")", ","}) {
     if (next() != expected) return call;
@@ -169,6 +164,14 @@ Digest digest_of_code(std::string_view text, Positions positions) {
     code += is_indented ? skip_blanks(line) : line;
   }
   return digest_of(code);
+}
+
+std::string_view take_code_token(std::string_view& text) {
+  for (;;) {
+    const std::string_view token = take_token(text);
+    if (token != "#" || !text.starts_with(' ')) return token;
+    take_line(text);
+  }
 }
 
 Digest digest_of_tokens(std::string_view text) {

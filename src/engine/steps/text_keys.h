@@ -17,6 +17,9 @@ enum class Positions : std::uint8_t { kept, dropped };
 // also without empty lines, and without the files and lines that markers name, but for those of each __builtin_LINE.
 [[nodiscard]] Digest digest_of_code(std::string_view text, Positions positions);
 
+// As take_token, but for preprocessed text, whose line markers it passes by.
+std::string_view take_code_token(std::string_view& text);
+
 // For text as it was written: without its comments and white space.
 [[nodiscard]] Digest digest_of_tokens(std::string_view text);
 

@@ -9,6 +9,7 @@
 #include "base/cpp_text.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "engine/steps/text_keys.h"
 #include "engine/unit/compile_sliced.h"
 #include "engine/unit/plain_binding.h"
 #include "engine/unit/restored_view.h"
@@ -28,15 +29,6 @@ constexpr auto name_prefixes = std::to_array<std::string_view>(
     {"PyInit_", "pybind11_init_", "pybind11_exec_", "pybind11_module_def_", "pybind11_module_slots_"});
 
 std::string mangled(std::string_view name) { return fmt::format("{}{}", name.size(), name); }
-
-// Of preprocessed text, passing by its line markers.
-std::string_view take_code_token(std::string_view& text) {
-  for (;;) {
-    const std::string_view token = take_token(text);
-    if (token != "#" || !text.starts_with(' ')) return token;
-    take_line(text);
-  }
-}
 
 bool starts_with_tokens(std::string_view text, std::string_view tokens) {
   for (std::string_view token = take_token(tokens); !token.empty(); token = take_token(tokens)) {
