@@ -48,7 +48,12 @@ def test_bindings_with_one_signature_share_their_compile(name, reports):
 
 
 @pytest.mark.parametrize(
-    ("own_name", "is_shared"), [("0", True), pytest.param("sizeof(__func__)", False, marks=pytest.mark.thorough)]
+    ("own_name", "is_shared"),
+    [
+        ('"-"', True),
+        pytest.param("__func__", False, marks=pytest.mark.thorough),
+        pytest.param("sizeof(__func__)", False, marks=pytest.mark.thorough),
+    ],
 )
 def test_an_edit_in_a_running_process_leaves_the_bindings_object(name, reports, own_name, is_shared):
     binding = f"""#include <pybind11/pybind11.h>
@@ -61,5 +66,6 @@ def test_an_edit_in_a_running_process_leaves_the_bindings_object(name, reports, 
         sources = [write("binding.cpp", binding), write("value.cpp", f"int value() {{ return {version}; }}")]
         module = fatwood.load(name, sources)
         assert (module.value(), module.__name__) == (version, name + suffix)
-        assert module.own == (0 if is_shared else len(f"pybind11_init_{name}{suffix}") + 1)
+        function = f"pybind11_init_{name}{suffix}"
+        assert module.own == {'"-"': "-", "__func__": function, "sizeof(__func__)": len(function) + 1}[own_name]
     assert bool(compiled(reports)) != is_shared
