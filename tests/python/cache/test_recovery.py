@@ -51,7 +51,7 @@ def test_a_build_survives_the_removal_of_the_store(rig):
     rig.write_main(2)
     builder = rig.client()
     rig.hold(builder, rig.request("part.cpp"), HOLD_WHEN_DONE)
-    shutil.rmtree(rig.store)
+    rig.store.rename(rig.tree / "removed")  # at one stroke, as the other file's compile may be writing to it
     rig.release()
     assert builder.outcome() == 2
 
