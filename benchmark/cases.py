@@ -44,11 +44,12 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "new": Case("a new kernel; the store has seen another", "new"),
+    "new": Case("a new kernel; the store has seen two others", "new"),
+    "second": Case("a store's second kernel, which precompiles", "second", sides=("fatwood", "torch")),
     "empty": Case("a new kernel; empty store", "empty"),
     "edit": Case("an edit to the kernel's body", "edit"),
     "notebook": Case("an edit to the kernel's body, in the same process", "notebook", sides=("fatwood", "torch")),
-    "cpp": Case("a new C++ extension; the store has seen another", "cpp"),
+    "cpp": Case("a new C++ extension; the store has seen others", "cpp"),
     "project": Case("a project of four files; empty store", "project"),
     "pip": Case("the compile steps of pip install; empty store", "pip", compile_seconds),
     "unchanged": Case("an unchanged load in a new process", "unchanged"),

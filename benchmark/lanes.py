@@ -24,7 +24,7 @@ class Build(NamedTuple):
 Lane = list[Build]
 
 UNCHANGED = [Build("gate", ("unchanged",))] * 3
-EMPTY, EDIT = Build("gate", ("empty", "new")), Build("gate-edited", ("edit",))
+EMPTY, EDIT = Build("gate", ("empty", "second", "new")), Build("gate-edited", ("edit",))
 NOTEBOOK = Build("gate-edited-again", ("notebook",))
 PROJECT, PACKAGE, CPP = Build("project", ("project",)), Build("package", ("pip",)), Build("running-maximum", ("cpp",))
 
@@ -32,8 +32,8 @@ PROJECT, PACKAGE, CPP = Build("project", ("project",)), Build("package", ("pip",
 LANES: dict[str, list[Lane]] = {
     "fatwood": [
         [Build("gate", ("empty",)), *UNCHANGED, EDIT, NOTEBOOK],
-        [Build("row-sums"), Build("gate", ("new",))],
-        [Build("clipped-total"), CPP],
+        [Build("row-sums"), Build("row-means", ("second",)), Build("gate", ("new",))],
+        [Build("squares"), Build("shifted"), CPP],
         [PROJECT],
         [PACKAGE],
     ],
@@ -44,12 +44,17 @@ LANES: dict[str, list[Lane]] = {
 
 
 def lanes_for(side: str, wanted: set[str]) -> list[Lane]:
-    """Each lane without the builds that no wanted measurement needs. The first build fills the sandbox."""
+    """Each lane without the builds that no wanted measurement needs. Those that fill the sandbox stay."""
     lanes = []
     for lane in LANES[side]:
-        kept = [build for build in lane if wanted.intersection(build.measures)]
+        needed = [number for number, build in enumerate(lane) if wanted.intersection(build.measures)]
+        kept = [
+            build if number in needed else Build(build.workload)
+            for number, build in enumerate(lane[: max(needed, default=-1) + 1])
+            if number in needed or number == 0 or set(build.measures) <= {"second"}
+        ]
         if kept:
-            lanes.append(kept if kept[0] is lane[0] else [Build(lane[0].workload), *kept])
+            lanes.append(kept)
     return lanes
 
 

@@ -83,6 +83,15 @@ def check_row_sums(torch: Any, module: Any) -> None:
     torch.testing.assert_close(module.row_sums(matrix), matrix.sum(1), atol=1e-4, rtol=1e-4)
 
 
+def check_row_means(torch: Any, module: Any) -> None:
+    matrix = torch.randn(64, 100, device="cuda")
+    torch.testing.assert_close(module.row_sums(matrix), matrix.mean(1), atol=1e-4, rtol=1e-4)
+
+
+def check_of_two(expected: float) -> Callable[[Any, Any], None]:
+    return lambda torch, module: torch.testing.assert_close(module.f(torch.tensor(2.0)).item(), float(expected))
+
+
 def check_gate(offset: float) -> Callable[[Any, Any], None]:
     def check(torch: Any, module: Any) -> None:
         x, gate = torch.randn(2, 10_000, device="cuda")
@@ -149,6 +158,23 @@ WORKLOADS = {
         HEADERS + ROW_SUMS_KERNEL + ROW_SUMS_LAUNCHER,
         ("row_sums",),
         check=check_row_sums,
+    ),
+    "row-means": Workload(
+        "row_means",
+        "torch::Tensor row_sums(const torch::Tensor& matrix);",
+        HEADERS
+        + ROW_SUMS_KERNEL
+        + ROW_SUMS_LAUNCHER.replace("(torch::Tensor", "(const torch::Tensor&").replace(
+            "return sums", "return sums / matrix.size(1)"
+        ),
+        ("row_sums",),
+        check=check_row_means,
+    ),
+    "squares": Workload(
+        "squares", "torch::Tensor f(torch::Tensor x) { return x * x; }", "", ("f",), check=check_of_two(4)
+    ),
+    "shifted": Workload(
+        "shifted", "at::Tensor f(const at::Tensor& x) { return x + 1; }", "", ("f",), check=check_of_two(3)
     ),
     "running-maximum": Workload(
         "running_maximum", RUNNING_MAXIMUM, "", ("running_maximum",), check=check_running_maximum

@@ -8,6 +8,7 @@
 
 #include "base/system.h"
 #include "schedule/executor.h"
+#include "store/mapped_blobs.h"
 
 namespace fatwood {
 namespace {
@@ -63,10 +64,12 @@ TimedOut::TimedOut(double seconds)
 
 void run_batch(std::span<const BatchJob> jobs, const BuildOptions& options, const BatchOptions& batch) {
   const Executor executor(Store(options.store), options.jobs);
+  const auto blobs = std::make_shared<MappedBlobs>();
   Mailbox mailbox;
   const auto run_item = [&](std::size_t position, const Cancellation& cancellation) {
     BuildOptions own = options;
     own.executor = executor.make_sibling();
+    own.blobs = blobs;
     own.notice = mailbox.relay(options.notice);
     own.log = jobs[position].verbose ? mailbox.relay(options.log) : nullptr;
     const auto failure = run_job(jobs[position], std::move(own), batch.seconds_each, cancellation);
@@ -84,7 +87,7 @@ void run_batch(std::span<const BatchJob> jobs, const BuildOptions& options, cons
     mailbox.deliver();
     if (options.interrupted && options.interrupted()) throw Error(ErrorKind::interrupted, "the batch was interrupted");
   };
-  TaskPool(executor.jobs() + executor.jobs() / 4 + 1).run(tasks, Cancellation(), {.tick = tick});
+  TaskPool(executor.jobs() + 1).run(tasks, Cancellation(), {.tick = tick});
   mailbox.deliver();
 }
 

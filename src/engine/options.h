@@ -12,6 +12,7 @@
 namespace fatwood {
 
 class Executor;
+class MappedBlobs;
 
 struct BuildOptions {
   static constexpr unsigned most_jobs = 1024;
@@ -29,6 +30,7 @@ struct BuildOptions {
   std::uint64_t store_limit = std::uint64_t{10} << 30;  // FATWOOD_CACHE_SIZE
   std::vector<RemoteAddress> remotes;                   // FATWOOD_REMOTE
   std::shared_ptr<Executor> executor;                   // null for one of the build's own
+  std::shared_ptr<MappedBlobs> blobs;                   // likewise
 
   // These may be empty, and are called only on the thread that called build.
   // Asked about 50 times a second while anything runs or waits. True kills the compilers.
@@ -39,6 +41,9 @@ struct BuildOptions {
   std::function<void(std::string_view)> notice;
   // A few times a second while compilers run: one line, with no ending, that takes the place of the one before.
   std::function<void(std::string_view)> progress;
+
+  // Whether files of a hundred megabytes, which only save time, would stay in the store until they are of use.
+  [[nodiscard]] bool has_large_store() const { return store_limit >= std::uint64_t{2} << 30; }
 
   // Throws Error(bad_value), naming the variable.
   [[nodiscard]] static BuildOptions from_environment(const Environment& environment);

@@ -24,6 +24,14 @@ std::vector<std::string_view> defined_elf_symbols(std::string_view object) {
   return names;
 }
 
+std::vector<std::string_view> exported_elf_symbols(std::string_view object) {
+  std::vector<std::string_view> names;
+  for (const object::Elf::Symbol& symbol : object::read_elf(object).symbols) {
+    if (symbol.defined && symbol.binding != object::Elf::Binding::local) names.push_back(symbol.name);
+  }
+  return names;
+}
+
 std::vector<std::string_view> elf_strings(std::string_view object) {
   std::vector<std::string_view> strings;
   for (const object::Elf::Section& section : object::read_elf(object).sections) {

@@ -13,6 +13,9 @@ namespace fatwood {
 // The names that it defines, in its own order.
 [[nodiscard]] std::vector<std::string_view> defined_elf_symbols(std::string_view object);
 
+// Those that other objects can link to.
+[[nodiscard]] std::vector<std::string_view> exported_elf_symbols(std::string_view object);
+
 // Each run of bytes before a zero in its constant data.
 [[nodiscard]] std::vector<std::string_view> elf_strings(std::string_view object);
 

@@ -76,10 +76,12 @@ class Restoration::Writer {
  public:
   enum class Purpose : std::uint8_t { trial, compile };
 
-  Writer(const Restoration& whole, const Counts& counts, Purpose purpose)
+  // The libraries that end before the event `first_event` give only their macros.
+  Writer(const Restoration& whole, Purpose purpose, std::size_t first_event = 0)
       : whole_(whole),
         transcript_(whole.transcript_),
-        counts_(counts),
+        counts_(whole.counts_),
+        first_event_(first_event),
         purpose_(purpose),
         defined_(whole.users_macros_.begin(), whole.users_macros_.end()) {}
 
@@ -150,7 +152,8 @@ class Restoration::Writer {
       mark(includer, line + 1, " 2");
       return;
     }
-    if (purpose_ == Purpose::compile) write_tokens(transcript_.visits[visit]);
+    if (purpose_ == Purpose::compile && transcript_.visits[visit].leave_event >= first_event_)
+      write_tokens(transcript_.visits[visit]);
     write_macros(transcript_.visits[visit], includer, line);
   }
 
@@ -215,13 +218,14 @@ class Restoration::Writer {
   const Restoration& whole_;
   const Transcript& transcript_;
   const Counts& counts_;
+  std::size_t first_event_;
   Purpose purpose_;
   std::unordered_set<std::string_view> defined_;  // perhaps, at this point
   std::size_t includes_ = 0;
   std::string out_;
 };
 
-Restoration::Restoration(const Job& job) : users_macros_(job.predefined) {
+Restoration::Restoration(const Job& job) : predefined_(job.predefined), users_macros_(job.predefined) {
   auto transcript = read_transcript(job.sliced);
   if (!transcript) throw CannotRestore("its preprocessed text has no line markers");
   transcript_ = std::move(*transcript);
@@ -297,14 +301,30 @@ bool Restoration::agrees(std::string_view preprocessed, Counts& counts) const {
   return true;
 }
 
-std::string Restoration::text(const std::function<std::string(const std::string& source)>& preprocess) const {
-  Counts counts;
+void Restoration::check(const std::function<std::string(const std::string& source)>& preprocess) {
   for (int trial = 0; trial < most_trials; ++trial) {
-    if (agrees(preprocess(Writer(*this, counts, Writer::Purpose::trial).run()), counts)) {
-      return Writer(*this, counts, Writer::Purpose::compile).run();
-    }
+    if (agrees(preprocess(Writer(*this, Writer::Purpose::trial).run()), counts_)) return;
   }
   throw CannotRestore("the macros that it uses cannot be restored");
+}
+
+std::string Restoration::text() const { return Writer(*this, Writer::Purpose::compile).run(); }
+
+std::optional<Restoration::Parts> Restoration::parts() const {
+  std::string opening = "# 1 " + quote_file_name(opening_includer) + "\n# 1 \"<libraries>\" 1\n";
+  std::size_t end = 0;
+  for (; end < transcript_.events.size(); ++end) {
+    const Event& event = transcript_.events[end];
+    if (event.kind != Event::Kind::text || trim(event.text).empty()) continue;
+    if (files_.contains(event.visit)) break;
+    for (std::string_view rest = event.text; !rest.empty();) {
+      if (std::ranges::count(predefined_, take_token(rest)) > 0) return std::nullopt;
+    }
+    opening.append("# ").append(std::to_string(event.line)).append(" ").append(event.place.quoted_name);
+    opening.append(event.place.flags).append("\n").append(event.text);
+  }
+  opening += "\n# 2 " + quote_file_name(opening_includer) + " 2\n";
+  return Parts{std::move(opening), Writer(*this, Writer::Purpose::compile, end).run()};
 }
 
 }  // namespace fatwood::preprocess

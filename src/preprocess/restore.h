@@ -14,6 +14,9 @@
 
 namespace fatwood::preprocess {
 
+// Messages about the opening of a source that is in two parts name this file as its includer.
+inline constexpr std::string_view opening_includer = "<opening>";
+
 // The message says why. The source must be compiled whole.
 class CannotRestore : public std::runtime_error {
  public:
@@ -42,9 +45,19 @@ class Restoration {
   // As they were written, in the order in which they are included.
   [[nodiscard]] std::vector<std::string_view> users_files() const;
 
-  // `preprocess` must give the tokens that the compiler makes of a source. The result is known to give the slice's.
-  // Throws CannotRestore.
-  [[nodiscard]] std::string text(const std::function<std::string(const std::string& source)>& preprocess) const;
+  // Makes sure that the text gives the slice's tokens. `preprocess` must give those that the compiler makes of a
+  // source. Throws CannotRestore.
+  void check(const std::function<std::string(const std::string& source)>& preprocess);
+
+  // These hold once it is checked.
+  [[nodiscard]] std::string text() const;
+  // The same in two parts: the libraries' tokens that come before any of the user's, with nothing of the source, and
+  // all the rest. Nothing if the former spell a predefined macro.
+  struct Parts {
+    std::string opening;
+    std::string rest;
+  };
+  [[nodiscard]] std::optional<Parts> parts() const;
 
  private:
   struct UsersFile {
@@ -61,7 +74,9 @@ class Restoration {
 
   Transcript transcript_;
   std::map<std::size_t, UsersFile> files_;  // by visit
-  std::vector<std::string> users_macros_;   // with those of the command line
+  Counts counts_;
+  std::vector<std::string> predefined_;
+  std::vector<std::string> users_macros_;  // with those of the command line
 };
 
 }  // namespace fatwood::preprocess

@@ -24,11 +24,16 @@ std::string_view verdict(const Declaration& declaration, const Mark& mark) {
   return mark.need == Need::mentioned ? "kept as a forward declaration" : "kept";
 }
 
+void append_usual(const IndexedView& view, DeclarationId code, std::string& out) {
+  out.append("  because ").append(view.marker[code].kept.how).append("\n");
+}
+
 // Why the code is thought to call a function.
 void append_callers(const IndexedView& view, DeclarationId id, std::string& out) {
   for (std::set<DeclarationId> seen; seen.insert(id).second && !view.index.declarations[id].traits.user;) {
     const DeclarationId caller = view.marker.guess().caller_of(id);
     if (caller == none) return;
+    if (view.index.is_appended(view.index.declarations[caller])) return append_usual(view, caller, out);
     out.append("  because it may be called from ").append(describe(view.index, caller)).append("\n");
     id = caller;
   }
@@ -38,6 +43,9 @@ void append_chain(const IndexedView& view, DeclarationId id, std::string& out) {
   for (std::set<DeclarationId> seen; seen.insert(id).second;) {
     const Mark& mark = view.marker[id];
     if (mark.need == Need::called && view.marker.guess().caller_of(id) != none) return append_callers(view, id, out);
+    if (mark.kept.by != none && view.index.is_appended(view.index.declarations[mark.kept.by])) {
+      return append_usual(view, mark.kept.by, out);
+    }
     out.append("  because ").append(mark.kept.how);
     if (mark.kept.by != none) out.append(" ").append(describe(view.index, mark.kept.by));
     out += '\n';

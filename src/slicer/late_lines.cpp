@@ -47,7 +47,7 @@ void find_line_numbers(const Text& text, Range body, std::vector<Position>& foun
 
 }  // namespace
 
-std::vector<std::uint32_t> add_line_table(const Index& index, std::vector<Cut>& cuts) {
+std::vector<Position> reported_lines(const Index& index, std::span<const Cut> cuts) {
   std::vector<Position> found;
   const KeptText kept{index, cuts};
   for (const Declaration& function : index.declarations) {
@@ -56,11 +56,19 @@ std::vector<std::uint32_t> add_line_table(const Index& index, std::vector<Cut>& 
       find_line_numbers(index.text, {function.tail, function.text.end}, found);
     }
   }
+  return found;
+}
+
+std::vector<std::uint32_t> add_line_table(const Index& index, std::vector<Cut>& cuts) {
+  const std::vector<Position> found = reported_lines(index, cuts);
   if (found.empty()) return {};
   // Volatile, or the compiler would take the initialiser at its word.
   const std::string table =
       "__attribute__((used)) static volatile int __fatwood_lines[" + std::to_string(found.size()) + "] = {1};";
   std::vector<Cut> more = {{{index.text.all().begin, index.text.all().begin}, table}};
+  if (const auto last = std::ranges::find_if(cuts, &Cut::ends_opening); last != cuts.end()) {
+    more[0] = {last->tokens, table, true};
+  }
   std::vector<std::uint32_t> lines;
   for (const Position at : found) {
     more.push_back({{at, at + 1}, "+::__fatwood_lines[" + std::to_string(lines.size()) + ']'});

@@ -17,6 +17,8 @@
 #include "slicer/spelling/first_mention.h"
 #include "slicer/spelling/observers.h"
 #include "slicer/suspects.h"
+#include "slicer/usual/usual_code.h"
+#include "slicer/usual/usual_slice.h"
 #include "slicer/view.h"
 
 namespace fatwood::slicer {
@@ -62,35 +64,109 @@ HostName cut_name_at(const KeptText& kept, std::string_view file, std::uint32_t 
   return HostName::in_every_view;
 }
 
+SavedIndex saved_for(const Options& options, std::size_t view) {
+  return options.saved.empty() ? SavedIndex() : options.saved.at(view);
+}
+
 using Identities = std::vector<std::pair<std::size_t, DeclarationId>>;
 
 }  // namespace
 
 struct Slice::State {
+  [[nodiscard]] Purpose purpose_of(std::size_t view) const {
+    const bool is_device = (options.cuda || options.hip) && view > 0;
+    return {.cuda = options.cuda,
+            .hip = options.hip,
+            .device = is_device,
+            .optimised = options.optimised && view == 0,
+            .gcc = options.gcc && view == 0,
+            .checks = !is_device,
+            .is_core = options.is_core,
+            .core = view == 0 ? std::span(options.core) : std::span<const DeclarationId>()};
+  }
+
+  void mark_anew(std::size_t view, const Purpose& purpose, bool keeps_users_code = true) {
+    views[view] = std::make_unique<IndexedView>(*texts[view], purpose);
+    Marker& marker = views[view]->marker;
+    marker.keep_bodies(options.needed_bodies);
+    if (options.keeps_device_bodies && view > 0) marker.stop_guessing_for_device();
+    if (keeps_users_code) marker.keep_users_host_code();
+    marker.run();
+  }
+
+  void mark_first() {
+    std::vector<bool> keeps_users_code(views.size(), true);
+    for (std::size_t i = 1; i < views.size(); ++i) {
+      const Agreement agreement = agreement_between(texts[0]->index, texts[i]->index);
+      // Clang is given the user's files as they were written.
+      keeps_users_code[i] = !agreement.on_host_code || options.hip || options.keeps_users_code;
+      kernels_read_alike |= agreement.on_kernels;
+    }
+    const bool tries_usual = may_be_usual(texts[0]->index, purpose_of(0));
+    for_each_index(views.size() + (tries_usual && options.cuda ? 1 : 0), 1, [&](std::size_t i) {
+      if (i == views.size()) return mark_anew(0, {.cuda = true, .device = true});
+      if (i > 0 || !tries_usual) return mark_anew(i, purpose_of(i), keeps_users_code[i]);
+      usual = mark_as_usual(*texts[0], purpose_of(0), options.needed_bodies);
+    });
+    is_usual = usual != nullptr && (!options.cuda || cut_opening());
+    if (tries_usual && !is_usual) drop_opening(true);
+    if (is_usual && !options.cuda) views[0] = std::move(usual);
+  }
+
+  bool cut_opening() {
+    if (library_may_launch(usual->index, usual->marker, usual->purpose) || !cut(*usual).empty()) return false;
+    add_end_of_opening(*usual);
+    return true;
+  }
+
+  static void add_end_of_opening(IndexedView& view) {
+    const Position at = end_of_opening(view.index);
+    add_cuts(view.cuts, {{{at, at}, "extern int " + std::string(end_of_opening_mark), true}});
+  }
+
+  bool drop_opening(bool in_any_case = false) {
+    is_usual = false;
+    if (std::exchange(usual, nullptr) == nullptr && !in_any_case) return false;
+    mark_anew(0, purpose_of(0));
+    return true;
+  }
+
+  [[nodiscard]] IndexedView& hosts_view() const { return usual ? *usual : *views.at(0); }
+
+  // Returns why GCC must have all of a CUDA file's text; empty if it need not.
+  static std::string cut(IndexedView& view) {
+    view.tagged = tagged_members(view.index, view.marker);
+    // nvcc itself compiles preprocessed text.
+    if (!view.purpose.cuda) refuse_observers_of_columns(view.index, view.marker);
+    std::vector<DeclarationId> probed;
+    try {
+      if (view.purpose.gcc) probed = observers_of_spelling(view.index, view.marker);
+    } catch (const CannotSlice& refusal) {
+      if (!view.purpose.cuda) throw;
+      return refusal.what();
+    }
+    view.cuts = cuts_for(view.index, view.marker, view.tagged, probed);
+    return {};
+  }
+
   void mark_and_cut() {
     mark();
     for_each_index(views.size(), 1, [&](std::size_t i) {
-      IndexedView& view = *views[i];
-      view.tagged = tagged_members(view.index, view.marker);
-      // nvcc itself compiles preprocessed text.
-      if (!view.purpose.cuda) refuse_observers_of_columns(view.index, view.marker);
-      std::vector<DeclarationId> probed;
-      try {
-        if (view.purpose.gcc) probed = observers_of_spelling(view.index, view.marker);
-      } catch (const CannotSlice& refusal) {
-        if (!view.purpose.cuda) throw;
-        why_host_is_whole = refusal.what();
-      }
-      view.cuts.clear();
-      if (i > 0 || why_host_is_whole.empty()) view.cuts = cuts_for(view.index, view.marker, view.tagged, probed);
+      if (std::string reason = cut(*views[i]); !reason.empty()) why_host_is_whole = std::move(reason);
     });
-    // The host's object no longer tells which bodies are missed, and those may instantiate kernels.
-    if (!why_host_is_whole.empty() && !identities.empty() && !has_all_bodies) return keep_all_bodies();
+    if (!why_host_is_whole.empty()) {
+      const Range appendix = views[0]->text.appendix();
+      views[0]->cuts.assign(appendix.empty() ? 0 : 1, {appendix});
+      // The host's object no longer tells which bodies are missed, and those may instantiate kernels.
+      if (!identities.empty() && !has_all_bodies) return keep_all_bodies();
+    }
+    if (usual) add_end_of_opening(*views[0]);
     late_lines.clear();
-    if (has_line_table) late_lines = add_line_table(views[0]->index, views[0]->cuts);
+    if (options.late_lines) late_lines = add_line_table(views[0]->index, views[0]->cuts);
   }
 
   void keep_all_bodies() {
+    drop_opening();
     has_all_bodies = true;
     for (const auto& view : views) view->marker.keep_all_bodies();
     mark_and_cut();
@@ -105,6 +181,7 @@ struct Slice::State {
           launches = true;
       });
       if (!launches) return;
+      drop_opening();
       prepare_union();
     }
     mark_union();
@@ -154,13 +231,16 @@ struct Slice::State {
     }
   }
 
+  Options options;
+  std::vector<std::unique_ptr<IndexedText>> texts;
   std::vector<std::unique_ptr<IndexedView>> views;
+  std::unique_ptr<IndexedView> usual;  // for the host's compiler, if the first view is only for cudafe++
+  bool is_usual = false;
   std::vector<Identities> identities;  // empty until the views are marked as one
   bool kernels_read_alike = false;
   std::string why_host_is_whole;
   std::set<std::string> misspellings;  // whose like are kept already
   bool has_all_bodies = false;
-  bool has_line_table = false;
   std::vector<std::uint32_t> late_lines;
 };
 
@@ -169,31 +249,34 @@ bool is_keyword(std::string_view word) {
   return known != Word::end && !is_identifier(known);
 }
 
-Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
-  state_->views.resize(views.size());
-  state_->has_line_table = options.late_lines;
-  for_each_index(views.size(), 1, [&](std::size_t i) {
-    const Purpose purpose{.cuda = options.cuda,
-                          .hip = options.hip,
-                          .device = (options.cuda || options.hip) && i > 0,
-                          .optimised = options.optimised && i == 0,
-                          .gcc = options.gcc && i == 0};
-    state_->views[i] = std::make_unique<IndexedView>(views[i], options.library_roots, purpose);
-    state_->views[i]->marker.keep_bodies(options.needed_bodies);
-    if (options.keeps_device_bodies && purpose.device) state_->views[i]->marker.stop_guessing_for_device();
+bool leaves_free(std::string_view view, const Options& options, std::span<const std::string> names) {
+  const IndexedText source(view, options.library_roots, saved_for(options, 0), {});
+  const Index& index = source.index;
+  return std::ranges::all_of(names, [&](const std::string& name) {
+    const Word word = index.text.words().find(name);
+    if (word == Word::end) return true;
+    if (!is_identifier(word) || !Lookup(index).qualified(word, {.list = {global_scope}}).symbols.empty()) return false;
+    // Those could be the same function.
+    return std::ranges::none_of(index.declarations, [&](const Declaration& other) {
+      return other.name == word && (other.traits.c_linkage || other.traits.is_friend);
+    });
   });
-  for (std::size_t i = 1; i < views.size(); ++i) {
-    const Agreement agreement = agreement_between(state_->views[0]->index, state_->views[i]->index);
-    // Clang is given the user's files as they were written.
-    if (!agreement.on_host_code || options.hip || options.keeps_users_code)
-      state_->views[i]->marker.keep_users_host_code();
-    state_->kernels_read_alike |= agreement.on_kernels;
-  }
+}
+
+Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
+  state_->options = options;
+  state_->texts.resize(views.size());
+  state_->views.resize(views.size());
+  for_each_index(views.size(), 1, [&](std::size_t i) {
+    state_->texts[i] = std::make_unique<IndexedText>(views[i], options.library_roots, saved_for(options, i),
+                                                     options.may_share && i == 0 ? usual_code() : "");
+  });
+  state_->mark_first();
   // nvcc's front ends suggest nothing.
   if (!options.cuda && !options.hip) state_->misspellings = likely_misspellings(state_->views.at(0)->index);
-  if (!state_->misspellings.empty()) {
-    state_->mark();
-    keep_suspects(*state_->views[0], {.unknown = state_->misspellings, .suggests = true});
+  if (!state_->misspellings.empty() &&
+      keep_suspects(*state_->views[0], {.unknown = state_->misspellings, .suggests = true})) {
+    state_->is_usual = false;
   }
   state_->mark_and_cut();
 }
@@ -210,27 +293,39 @@ std::string Slice::text(std::size_t view) const {
 const std::vector<std::uint32_t>& Slice::late_lines() const { return state_->late_lines; }
 
 bool Slice::drop_late_lines() {
-  state_->has_line_table = false;
+  state_->options.late_lines = false;
   if (state_->late_lines.empty()) return false;
   state_->mark_and_cut();
   return true;
 }
 
-bool Slice::leaves_free(std::string_view name) const {
-  const Index& index = state_->views.at(0)->index;
-  const Word word = index.text.words().find(name);
-  if (word == Word::end) return true;
-  if (!is_identifier(word) || !Lookup(index).qualified(word, {.list = {global_scope}}).symbols.empty()) return false;
-  // Those could be the same function.
-  return std::ranges::none_of(index.declarations, [&](const Declaration& other) {
-    return other.name == word && (other.traits.c_linkage || other.traits.is_friend);
-  });
+bool Slice::is_usual() const { return state_->is_usual; }
+
+bool Slice::has_opening() const { return state_->usual != nullptr; }
+
+std::string Slice::opening() const { return write_opening(state_->usual->text, state_->usual->cuts); }
+
+bool Slice::drop_opening() {
+  if (!has_opening()) return false;
+  state_->drop_opening();
+  state_->mark_and_cut();
+  return true;
 }
 
-std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const std::string> undefined_symbols) const {
+std::vector<std::uint32_t> Slice::core_functions() const {
+  const Marker& marker = state_->views.at(0)->marker;
+  std::vector<std::uint32_t> called;
+  for (DeclarationId id = 0; id < state_->views[0]->index.declarations.size(); ++id) {
+    if (marker.is_in_core(id) && marker[id].need >= Need::named && marker.guess().runs(id)) called.push_back(id);
+  }
+  return called;
+}
+
+std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const std::string> undefined_symbols,
+                                               bool has_core) const {
   std::set<std::string> keys;
   if (view > 0 || state_->why_host_is_whole.empty())
-    add_missing_bodies(*state_->views.at(view), undefined_symbols, keys);
+    add_missing_bodies(view == 0 ? state_->hosts_view() : *state_->views.at(view), undefined_symbols, has_core, keys);
   return {keys.begin(), keys.end()};
 }
 
@@ -274,18 +369,22 @@ Kernels Slice::kernels(std::size_t view, bool positions) const {
 }
 
 void Slice::widen(std::span<const std::string> bodies) {
+  state_->drop_opening();
   for (const auto& view : state_->views) view->marker.restore_bodies(bodies);
   state_->mark_and_cut();
 }
 
 bool Slice::restore_suspects(std::size_t view, Complaint complaint) {
   for (const std::string& name : state_->misspellings) complaint.unknown.erase(name);
-  const bool found = keep_suspects(*state_->views.at(view), complaint);
+  const bool lacks_bodies = view == 0 && !complaint.in_library.empty() && state_->drop_opening();
+  const bool found = keep_suspects(*state_->views.at(view), complaint) || lacks_bodies;
+  state_->is_usual &= !found || has_opening();
   if (found) state_->mark_and_cut();
   return found;
 }
 
 void Slice::keep_hosts_text(std::string reason) {
+  state_->drop_opening();
   state_->why_host_is_whole = std::move(reason);
   state_->mark_and_cut();
 }
@@ -297,7 +396,7 @@ void Slice::widen_fully() { state_->keep_all_bodies(); }
 std::string Slice::explain(std::string_view name) const {
   // The host's view keeps the most, so a device's speaks only of names that the host's lacks.
   for (const auto& view : state_->views) {
-    std::string answer = explain_name(*view, name);
+    std::string answer = explain_name(view == state_->views[0] ? state_->hosts_view() : *view, name);
     if (!answer.empty()) return answer;
   }
   return "Nothing called " + std::string(name) + " is declared.\n";
@@ -306,9 +405,11 @@ std::string Slice::explain(std::string_view name) const {
 Statistics Slice::statistics() const {
   Statistics sum;
   if (state_->views.empty()) return sum;
-  const IndexedView& view = *state_->views.front();
+  const IndexedView& view = state_->hosts_view();
   sum.kept_tokens = sum.tokens = view.text.all().end - view.text.all().begin;
-  for (const Cut& cut : view.cuts) sum.kept_tokens -= cut.tokens.end - cut.tokens.begin;
+  for (const Cut& cut : view.cuts) {
+    if (view.text.all().contains(cut.tokens.begin)) sum.kept_tokens -= cut.tokens.end - cut.tokens.begin;
+  }
   for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
     const Mark& mark = view.marker[id];
     sum.stripped_bodies +=

@@ -12,6 +12,7 @@
 #include "slicer/cannot_slice.h"
 #include "slicer/complaint.h"
 #include "slicer/kernels/kernels.h"
+#include "slicer/saved_index.h"
 
 namespace fatwood::slicer {
 
@@ -34,9 +35,18 @@ struct Options {
   bool late_lines = false;
   // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
   std::vector<std::string> needed_bodies;
+  // The first view may get the usual slice. See Slice::is_usual.
+  bool may_share = false;
+  // The slice is only for pybind11's core, and has its functions emitted.
+  bool is_core = false;
+  // The core_functions of such a slice, for text that the first view starts with. They lose their bodies, to be linked.
+  std::vector<std::uint32_t> core;
+  std::vector<SavedIndex> saved;  // for each view, or for none
 };
 
 inline constexpr std::string_view line_table_symbol = "_ZL15__fatwood_lines";
+
+inline constexpr std::string_view end_of_opening_mark = "__fatwood_opening_ends;";
 
 // Of the first view.
 struct Statistics {
@@ -52,6 +62,9 @@ enum class HostName : std::uint8_t {
 };
 
 [[nodiscard]] bool is_keyword(std::string_view word);
+
+// Whether each word is no keyword and, as a function's name outside namespaces, would mean nothing else in the view.
+[[nodiscard]] bool leaves_free(std::string_view view, const Options& options, std::span<const std::string> names);
 
 // One source file, with the library declarations that it cannot use cut out. Pure: it reads no file.
 class Slice {
@@ -71,13 +84,23 @@ class Slice {
   // Has the numbers stand in the text again. Returns whether they did not.
   bool drop_late_lines();
 
-  // Whether the word is no keyword and, as a function's name outside namespaces, would mean nothing else.
-  [[nodiscard]] bool leaves_free(std::string_view name) const;
+  // Whether the first view has the same library text as most sources that open alike: a little more than it needs.
+  [[nodiscard]] bool is_usual() const;
+  // Then for CUDA, text(0) has only what cudafe++ needs, and the host's compiler needs this in place of all before
+  // end_of_opening_mark.
+  [[nodiscard]] bool has_opening() const;
+  [[nodiscard]] std::string opening() const;
+  // Has text(0) serve both. Returns whether it did not.
+  bool drop_opening();
+
+  // Those that the code is thought to call.
+  [[nodiscard]] std::vector<std::uint32_t> core_functions() const;
 
   // The stripped functions that these undefined symbols (mangled, of an object or of PTX) may stand for. Code compiled
-  // from text(view) may be used only if there is none.
+  // from text(view) may be used only if there is none. With `has_core`, those of Options::core do not count.
   [[nodiscard]] std::vector<std::string> missing_bodies(std::size_t view,
-                                                        std::span<const std::string> undefined_symbols) const;
+                                                        std::span<const std::string> undefined_symbols,
+                                                        bool has_core = false) const;
 
   // Takes names of functions, as GCC's __PRETTY_FUNCTION__ gave them for the first view. Returns the types that it may
   // spell otherwise for the whole text, each with the names that have it. The code may be used only if there is none,

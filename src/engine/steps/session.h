@@ -15,7 +15,7 @@
 #include "preprocess/preprocess.h"
 #include "schedule/backlog.h"
 #include "schedule/executor.h"
-#include "store/store.h"
+#include "store/mapped_blobs.h"
 
 namespace fatwood {
 
@@ -37,6 +37,7 @@ struct Session {
   Backlog backlog;  // of the CUDA sources' kernels
   const std::shared_ptr<Executor> owned_executor;
   Executor& executor = *owned_executor;
+  const std::shared_ptr<MappedBlobs> blobs = options.blobs ? options.blobs : std::make_shared<MappedBlobs>();
   const ScratchArea scratch_area;
   const Preprocessor preprocessor;
 

@@ -162,8 +162,14 @@ class StepRunner {
 
   ActionResult execute(const Step& step, const Digest& exact, double urgency, const Cancellation& cancellation) {
     const fs::path& folder = workspace_.folder();
-    auto [process, trace] = session_.observe(step.name, command_for(step, session_, unit_, workspace_), folder,
-                                             {urgency, expected_memory(step)}, unit_.report.steps, cancellation);
+    const auto observe = [&](const Step& chosen) {
+      return session_.observe(chosen.name, command_for(chosen, session_, unit_, workspace_), folder,
+                              {urgency, expected_memory(step)}, unit_.report.steps, cancellation);
+    };
+    const Shortcut shortcut = hooks_.shortcut ? hooks_.shortcut(step, cancellation) : Shortcut();
+    Observed observed = observe(shortcut.step ? *shortcut.step : step);
+    if (shortcut.step && !shortcut.holds(observed.process)) observed = observe(step);
+    auto& [process, trace] = observed;
     ActionResult result{
         .printed = hooks_.filter(step, output_of(process, step.name)), .exact = exact, .seconds = process.seconds};
     if (!process.ok()) hooks_.fail(step, result.printed);
@@ -178,6 +184,8 @@ class StepRunner {
     }
     trace.forget(folder);
     result.inputs = record(trace, Reading::toolchain, session_.here);
+    result.inputs.add(shortcut.inputs);
+    if (shortcut.afterwards) shortcut.afterwards(result);
     return result;
   }
 
@@ -233,6 +241,17 @@ std::vector<Compiled> run_steps(const StepContext& context, const std::vector<St
   std::vector<Compiled> results = second.results();
   results.at(0).ran |= sum_of(first.results()).ran;
   return results;
+}
+
+std::optional<ActionResult> run_step(Session& session, const Unit& unit, const Step& step, Workspace& workspace,
+                                     const Cancellation& cancellation) {
+  auto [process, trace] = session.observe(step.name, command_for(step, session, unit, workspace), workspace.folder(),
+                                          {step.seconds, step.memory}, unit.report.steps, cancellation);
+  const auto is_there = [&](const std::string& name) { return identify(workspace.folder() / name).has_value(); };
+  if (!process.ok() || !std::ranges::all_of(step.outputs, is_there)) return std::nullopt;
+  for (const std::string& name : step.outputs) workspace.add_stored(name, MappedFile(workspace.folder() / name));
+  trace.forget(workspace.folder());
+  return ActionResult{.inputs = record(trace, Reading::toolchain, session.here), .seconds = process.seconds};
 }
 
 Compiled sum_of(std::span<const Compiled> parts) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,16 @@ namespace fatwood {
 // A step has failed, and those that do not need it are to go on.
 struct StepDropped : std::exception {};
 
+// A quicker command for a step's outputs. The step's action stays the same.
+struct Shortcut {
+  std::optional<Step> step;
+  // Whether its outcome is the step's own. If not, the step runs after all.
+  std::function<bool(const ProcessResult&)> holds;
+  Inputs inputs;  // what went into it beforehand
+  // Called with the result, whichever command made it. May be empty.
+  std::function<void(const ActionResult&)> afterwards;
+};
+
 struct StepHooks {
   // Gives the part of a tool's output that the user may see.
   std::function<std::string(const Step&, std::string_view output)> filter;
@@ -22,6 +33,8 @@ struct StepHooks {
   std::function<void(const Step&)> inspect;
   // Called when a step has failed. It must throw.
   std::function<void(const Step&, const std::string& output)> fail;
+  // Called when a step has to run. May be empty.
+  std::function<Shortcut(const Step&, const Cancellation&)> shortcut;
   // Whether a device's step finds every error in the bodies of kernels, so that the host's need not run for an edit.
   bool kernels_are_checked_elsewhere = false;
 };
@@ -42,6 +55,11 @@ struct StepContext {
 // what no step makes. Returns what became of each, which is nothing for one that was skipped.
 [[nodiscard]] std::vector<Compiled> run_steps(const StepContext& context, const std::vector<Step>& steps,
                                               const Cancellation& cancellation);
+
+// Runs a step whose inputs the workspace has, with no look at the store. If it succeeds, the workspace gets its outputs
+// and the result what it read.
+[[nodiscard]] std::optional<ActionResult> run_step(Session& session, const Unit& unit, const Step& step,
+                                                   Workspace& workspace, const Cancellation& cancellation);
 
 // With what all printed and read, and with no outputs.
 [[nodiscard]] Compiled sum_of(std::span<const Compiled> parts);

@@ -45,12 +45,16 @@ class SliceCompiler {
       : session_(session), unit_(unit), cancellation_(cancellation) {}
 
   SlicedCompile run() {
-    run_slicer("slice", [&] { slice_ = std::make_unique<slicer::Slice>(slice_unit(session_, unit_)); });
+    run_slicer("slice", [&] {
+      slicer::Options options = slicer_options(session_, unit_, cancellation_);
+      core_.emplace(session_, unit_, options, cancellation_);
+      slice_ = std::make_unique<slicer::Slice>(slice_unit(unit_, options));
+    });
     for (;;) {
       const slicer::Statistics statistics = slice_->statistics();
       unit_.report.tokens = statistics.tokens;
       unit_.report.kept_tokens = statistics.kept_tokens;
-      auto attempt = std::make_unique<SliceAttempt>(session_, unit_, *slice_, has_all_bodies_);
+      auto attempt = std::make_unique<SliceAttempt>(session_, unit_, *slice_, *core_, has_all_bodies_);
       try {
         Compiled compiled = attempt->run(cancellation_);
         if (const std::vector<std::string> bodies = attempt->missing_bodies(); !bodies.empty()) {
@@ -64,6 +68,9 @@ class SliceCompiler {
         // The kernels need not be compiled whole for that.
         if (unit_.source.language != Language::cuda) throw;
         slice_->keep_hosts_text(spelling_.emplace(doubtful).what());
+      } catch (const OpeningRefused&) {
+        if (!slice_->has_opening()) throw Fallback("cudafe++ has written an unknown text");
+        run_slicer("widen", [&] { slice_->drop_opening(); });
       } catch (const BodyRefused&) {
         has_all_bodies_ = true;
         restore({});
@@ -140,6 +147,7 @@ class SliceCompiler {
   const Unit& unit_;
   const Cancellation& cancellation_;
   std::unique_ptr<slicer::Slice> slice_;
+  std::optional<Core> core_;
   std::vector<std::string> restored_;
   std::optional<DoubtfulSpelling> spelling_;
   std::set<std::size_t> doubted_views_;

@@ -113,7 +113,12 @@ class NamelessCompile {
     for (const Preprocessed& view : named.views) {
       std::optional<std::string> text = without_module_name(view.text, name_);
       if (!text) return std::nullopt;
-      nameless.views.push_back({.diagnostics = view.diagnostics, .text = std::move(*text)});
+      Preprocessed& own =
+          nameless.views.emplace_back(Preprocessed{.diagnostics = view.diagnostics, .text = std::move(*text)});
+      const std::size_t end = view.prefix.empty() ? 0 : view.prefix.back().offset + view.prefix.back().size;
+      if (!own.text.starts_with(std::string_view(view.text).substr(0, end))) continue;
+      own.prefix = view.prefix;
+      own.reused_pieces = view.reused_pieces;
     }
     const auto rename = [&](Arguments& words) {
       std::ranges::replace(words, module_name_flag(name_), module_name_flag(nameless_module));
@@ -130,16 +135,43 @@ class NamelessCompile {
     const std::optional<Unit> nameless = general.views.at(0).ok() ? without_name(general) : std::nullopt;
     if (!nameless) return std::nullopt;
     general.views.clear();
-    SlicedCompile sliced = compile_sliced(session_, *nameless, cancellation_);
-    const auto is_free = [&](const auto& function) { return sliced.slice->leaves_free(function.second); };
-    if (!sliced.compiled.result.printed.empty() || !std::ranges::all_of(binding.functions, is_free))
+    std::vector<std::string> names;
+    for (const auto& [stand_in, name] : binding.functions) names.push_back(name);
+    if (!slicer::leaves_free(nameless->views[0].text, slicer_options(session_, *nameless, cancellation_), names)) {
       return std::nullopt;
-    return with_names(std::move(sliced.compiled), binding);
+    }
+    Compiled compiled = compile_once(*nameless);
+    return compiled.result.printed.empty() ? with_names(std::move(compiled), binding) : std::nullopt;
   } catch (const NotRestored&) {
     return std::nullopt;
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::build_failed) throw;
     return std::nullopt;
+  }
+
+  // Most bindings have a signature that was seen before, and need not even be sliced.
+  Compiled compile_once(const Unit& binding) {
+    const Step& step = binding.plan.steps.at(0);
+    const Preprocessed& view = binding.views[0];
+    const SavedPiece last = view.prefix.empty() ? SavedPiece() : view.prefix.back();
+    Action action(step.tool, step.portable_arguments, tool_variables(session_.request.environment), {"binding"});
+    action.add_input("prefix", Hasher().add(last.digest).add(spelled_roots(session_.request, binding.plan)).finish());
+    action.add_input("rest",
+                     digest_of_code(std::string_view(view.text).substr(last.offset + last.size), Positions::dropped));
+    action.add_input("product", Hasher().add(static_cast<std::uint64_t>(session_.request.product)).finish());
+    bool has_compiled = false;
+    const auto compile = [&] {
+      Compiled compiled = compile_sliced(session_, binding, cancellation_).compiled;
+      has_compiled = compiled.ran;
+      return compiled.result;
+    };
+    Query query(action);
+    auto [result, ran] = session_.find_or_run(query, "compiling the same binding", compile, cancellation_);
+    if (!ran) {
+      session_.journal.add_step(binding.report.steps,
+                                {.name = step.name, .start = session_.journal.seconds(), .cached = true});
+    }
+    return {std::move(result), has_compiled};
   }
 
   std::optional<Compiled> compile_module() try {

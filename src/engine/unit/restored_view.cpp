@@ -63,12 +63,17 @@ class RestoredView {
     return fmt::format("{}", fmt::join(files, "\n\n#next file\n"));
   }
 
-  std::string source() {
-    static_cast<void>(workspace_.content(view_.users_files()));
-    return restoration_->text([this](const std::string& trial) { return preprocess(trial); });
-  }
+  std::string source() { return checked().text(); }
+  std::optional<Restoration::Parts> parts() { return checked().parts(); }
 
  private:
+  const Restoration& checked() {
+    static_cast<void>(workspace_.content(view_.users_files()));
+    if (!is_checked_) restoration_->check([this](const std::string& trial) { return preprocess(trial); });
+    is_checked_ = true;
+    return *restoration_;
+  }
+
   [[nodiscard]] std::optional<std::string> read(const std::string& name) const {
     const bool is_given = unit_.text != nullptr && name == unit_.source.path;
     return is_given ? *unit_.text : try_read_file(session_.request.working_directory / name);
@@ -96,14 +101,15 @@ class RestoredView {
   const Workspace& workspace_;
   const Cancellation& cancellation_;
   std::optional<Restoration> restoration_;
+  bool is_checked_ = false;
 };
 
 }  // namespace
 
-void add_restored_view(Session& session, const Unit& unit, const View& view, Workspace& workspace,
-                       const Cancellation& cancellation) {
+RestoredParts add_restored_view(Session& session, const Unit& unit, const View& view, Workspace& workspace,
+                                const Cancellation& cancellation) {
   const auto restored = std::make_shared<RestoredView>(session, unit, view, workspace, cancellation);
-  const auto making = [&](std::string (RestoredView::*make)()) {
+  const auto making = [&](auto make) {
     return [restored, make] {
       try {
         return (*restored.*make)();
@@ -114,6 +120,7 @@ void add_restored_view(Session& session, const Unit& unit, const View& view, Wor
   };
   workspace.add(view.users_files(), making(&RestoredView::users_files));
   workspace.add(view.restored_file, making(&RestoredView::source));
+  return making(&RestoredView::parts);
 }
 
 }  // namespace fatwood

@@ -6,10 +6,11 @@
 
 #include "base/text.h"
 #include "engine/kernels/device_code.h"
+#include "engine/kernels/lean_compile.h"
 #include "engine/kernels/split.h"
 #include "engine/steps/text_keys.h"
 #include "engine/unit/mistakes.h"
-#include "engine/unit/restored_view.h"
+#include "engine/unit/precompiled.h"
 #include "engine/unit/spellings.h"
 #include "object/hip_object.h"
 #include "object/symbols.h"
@@ -21,16 +22,24 @@ constexpr std::string_view missing_kernel = "fatwood_missing_kernel";
 
 }  // namespace
 
-SliceAttempt::SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, bool has_all_bodies)
+SliceAttempt::SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, Core& core,
+                           bool has_all_bodies)
     : session_(session),
       unit_(unit),
       slice_(slice),
+      core_(core),
       has_all_bodies_(has_all_bodies),
       roots_(spelled_roots(session.request, unit.plan)),
       workspace_(session.scratch()) {}
 
 Compiled SliceAttempt::run(const Cancellation& cancellation) {
-  Compiled compiled = run_all_steps(cancellation);
+  Compiled compiled;
+  std::vector<Task> tasks = {{[&](const Cancellation& own) { compiled = run_all_steps(own); }}};
+  // The steps come to need these, and would otherwise have to make them then.
+  if (slice_.has_opening()) tasks.push_back({[&](const Cancellation& own) { static_cast<void>(opening_.text(own)); }});
+  if (!slice_.core_functions().empty()) tasks.push_back({[&](const Cancellation& own) { core_.prepare(own); }});
+  tasks.size() == 1 ? tasks[0].work(cancellation) : TaskPool(tasks.size()).run(tasks, cancellation);
+  compiled.result.inputs.add(opening_.inputs());
   if (const auto& mistake = devices_mistake_) {
     throw Mistake(mistake->view, without_repeats(compiled.result.printed, mistake->output) + mistake->output,
                   mistake->complaint);
@@ -38,6 +47,7 @@ Compiled SliceAttempt::run(const Cancellation& cancellation) {
   for (const std::string& object : unit_.plan.objects) {
     if (workspace_.has(object)) compiled.result.outputs.push_back(digest_of(workspace_.content(object)));
   }
+  core_.add_to(compiled.result);
   return compiled;
 }
 
@@ -48,22 +58,24 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
       if (includes_in_assembly(text)) throw Fallback("its assembly code includes a file");
       return text;
     });
-    if (!unit_.plan.views[view].restored_file.empty()) {
-      add_restored_view(session_, unit_, unit_.plan.views[view], workspace_, cancellation);
-    }
+    if (unit_.plan.views[view].restored_file.empty()) continue;
+    const RestoredParts parts = add_restored_view(session_, unit_, unit_.plan.views[view], workspace_, cancellation);
+    if (view == 0) restored_parts_ = parts;
   }
-  const StepHooks hooks{.filter = [this](const Step& step, std::string_view output) { return filter(step, output); },
-                        .inspect =
-                            [this](const Step& step) {
-                              if (step.role == Role::assemble_device && unit_.source.language == Language::cuda)
-                                note_module(step);
-                              step.role == Role::insert_device ? check_kernels(step) : check_symbols(step);
-                            },
-                        .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
-                        .kernels_are_checked_elsewhere = slice_.kernels_read_alike() &&
-                                                         unit_.source.language == Language::cuda &&
-                                                         !slice_.kernels(1, false).may_have_unused_template()};
-  const StepContext context{session_, unit_, workspace_, hooks};
+  const bool is_cuda = unit_.source.language == Language::cuda;
+  StepContext context{session_, unit_, workspace_, {}};
+  context.hooks = {
+      .filter = [this](const Step& step, std::string_view output) { return filter(step, output); },
+      .inspect =
+          [&](const Step& step) {
+            if (step.role == Role::assemble_device && is_cuda) note_module(step);
+            if (step.role == Role::separate_host) complete_separation(step, cancellation);
+            step.role == Role::insert_device ? check_kernels(step) : check_symbols(step, cancellation);
+          },
+      .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
+      .shortcut = [&](const Step& step, const Cancellation& own) { return find_shortcut(context, step, own); },
+      .kernels_are_checked_elsewhere =
+          slice_.kernels_read_alike() && is_cuda && !slice_.kernels(1, false).may_have_unused_template()};
   const auto give_files = [&] {
     for (const auto& [name, text] : unit_.plan.given_files) workspace_.give(name, text);
     unit_.report.kernels.clear();
@@ -72,12 +84,26 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
   try {
     give_files();
     unit_.report.why_unsplit.clear();
-    if (unit_.source.language == Language::cuda) return compile_split(context, slice_, cancellation);
+    if (is_cuda) return compile_split(context, slice_, cancellation);
   } catch (const CannotSplit& reason) {
     give_files();
     unit_.report.why_unsplit = reason.what();
   }
   return sum_of(run_steps(context, unit_.plan.steps, cancellation));
+}
+
+Shortcut SliceAttempt::find_shortcut(const StepContext& context, const Step& step, const Cancellation& cancellation) {
+  if (step.role == Role::compile_device && step.inputs.back() == unit_.plan.views[view_of(step)].file) {
+    return without_host_code(context, step, slice_, view_of(step));
+  }
+  if (step.role != Role::compile_host || !slice_.is_usual()) return {};
+  if (slice_.has_opening()) {
+    const auto [opening, rest] = split_after_opening(workspace_.content(step.inputs.back()));
+    return with_precompiled_opening(context, step, std::string(opening), rest, is_library_, cancellation);
+  }
+  auto parts = restored_parts_();
+  if (!parts) return {};
+  return with_precompiled_opening(context, step, std::move(parts->opening), parts->rest, is_library_, cancellation);
 }
 
 void SliceAttempt::note_module(const Step& assembly) {
@@ -107,17 +133,21 @@ std::string SliceAttempt::filter(const Step& step, std::string_view output) {
   });
 }
 
-// The stub of a kernel template launches nothing unless a device's view has instantiated the same. That is made to
-// show.
-void SliceAttempt::mark_empty_launches(const Step& separation) {
+void SliceAttempt::complete_separation(const Step& separation, const Cancellation& cancellation) {
   const std::string& file = separation.outputs[0];
-  workspace_.give(file, replace_all(workspace_.content(file), "{ ::cudaLaunchKernel(0, 0, 0, 0, 0, 0);}",
-                                    fmt::format("{{ __asm__(\".globl {}\"); }}", missing_kernel)));
+  // The stub of a kernel template launches nothing unless a device's view has instantiated the same. That must show.
+  std::string text = replace_all(workspace_.content(file), "{ ::cudaLaunchKernel(0, 0, 0, 0, 0, 0);}",
+                                 fmt::format("{{ __asm__(\".globl {}\"); }}", missing_kernel));
+  if (slice_.has_opening()) {
+    const std::string_view opening = opening_.text(cancellation);
+    workspace_.add(separated_opening, [opening] { return std::string(opening); });
+    text = with_opening(opening, text);
+  }
+  workspace_.give(file, std::move(text));
 }
 
 // Neither the linker nor the loader would tell: a shared library may leave symbols undefined.
-void SliceAttempt::check_symbols(const Step& step) {
-  if (step.role == Role::separate_host) return mark_empty_launches(step);
+void SliceAttempt::check_symbols(const Step& step, const Cancellation& cancellation) {
   if (step.role != Role::compile_host && step.role != Role::compile_device && step.role != Role::compile_amd_device)
     return;
   const std::string_view code = workspace_.content(step.outputs[0]);
@@ -128,18 +158,21 @@ void SliceAttempt::check_symbols(const Step& step) {
     throw Fallback(fmt::format("what {} made cannot be checked: {}", step.name, error.what()));
   }
   if (std::ranges::binary_search(undefined, missing_kernel)) {
+    if (slice_.has_opening()) throw OpeningRefused();
     if (!has_all_bodies_ && !slice_.why_host_is_whole().empty()) throw BodyRefused();
     throw Fallback("its host code has a kernel that the device lacks");
   }
   if (step.role == Role::compile_host && contains(code, ".gnu.lto_.symtab")) {
     throw Fallback("the compiler puts off its work until the link");
   }
-  const std::vector<std::string> bodies =
-      slice_.missing_bodies(step.role == Role::compile_host ? 0 : view_of(step), undefined);
+  const std::size_t view = step.role == Role::compile_host ? 0 : view_of(step);
+  std::vector<std::string> bodies = slice_.missing_bodies(view, undefined);
+  if (step.role == Role::compile_host && !bodies.empty() && core_.resolve(undefined, cancellation)) {
+    bodies = slice_.missing_bodies(view, undefined, true);
+  }
   if (bodies.empty()) {
-    const View& view = unit_.plan.views[step.role == Role::compile_host ? 0 : view_of(step)];
     if (step.role != Role::compile_device)
-      check_spellings(code, workspace_.content(view.file), session_, unit_, slice_);
+      check_spellings(code, workspace_.content(step.inputs.back()), session_, unit_, slice_);
     return;
   }
   workspace_.withhold(step.outputs[0]);
@@ -177,6 +210,10 @@ std::optional<Mistake> SliceAttempt::mistake_in(const Step& step, const std::str
 
 void SliceAttempt::fail(const Step& step, const std::string& output) {
   std::optional<Mistake> mistake = mistake_in(step, output);
+  // cudafe++ would have spoken first, had it been given the libraries' bodies.
+  if (slice_.has_opening() && (step.role == Role::compile_host || (step.role == Role::separate_host && !mistake))) {
+    throw OpeningRefused();
+  }
   if (mistake && step.role != Role::compile_device) throw std::move(*mistake);
   const std::scoped_lock lock(mutex_);
   // cudafe++ speaks first, and it has all of the host's code.

@@ -10,7 +10,9 @@
 #include "engine/report/device_modules.h"
 #include "engine/steps/diagnostics.h"
 #include "engine/steps/steps.h"
-#include "engine/unit/views.h"
+#include "engine/unit/core.h"
+#include "engine/unit/opening.h"
+#include "engine/unit/restored_view.h"
 
 namespace fatwood {
 
@@ -30,9 +32,9 @@ struct Mistake : std::exception {
 // One run of a unit's steps on the slice as it stands, with the checks on what they make.
 class SliceAttempt {
  public:
-  SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, bool has_all_bodies);
+  SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, Core& core, bool has_all_bodies);
 
-  // The result counts only if no body is missing. Throws Fallback, BodyRefused or Mistake.
+  // The result counts only if no body is missing. Throws Fallback, BodyRefused, OpeningRefused or Mistake.
   [[nodiscard]] Compiled run(const Cancellation& cancellation);
 
   [[nodiscard]] std::vector<std::string> missing_bodies() const { return {missing_.begin(), missing_.end()}; }
@@ -43,12 +45,13 @@ class SliceAttempt {
 
  private:
   [[nodiscard]] Compiled run_all_steps(const Cancellation& cancellation);
+  [[nodiscard]] Shortcut find_shortcut(const StepContext& context, const Step& step, const Cancellation& cancellation);
   // For a step that reads a view itself.
   [[nodiscard]] std::size_t view_of(const Step& step) const;
   [[nodiscard]] std::string filter(const Step& step, std::string_view output);
   void note_module(const Step& assembly);
-  void mark_empty_launches(const Step& separation);
-  void check_symbols(const Step& step);
+  void complete_separation(const Step& separation, const Cancellation& cancellation);
+  void check_symbols(const Step& step, const Cancellation& cancellation);
   void check_kernels(const Step& insertion) const;
   [[nodiscard]] std::optional<Mistake> mistake_in(const Step& step, const std::string& output) const;
   [[noreturn]] void fail(const Step& step, const std::string& output);
@@ -56,6 +59,9 @@ class SliceAttempt {
   Session& session_;
   const Unit& unit_;
   const slicer::Slice& slice_;
+  Core& core_;
+  SeparatedOpening opening_{session_, unit_, slice_};
+  RestoredParts restored_parts_;
   bool has_all_bodies_;
   std::vector<std::string> roots_;
   IsLibrary is_library_ = [this](std::string_view file) { return is_library_file(file, unit_, roots_); };

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "action/rules.h"
+#include "base/parallel.h"
 #include "base/system.h"
 #include "engine/unit/needed_bodies.h"
+#include "engine/unit/saved_indexes.h"
 #include "flags/summary.h"
 #include "toolchain/planner.h"
 
@@ -39,6 +41,11 @@ Preprocessed preprocess_view(Session& session, const Unit& unit, const View& vie
 
 bool is_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(path, folder).in2 == folder.end();
+}
+
+bool has_debugging_information(const UnitPlan& plan) {
+  return std::ranges::any_of(plan.steps,
+                             [](const Step& step) { return step.role == Role::compile_host && step.positions_matter; });
 }
 
 fs::path resolved(const fs::path& path) {
@@ -105,26 +112,35 @@ bool is_library_file(std::string_view file, const Unit& unit, const std::vector<
 }
 
 bool can_be_completed_late(const Session& session, const Unit& unit) {
-  const auto has_places = [](const Step& step) { return step.role == Role::compile_host && step.positions_matter; };
-  return !session.options.verify && std::ranges::none_of(unit.plan.steps, has_places);
+  return !session.options.verify && !has_debugging_information(unit.plan);
 }
 
-slicer::Slice slice_unit(const Session& session, const Unit& unit) {
+slicer::Options slicer_options(Session& session, const Unit& unit, const Cancellation& cancellation) {
+  const bool is_cuda = unit.source.language == Language::cuda;
+  slicer::Options options{
+      .library_roots = spelled_roots(session.request, unit.plan),
+      .cuda = is_cuda,
+      .hip = unit.source.language == Language::hip,
+      .gcc = !unit.plan.host_is_clang,
+      .optimised = optimises(unit.plan.views.at(0).flags),
+      .keeps_users_code = unit.plan.warnings_may_be_errors ||
+                          (is_cuda && find_text(unit.views.back().text, "nv_diag_error") != std::string_view::npos),
+      .keeps_device_bodies = !session.request.lazy_compiler.empty(),
+      .late_lines = is_cuda && can_be_completed_late(session, unit),
+      .needed_bodies = needed_bodies(session, unit)};
+  options.may_share = options.gcc && !options.keeps_users_code && !has_debugging_information(unit.plan);
+  options.saved.resize(unit.views.size());
+  for_each_index(unit.views.size(), 1, [&](std::size_t view) {
+    options.saved[view] = saved_index(session, unit.views[view], options.library_roots, cancellation);
+  });
+  return options;
+}
+
+slicer::Slice slice_unit(const Unit& unit, const slicer::Options& options) {
   std::vector<std::string_view> texts;
   texts.reserve(unit.views.size());
   for (const Preprocessed& view : unit.views) texts.emplace_back(view.text);
-  return {texts,
-          {.library_roots = spelled_roots(session.request, unit.plan),
-           .cuda = unit.source.language == Language::cuda,
-           .hip = unit.source.language == Language::hip,
-           .gcc = !unit.plan.host_is_clang,
-           .optimised = optimises(unit.plan.views.at(0).flags),
-           .keeps_users_code =
-               unit.plan.warnings_may_be_errors || (unit.source.language == Language::cuda &&
-                                                    find_text(texts.back(), "nv_diag_error") != std::string_view::npos),
-           .keeps_device_bodies = !session.request.lazy_compiler.empty(),
-           .late_lines = unit.source.language == Language::cuda && can_be_completed_late(session, unit),
-           .needed_bodies = needed_bodies(session, unit)}};
+  return {texts, options};
 }
 
 }  // namespace fatwood

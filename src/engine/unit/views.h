@@ -33,7 +33,9 @@ void preprocess_views(Session& session, Unit& unit, const Cancellation& cancella
 // has debugging information, or is to be compared.
 [[nodiscard]] bool can_be_completed_late(const Session& session, const Unit& unit);
 
-// Slices the unit's views, keeping the bodies that earlier builds with this compiler turned out to need.
-[[nodiscard]] slicer::Slice slice_unit(const Session& session, const Unit& unit);
+// With the saved indexes, and the bodies that earlier builds with this compiler turned out to need.
+[[nodiscard]] slicer::Options slicer_options(Session& session, const Unit& unit, const Cancellation& cancellation);
+
+[[nodiscard]] slicer::Slice slice_unit(const Unit& unit, const slicer::Options& options);
 
 }  // namespace fatwood

@@ -102,7 +102,7 @@ class Verifier {
       if (found.empty()) continue;
       // Without optimisation the object has names of functions that the product has lost, and that nothing has checked.
       if (step.role == Role::compile_host) {
-        check_spellings(sliced, product_.content(unit_.plan.views[0].file), session_, unit_, slice_);
+        check_spellings(sliced, product_.content(step.inputs.back()), session_, unit_, slice_);
       }
       const Store& store = session_.store;
       details += listing(fmt::format("After the step '{}'", step.name), found);

@@ -10,6 +10,7 @@
 #include "base/cpp_text.h"
 #include "base/text.h"
 #include "engine/unit/compile_plain.h"
+#include "engine/unit/opening.h"
 #include "flags/parser.h"
 #include "object/code_graph.h"
 
@@ -80,6 +81,8 @@ class Bench {
   }
 
   void give(const std::string& name, std::string text) { workspace_.give(name, std::move(text)); }
+
+  [[nodiscard]] std::string_view content(const std::string& name) const { return workspace_.content(name); }
 
   void run(Step step, const Arguments& more = {}) {
     append(step.arguments, more);
@@ -209,6 +212,9 @@ Witness compile_slice(Session& session, const Unit& unit, const Workspace& produ
   }
   for (const Step& step : unit.plan.steps) {
     if (makes_code(step) || step.role == Role::separate_host) bench.run(step);
+    if (step.role == Role::separate_host && product.has(separated_opening)) {
+      bench.give(step.outputs[0], with_opening(product.content(separated_opening), bench.content(step.outputs[0])));
+    }
   }
   return std::move(bench.witness);
 }

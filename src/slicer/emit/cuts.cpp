@@ -67,6 +67,11 @@ class Cutter {
         " struct __fatwood_probe { __attribute__((used)) static void " + std::string(spelling_probe) + "() {} }; ");
   }
 
+  void have_emitted(const Declaration& function) {
+    const Position at = Syntax(index_, function).after_attributes(function.specifiers);
+    cut({at, at}, " __attribute__((used)) ");
+  }
+
   std::vector<Cut> cuts;
 
  private:
@@ -84,7 +89,7 @@ std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::ve
     const Declaration& declaration = index.declarations[id];
     const Mark& mark = marks[id];
     DeclarationId next = declaration.next;
-    if (mark.need == Need::nothing) {
+    if (mark.need == Need::nothing || index.is_appended(declaration)) {
       mark.has_stand_in ? cutter.put_stand_in(declaration) : cutter.cut(declaration.text);
     } else if (declaration.kind == Kind::class_definition && mark.need == Need::mentioned) {
       cutter.cut({declaration.tail, declaration.text.end}, ";");
@@ -92,6 +97,8 @@ std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::ve
       cutter.strip_body(declaration, mark.is_virtual, tagged[id]);
     } else if (std::ranges::binary_search(probed, id)) {
       cutter.put_probe(declaration);
+    } else if (marks.is_in_core(id) && mark.has_body) {
+      cutter.have_emitted(declaration);
     } else {
       next = id + 1;
     }

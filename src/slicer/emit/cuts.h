@@ -10,7 +10,8 @@ namespace fatwood::slicer {
 
 struct Cut {
   Range tokens;
-  std::string replacement;  // on one line
+  std::string replacement;    // on one line
+  bool ends_opening = false;  // it has no tokens, and stands after all that libraries give, in a file of its own
 };
 
 // The tokens that the marks let go, in order. `tagged` is the result of tagged_members, and `probed` of

@@ -23,7 +23,8 @@ std::vector<bool> tagged_members(const Index& index, const Marker& marks) {
   std::vector<bool> tagged(index.declarations.size());
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& function = index.declarations[id];
-    if (!function.has_body() || marks[id].has_body || !is_live_member(id) || !exported.contains(name_of(function))) {
+    if (!function.has_body() || marks[id].has_body || marks.is_in_core(id) || !is_live_member(id) ||
+        !exported.contains(name_of(function))) {
       continue;
     }
     // The tag would also rename a specialisation of the member, and whatever takes its address as a template argument.

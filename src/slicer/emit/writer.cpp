@@ -11,6 +11,8 @@ constexpr std::uint32_t longest_blank_run = 8;
 // Padding costs a byte per column for every cut, which on one huge line would be quadratic.
 constexpr std::uint32_t widest_padding = 256;
 
+constexpr LineMarker own_file{.file = "\"<fatwood>\"", .flags = " 3"};
+
 // Pragmas that a matching pop undoes.
 struct Family {
   std::string_view push;
@@ -43,14 +45,16 @@ void add_between(std::vector<const Directive*>& between, const Directive& direct
 
 class Writer {
  public:
-  explicit Writer(const Text& text) : text_(text) {}
+  Writer(const Text& text, bool only_opening) : text_(text), only_opening_(only_opening) {}
 
   std::string run(std::span<const Cut> cuts) {
     copy_opening();
     Position kept_from = text_.all().begin;
     for (const Cut& cut : cuts) {
+      if (cut.tokens.begin > text_.all().end) break;
       write_tokens({kept_from, cut.tokens.begin});
-      write_replacement(cut);
+      cut.ends_opening ? end_opening(cut) : write_replacement(cut);
+      if (cut.ends_opening && only_opening_) return std::move(out_);
       kept_from = cut.tokens.end;
     }
     write_tokens({kept_from, text_.all().end});
@@ -81,10 +85,11 @@ class Writer {
 
   void write_marker(const LineMarker& marker, std::uint32_t line, std::string_view movement) {
     end_line();
+    const bool is_nameless = only_opening_ && marker.inclusion == 0;
     out_.append("# ")
-        .append(std::to_string(line))
+        .append(std::to_string(is_nameless ? 1 : line))
         .append(" ")
-        .append(marker.file)
+        .append(is_nameless ? own_file.file : marker.file)
         .append(movement)
         .append(marker.flags);
     out_ += '\n';
@@ -128,6 +133,7 @@ class Writer {
     std::vector<const Directive*> between;
     std::vector<const Directive*> macros;
     for (const Directive& directive : text_.directives({written_to_, next + 1})) {
+      if (part_ != Part::whole && text_.is_librarys(directive) != (part_ == Part::opening)) continue;
       if (directive.reach == Reach::macro) {
         macros.push_back(&directive);
       } else if (directive.reach != Reach::next_construct || (keeps_next && directive.next_token == next)) {
@@ -143,6 +149,18 @@ class Writer {
       out_ += directive->line;
       end_line();
     }
+  }
+
+  void end_opening(const Cut& cut) {
+    if (part_ == Part::whole) {
+      part_ = Part::opening;
+      write_directives(cut.tokens.begin, false);
+      part_ = Part::rest;
+    }
+    move_to_inclusion(0);
+    write_marker(own_file, 1, "");
+    out_ += cut.replacement;
+    end_line();
   }
 
   void write_replacement(const Cut& cut) {
@@ -166,7 +184,12 @@ class Writer {
     written_to_ = tokens.end;
   }
 
+  // Whose directives are written: all, the libraries' or the user's.
+  enum class Part : std::uint8_t { whole, opening, rest };
+
   const Text& text_;
+  bool only_opening_;
+  Part part_ = Part::whole;
   std::string out_;
   Location here_;
   Position written_to_ = 0;
@@ -174,6 +197,8 @@ class Writer {
 
 }  // namespace
 
-std::string write_text(const Text& text, std::span<const Cut> cuts) { return Writer(text).run(cuts); }
+std::string write_text(const Text& text, std::span<const Cut> cuts) { return Writer(text, false).run(cuts); }
+
+std::string write_opening(const Text& text, std::span<const Cut> cuts) { return Writer(text, true).run(cuts); }
 
 }  // namespace fatwood::slicer

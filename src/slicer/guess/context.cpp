@@ -69,7 +69,11 @@ Context::Context(const Tools& tools, const Context* outer)
       homes_(index_.scopes.size()) {}
 
 void Context::clear() {
-  ++stamp_;
+  types_.clear();
+  symbols_.clear();
+  words_.clear();
+  declarations_.clear();
+  homes_.clear();
   has_types_ = false;
   fills_containers_ = false;
   open_.clear();
@@ -111,12 +115,12 @@ void Context::add_generic_operators(const Operators& operators, DeclarationId by
 }
 
 void Context::add_symbol(SymbolId symbol, const Use& use) {
-  Use& total = at(symbols_, symbol);
+  Use& total = symbols_[symbol];
   if (total.add(use)) offer(symbol, total);
 }
 
 void Context::add_type_of(DeclarationId id, const Use& use) {
-  Grade& imported = at(declarations_, id).imported;
+  Grade& imported = declarations_[id].imported;
   if (imported >= use.grade) return;
   imported = use.grade;
   for (const Mention& mention : tools_.passages.type_of(id).mentions) {
@@ -140,7 +144,7 @@ Use Context::sum(const std::array<Use, 2>& uses, ScopeId scope) const {
 }
 
 void Context::add_member_word(Word name, const Use& use, Breadth breadth) {
-  std::array<Use, 2>& uses = at(words_, number(name)).as_member;
+  std::array<Use, 2>& uses = words_[number(name)].as_member;
   if (!uses[static_cast<std::size_t>(breadth)].add(use)) return;
   // The shorter way round: thousands of classes have a `type`, and the shared context has thousands of classes.
   const std::span<const SymbolId> members = tools_.catalogue.members_called(name);
@@ -152,12 +156,12 @@ void Context::add_member_word(Word name, const Use& use, Breadth breadth) {
   }
   for (const SymbolId symbol : members) {
     const ScopeId scope = index_.symbols[symbol].scope;
-    if (get(declarations_, index_.scopes[scope].declaration).is_open) offer_member(symbol, sum(uses, scope));
+    if (declarations_.get(index_.scopes[scope].declaration).is_open) offer_member(symbol, sum(uses, scope));
   }
 }
 
 void Context::add_free_word(Word name, const Use& use, Breadth breadth) {
-  std::array<Use, 2>& uses = at(words_, number(name)).by_arguments;
+  std::array<Use, 2>& uses = words_[number(name)].by_arguments;
   if (!uses[static_cast<std::size_t>(breadth)].add(use)) return;
   if (!is_operator_name(name)) {
     for (const SymbolId symbol : index_.words[name].in_namespaces) {
@@ -194,29 +198,29 @@ void Context::offer_member(SymbolId symbol, const Use& use) {
 }
 
 void Context::add_type(SymbolId type, const Use& use) {
-  const Grade before = get(types_, type);
+  const Grade before = types_.get(type);
   if (before >= use.grade) return;
-  at(types_, type) = use.grade;
+  types_[type] = use.grade;
   has_types_ = true;
   tools_.listener.on_type(*this, type, use);
   if (before != Grade::absent) return;
-  at(homes_, tools_.catalogue.home_of(index_.symbols[type].scope)) = true;
+  homes_[tools_.catalogue.home_of(index_.symbols[type].scope)] = true;
   for (const Catalogue::Companion& companion : tools_.catalogue.companions_of(type)) {
     const Declaration& function = index_.declarations[companion.function];
-    const Stamped<WordUses>& word = words_[number(function.name)];
-    if (word.stamp != stamp_) continue;
-    const Use total = sum(word.value.by_arguments, function.context);
+    const WordUses* word = words_.find(number(function.name));
+    if (word == nullptr) continue;
+    const Use total = sum(word->by_arguments, function.context);
     if (!total.empty()) pending_.push_back({.id = companion.function, .use = total, .operand = type});
   }
 }
 
 void Context::open(DeclarationId definition) {
-  if (std::exchange(at(declarations_, definition).is_open, true)) return;
+  if (std::exchange(declarations_[definition].is_open, true)) return;
   const ScopeId scope = index_.declarations[definition].inner;
   open_.push_back(scope);
   for (const SymbolId symbol : index_.scopes[scope].symbols) {
-    const Stamped<WordUses>& word = words_[number(index_.symbols[symbol].name)];
-    if (word.stamp == stamp_) offer_member(symbol, sum(word.value.as_member, scope));
+    const WordUses* word = words_.find(number(index_.symbols[symbol].name));
+    if (word != nullptr) offer_member(symbol, sum(word->as_member, scope));
   }
 }
 
@@ -224,7 +228,7 @@ bool Context::is_chosen(DeclarationId id) {
   const auto exists = [&](SymbolId type) { return has(type) || (outer_ != nullptr && outer_->has(type)); };
   for (;;) {
     const Declaration& declaration = index_.declarations[id];
-    if (declaration.traits.specialization && declaration.kind != Kind::function && !get(declarations_, id).is_open) {
+    if (declaration.traits.specialization && declaration.kind != Kind::function && !declarations_.get(id).is_open) {
       if (!tools_.gates.admit(id, {}, Conversion::never, exists)) return false;
       // `Trait<Kind::half>` waits for code that passes `Kind::half`.
       const Position last = declaration.arguments.end - 1;
@@ -253,7 +257,7 @@ bool Context::has_all_in(const Passage& passage, int depth) {
 
 bool Context::fits(const Candidate& candidate) {
   const Declaration& declaration = index_.declarations[candidate.id];
-  if (candidate.by_arguments && !get(homes_, tools_.catalogue.home_of(declaration.context))) return false;
+  if (candidate.by_arguments && !homes_.get(tools_.catalogue.home_of(declaration.context))) return false;
   if (!is_chosen(candidate.id)) return false;
   if (declaration.kind != Kind::function) return true;
   const CallShape& shape = candidate.use.call.shape;
@@ -276,16 +280,30 @@ bool Context::fits(const Candidate& candidate) {
   const bool is_member = index_.scopes[declaration.context].is_class && !declaration.traits.is_friend;
   const bool converts = !streams && (!is_operator || is_member ||
                                      std::ranges::any_of(gates, [&](const Gate& gate) { return has(gate.type); }));
-  return tools_.gates.admit(candidate.id, shape, converts ? Conversion::by_constructor : Conversion::never,
+  return tools_.gates.admit(candidate.id, shape,
+                            converts && !has_exact_rival(candidate) ? Conversion::by_constructor : Conversion::never,
                             [&](SymbolId type) { return has(type); });
+}
+
+// `device_of(tensor)` would not take the overload for a list of tensors.
+bool Context::has_exact_rival(const Candidate& candidate) {
+  const Declaration& function = index_.declarations[candidate.id];
+  if (function.most_arguments != 1 || candidate.symbol == none || candidate.use.call.shape.braced ||
+      is_operator_name(function.name) || index_.scopes[function.context].is_class || outer_ == nullptr) {
+    return false;
+  }
+  return std::ranges::any_of(index_.symbols[candidate.symbol].declarations, [&](DeclarationId id) {
+    const std::vector<Gate>& gates = tools_.gates.of(id);
+    return index_.declarations[id].most_arguments == 1 && !index_.declarations[id].traits.templated &&
+           gates.size() == 1 && has(gates[0].type);
+  });
 }
 
 void Context::take(const Candidate& candidate) {
   const Declaration& declaration = index_.declarations[candidate.id];
   const Use& use = candidate.use;
   const Use held{use.call, std::min(use.grade, Grade::held), use.runs, use.by};
-  at(words_, number(candidate.symbol == none ? declaration.name : index_.symbols[candidate.symbol].name)).resolved =
-      true;
+  words_[number(candidate.symbol == none ? declaration.name : index_.symbols[candidate.symbol].name)].resolved = true;
   switch (declaration.kind) {
     case Kind::class_definition:
     case Kind::class_declaration:

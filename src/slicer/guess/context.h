@@ -6,6 +6,7 @@
 
 #include "slicer/guess/catalogue.h"
 #include "slicer/guess/passage.h"
+#include "slicer/index/sparse_table.h"
 
 namespace fatwood::slicer {
 
@@ -47,7 +48,6 @@ class Context {
   // The classes of `outer`, if there is one, count too in choosing specialisations.
   Context(const Tools& tools, const Context* outer);
 
-  // Takes constant time.
   void clear();
 
   // These take effect at the next settle().
@@ -62,18 +62,13 @@ class Context {
   // Returns whether there was anything to do.
   bool settle();
 
-  [[nodiscard]] bool has(SymbolId type) const { return get(types_, type) != Grade::absent; }
+  [[nodiscard]] bool has(SymbolId type) const { return types_.get(type) != Grade::absent; }
   // Whether a name has found a declaration that fits.
-  [[nodiscard]] bool has_resolved(Word name) const { return get(words_, static_cast<std::size_t>(name)).resolved; }
+  [[nodiscard]] bool has_resolved(Word name) const { return words_.get(static_cast<std::size_t>(name)).resolved; }
   // Whether nothing speaks against this class, or the classes around this declaration, being the chosen specialisation.
   [[nodiscard]] bool is_chosen(DeclarationId id);
 
  private:
-  template <class Value>
-  struct Stamped {
-    std::uint32_t stamp = 0;
-    Value value{};
-  };
   struct WordUses {
     std::array<Use, 2> as_member;  // by Breadth
     std::array<Use, 2> by_arguments;
@@ -91,16 +86,6 @@ class Context {
     bool by_arguments = false;
   };
 
-  template <class Value>
-  [[nodiscard]] Value get(const std::vector<Stamped<Value>>& table, std::size_t key) const {
-    return table[key].stamp == stamp_ ? table[key].value : Value{};
-  }
-  template <class Value>
-  Value& at(std::vector<Stamped<Value>>& table, std::size_t key) {
-    if (table[key].stamp != stamp_) table[key] = {stamp_};
-    return table[key].value;
-  }
-
   void add_member_word(Word name, const Use& use, Breadth breadth);
   void add_free_word(Word name, const Use& use, Breadth breadth);
   void add_type(SymbolId type, const Use& use);
@@ -110,17 +95,17 @@ class Context {
   [[nodiscard]] Use sum(const std::array<Use, 2>& uses, ScopeId scope) const;
   [[nodiscard]] bool has_all_in(const Passage& passage, int depth);
   [[nodiscard]] bool fits(const Candidate& candidate);
+  [[nodiscard]] bool has_exact_rival(const Candidate& candidate);
   void take(const Candidate& candidate);
 
   Tools tools_;
   const Index& index_;
   const Context* outer_;
-  std::uint32_t stamp_ = 1;
-  std::vector<Stamped<Grade>> types_;
-  std::vector<Stamped<Use>> symbols_;
-  std::vector<Stamped<WordUses>> words_;
-  std::vector<Stamped<DeclarationState>> declarations_;
-  std::vector<Stamped<bool>> homes_;  // the namespaces of its classes
+  SparseTable<Grade> types_;
+  SparseTable<Use> symbols_;
+  SparseTable<WordUses> words_;
+  SparseTable<DeclarationState> declarations_;
+  SparseTable<bool> homes_;  // the namespaces of its classes
   bool has_types_ = false;
   bool fills_containers_ = false;  // `v.emplace_back(a, b)` and `v.push_back({a, b})` make an element without its name
   std::vector<ScopeId> open_;

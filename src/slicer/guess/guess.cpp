@@ -53,6 +53,7 @@ Guess::Guess(const Index& index, Lookup& lookup, Scanner& scanner, Gates& gates,
       local_({index, catalogue_, gates, passages_, *this}, &shared_),
       objects_({index, catalogue_, gates, passages_, *this}, &shared_),
       runs_(index.declarations.size()),
+      unread_(index.declarations.size()),
       callers_(index.declarations.size(), none),
       grades_(index.symbols.size()),
       computed_(index.symbols.size()),
@@ -118,7 +119,7 @@ std::vector<DeclarationId> Guess::settle() {
 
 void Guess::read(DeclarationId id) {
   const Declaration& declaration = index_.declarations[id];
-  if (declaration.kind == Kind::using_directive || declaration.kind == Kind::access_label) return;
+  if (declaration.kind == Kind::using_directive || declaration.kind == Kind::access_label || unread_[id]) return;
   if (declaration.symbol != none && (declaration.kind == Kind::class_definition || declaration.traits.instantiation)) {
     shared_.add_symbol(declaration.symbol, {Call{}, Grade::made, any_count, id});
     if (declaration.traits.instantiation && !declaration.traits.is_extern) run_whole_class(declaration.symbol, id);
@@ -190,7 +191,7 @@ void Guess::on_type(const Context& context, SymbolId type, const Use& use) {
     const bool is_own_lifetime =
         scope.is_class && index_.declarations[scope.declaration].symbol == type && is_special_member(index_, reader);
     is_at_hand |= !is_own_lifetime;
-    if (reader.traits.user && !computed_[type]) {
+    if ((reader.traits.user || index_.is_appended(reader)) && !computed_[type]) {
       computed_[type] = true;
       if (users_.size() < most_users_types) users_.push_back(type);
     }

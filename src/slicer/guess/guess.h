@@ -25,6 +25,9 @@ class Guess : Context::Listener {
   // An optimiser that sees `delete p` tries the destructor of p's own class in line, and that brings its virtual table.
   void expect_devirtualising() { devirtualises_ = true; }
 
+  // For a function whose body is compiled from another text.
+  void leave_unread(DeclarationId id) { unread_[id] = true; }
+
   // These take effect at the next settle().
   void assume_runs(DeclarationId id) { run(id, none); }
   void assume_used(SymbolId symbol);
@@ -79,6 +82,7 @@ class Guess : Context::Listener {
   Context objects_;  // the types of data members, which have a lifetime though no code names them
 
   std::vector<bool> runs_;
+  std::vector<bool> unread_;
   std::vector<DeclarationId> callers_;
   std::vector<DeclarationId> pending_;
   std::vector<DeclarationId> found_;

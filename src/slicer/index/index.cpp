@@ -5,32 +5,42 @@ namespace {
 
 constexpr std::size_t tokens_per_declaration = 24;  // a little under what library text has
 
-std::uint64_t key_of(ScopeId scope, Word name) {
-  return std::uint64_t{scope} << 32U | static_cast<std::uint32_t>(name);
-}
+constexpr std::size_t first_slots = 1024;
 
 }  // namespace
 
-Index::Index(const Text& source) : text(source), scopes(1), words(source.words()) {
-  const std::size_t expected = source.all().end / tokens_per_declaration;
-  declarations.reserve(expected);
-  symbols.reserve(expected);
-  by_scope_and_name_.reserve(expected);
+Index::Index(const Text& source, ArrayReader* saved)
+    : text(source), scopes(1), words(source.words()), slots_(first_slots, none) {
+  const std::size_t expected = (source.appendix().end - source.unsaved().begin) / tokens_per_declaration;
+  declarations.added.reserve(expected);
+  symbols.reserve(source.appendix().end / tokens_per_declaration);
+  if (saved != nullptr) load(*saved);
   for_each_listed("__make_integer_seq __type_pack_element __builtin_common_type", [&](std::string_view builtin) {
     const Word word = source.words().find(builtin);
     if (word != Word::end) words[word].is_template = true;
   });
 }
 
-SymbolId Index::find(ScopeId scope, Word name) const {
-  const auto entry = by_scope_and_name_.find(key_of(scope, name));
-  return entry == by_scope_and_name_.end() ? none : entry->second;
+std::size_t Index::slot_for(ScopeId scope, Word name) const {
+  const std::size_t mask = slots_.size() - 1;
+  const std::uint64_t key = std::uint64_t{scope} << 32U | static_cast<std::uint32_t>(name);
+  std::size_t slot = (key * 0x9e3779b97f4a7c15 >> 32U) & mask;
+  while (slots_[slot] != none && (symbols[slots_[slot]].scope != scope || symbols[slots_[slot]].name != name)) {
+    slot = (slot + 1) & mask;
+  }
+  return slot;
 }
 
+SymbolId Index::find(ScopeId scope, Word name) const { return slots_[slot_for(scope, name)]; }
+
 SymbolId Index::declare(ScopeId scope, Word name, DeclarationId declaration) {
-  const auto [entry, added] = by_scope_and_name_.try_emplace(key_of(scope, name), symbols.size());
-  const SymbolId id = entry->second;
-  if (added) {
+  if (2 * symbols.size() >= slots_.size()) {
+    slots_.assign(4 * slots_.size(), none);
+    for (SymbolId id = 0; id < symbols.size(); ++id) slots_[slot_for(symbols[id].scope, symbols[id].name)] = id;
+  }
+  SymbolId& id = slots_[slot_for(scope, name)];
+  if (id == none) {
+    id = static_cast<SymbolId>(symbols.size());
     const Declaration& first = declarations[declaration];
     const bool visible_inside = first.tail != nowhere && first.kind != Kind::enumeration && first.name == name;
     const Position visible_from = first.is_block() ? first.brace : visible_inside ? first.tail : first.text.end;

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "slicer/text/text.h"
@@ -118,6 +117,7 @@ struct Scope {
   bool is_inline = false;
   bool is_unnamed = false;  // an unnamed namespace, or inside one
   bool has_unparsed = false;
+  std::uint16_t depth = 0;         // of a namespace
   std::vector<ScopeId> nominated;  // by using-directives, and by being inline or unnamed
   std::vector<SymbolId> symbols;
 };
@@ -127,6 +127,7 @@ struct Symbol {
   ScopeId scope = global_scope;
   Word name = Word::end;
   Position visible_from = 0;
+  ScopeId space = none;  // if it is a namespace
   bool is_type = false;  // or a namespace
   bool is_function = false;
   bool is_value = false;
@@ -145,7 +146,10 @@ struct WordFacts {
 
 // The declarations of one text, with their scopes.
 struct Index {
-  explicit Index(const Text& source);
+  // With the declarations of the text's saved tokens, if it has any.
+  Index(const Text& source, ArrayReader* saved);
+
+  void save(ArrayWriter& writer) const;
 
   [[nodiscard]] SymbolId find(ScopeId scope, Word name) const;
   SymbolId declare(ScopeId scope, Word name, DeclarationId declaration);
@@ -164,6 +168,10 @@ struct Index {
   }
   // The parameter that a name means inside a declaration, if it is one.
   [[nodiscard]] const TemplateParameter* template_parameter(const Declaration& declaration, Word name) const;
+  // Whether it is our own code, which is never written out.
+  [[nodiscard]] bool is_appended(const Declaration& declaration) const {
+    return declaration.text.begin > text.all().end;
+  }
   [[nodiscard]] std::string qualified_name(const Declaration& declaration) const;
 
   template <class Visit>
@@ -172,7 +180,7 @@ struct Index {
   }
 
   const Text& text;
-  std::vector<Declaration> declarations;
+  Extended<Declaration> declarations;
   std::vector<Scope> scopes;
   std::vector<Symbol> symbols;
   std::vector<TemplateParameter> template_parameters;
@@ -181,10 +189,13 @@ struct Index {
   std::size_t nominations = 0;  // grows with every change to a Scope::nominated
 
  private:
-  std::unordered_map<std::uint64_t, SymbolId> by_scope_and_name_;
+  void load(ArrayReader& saved);
+  [[nodiscard]] std::size_t slot_for(ScopeId scope, Word name) const;
+
+  std::vector<SymbolId> slots_;  // a hash table, by scope and name
 };
 
 // Throws CannotSlice.
-[[nodiscard]] Index make_index(const Text& text);
+[[nodiscard]] Index make_index(const Text& text, ArrayReader* saved = nullptr);
 
 }  // namespace fatwood::slicer

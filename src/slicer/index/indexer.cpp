@@ -39,7 +39,7 @@ class Indexer {
     for (Position at = range.begin; at < range.end;) {
       const ParsedDeclaration parsed = parse_declaration(index_, parent, at);
       const auto id = static_cast<DeclarationId>(index_.declarations.size());
-      Declaration& made = index_.declarations.emplace_back(parsed.declaration);
+      Declaration& made = index_.declarations.added.emplace_back(parsed.declaration);
       at = made.text.end;
       // An unparsed declaration that seems to end in a brace may really go on.
       made.traits.acts_unnamed |= after_fragment;
@@ -47,12 +47,12 @@ class Indexer {
       note_surroundings(made);
       enter(id, parsed.further_names);
       if (made.inner != none) read_members(id, {made.brace + 1, text_.partner(made.brace)}, depth + 1);
-      index_.declarations[id].next = static_cast<DeclarationId>(index_.declarations.size());
+      declaration(id).next = static_cast<DeclarationId>(index_.declarations.size());
     }
   }
 
  private:
-  Declaration& declaration(DeclarationId id) { return index_.declarations[id]; }
+  Declaration& declaration(DeclarationId id) { return index_.declarations.change(id); }
 
   void note_surroundings(Declaration& made) {
     made.traits.user = text_.has_user_text(made.is_block() ? Range{made.text.begin, made.brace + 1} : made.text);
@@ -242,18 +242,19 @@ class Indexer {
   ScopeId open_namespace_part(DeclarationId id, Word name, bool is_inline) {
     const ScopeId outer = declaration(id).inner;
     if (const ScopeId earlier = find_namespace(outer, name); earlier != none) return earlier;
-    if (++namespace_depths_[outer] > deepest_scope) throw CannotSlice("namespaces and classes nest more than 256 deep");
+    const auto depth = static_cast<std::uint16_t>(index_.scopes[outer].depth + 1);
+    if (depth > deepest_scope) throw CannotSlice("namespaces and classes nest more than 256 deep");
     const auto space = static_cast<ScopeId>(index_.scopes.size());
-    namespace_depths_[space] = namespace_depths_[outer]--;
     const bool is_unnamed = name == Word::end;
     index_.scopes.push_back({.parent = outer,
                              .declaration = id,
                              .name = name,
                              .is_inline = is_inline,
-                             .is_unnamed = is_unnamed || index_.scopes[outer].is_unnamed});
+                             .is_unnamed = is_unnamed || index_.scopes[outer].is_unnamed,
+                             .depth = depth});
     const SymbolId symbol = index_.declare(outer, name, id);
     index_.symbols[symbol].is_type = true;
-    namespaces_[symbol] = space;
+    index_.symbols[symbol].space = space;
     if (is_inline || is_unnamed) {
       index_.scopes[outer].nominated.push_back(space);
       ++index_.nominations;
@@ -263,11 +264,12 @@ class Indexer {
 
   // A block also reopens a namespace that is declared in an inline namespace of the outer one.
   ScopeId find_namespace(ScopeId outer, Word name) {
-    if (const auto own = namespaces_.find(index_.find(outer, name)); own != namespaces_.end()) return own->second;
+    const SymbolId own = index_.find(outer, name);
+    if (own != none && index_.symbols[own].space != none) return index_.symbols[own].space;
     if (name == Word::end) return none;
     for (const SymbolId symbol : lookup_.qualified(name, {.list = {outer}}).symbols) {
-      const auto space = namespaces_.find(symbol);
-      if (space != namespaces_.end() && is_in_inline_set(index_.symbols[symbol].scope, outer)) return space->second;
+      const Symbol& found = index_.symbols[symbol];
+      if (found.space != none && is_in_inline_set(found.scope, outer)) return found.space;
     }
     return none;
   }
@@ -288,15 +290,15 @@ class Indexer {
   const Text& text_;
   Lookup lookup_;
   std::vector<Range> for_both_sides_;
-  std::unordered_map<SymbolId, ScopeId> namespaces_;
-  std::unordered_map<ScopeId, std::size_t> namespace_depths_;
 };
 
 }  // namespace
 
-Index make_index(const Text& text) {
-  Index index(text);
-  Indexer(index).read_members(none, text.all(), 0);
+Index make_index(const Text& text, ArrayReader* saved) {
+  Index index(text, saved);
+  Indexer indexer(index);
+  indexer.read_members(none, text.unsaved(), 0);
+  indexer.read_members(none, text.appendix(), 0);
   return index;
 }
 

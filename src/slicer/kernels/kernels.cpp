@@ -32,6 +32,8 @@ KernelText Kernels::lean_text(std::span<const std::string> addresses) const {
   return take_apart({index, lean_cuts(index, state_->definitions, addresses)}, state_->definitions);
 }
 
+Digest Kernels::digest_of_launches() const { return slicer::digest_of_launches(state_->kept.index); }
+
 Digest Kernels::digest(std::size_t definition, std::string_view symbol) {
   return state_->reach().of(state_->definitions.at(definition), symbol).digest;
 }

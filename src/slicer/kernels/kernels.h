@@ -31,6 +31,9 @@ class Kernels {
   // The same without the host's code and all that only it needs, for kernels that these expressions instantiate.
   [[nodiscard]] KernelText lean_text(std::span<const std::string> addresses) const;
 
+  // Two views that agree in it differ at most in the bodies of the user's device code, and in line numbers.
+  [[nodiscard]] Digest digest_of_launches() const;
+
   // Covers all that the code of a kernel with this mangled name can depend on. Most edits leave it as it is.
   [[nodiscard]] Digest digest(std::size_t definition, std::string_view symbol);
   // Whether it may use a static variable of a device function. All that do have to be compiled together.

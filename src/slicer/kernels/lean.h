@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/digest.h"
 #include "slicer/emit/cuts.h"
 
 namespace fatwood::slicer {
@@ -12,5 +13,8 @@ namespace fatwood::slicer {
 // It has all these definitions of kernels. Throws CannotSlice.
 [[nodiscard]] std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> kernels,
                                          std::span<const std::string> addresses);
+
+// Covers all that decides which kernels a view's host code instantiates, and what a front end says of that code.
+[[nodiscard]] Digest digest_of_launches(const Index& index);
 
 }  // namespace fatwood::slicer

@@ -38,7 +38,8 @@ Range host_text(const Declaration& declaration, bool has_body) {
   return declaration.has_body() && !has_body ? Range{declaration.text.begin, declaration.tail} : declaration.own_text();
 }
 
-// A `__device__` lambda, or a local class with device functions.
+}  // namespace
+
 bool holds_device_code(const Text& text, Range range) {
   for (Position at = range.begin; at < range.end; ++at) {
     if (text[at] == Word::attribute && is_listed("device __device__", text.spelling(at + 3))) return true;
@@ -46,7 +47,14 @@ bool holds_device_code(const Text& text, Range range) {
   return false;
 }
 
-}  // namespace
+bool is_users_device_code(const Index& index, const Declaration& function) {
+  const Traits& traits = function.traits;
+  if (!traits.user || !function.has_body() || traits.is_constexpr || traits.deduced_type) return false;
+  // A definition need not repeat all that its declaration says.
+  const auto is_for_host = [&](DeclarationId id) { return index.declarations[id].traits.on_host; };
+  return traits.is_kernel || (traits.on_device && function.symbol != none &&
+                              std::ranges::none_of(index.symbols[function.symbol].declarations, is_for_host));
+}
 
 std::vector<DeclarationId> users_launchers(const Index& index, bool hip) {
   std::vector<Word> names;

@@ -20,4 +20,10 @@ namespace fatwood::slicer {
 // of the host's code.
 [[nodiscard]] bool library_may_launch(const Index& index, const Marker& marks, const Purpose& purpose);
 
+// Whether it is a function of the user's whose body no host code can depend on.
+[[nodiscard]] bool is_users_device_code(const Index& index, const Declaration& function);
+
+// A `__device__` lambda, or a local class with device functions.
+[[nodiscard]] bool holds_device_code(const Text& text, Range range);
+
 }  // namespace fatwood::slicer

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "slicer/mark/core.h"
 #include "slicer/mark/instantiation_effects.h"
 #include "slicer/mark/launches.h"
 #include "slicer/mark/mentions.h"
@@ -26,16 +27,23 @@ bool is_about_declarations(const Index& index, const Declaration& assertion) {
   return !assertion.traits.user && index.text.has_identifier(assertion.text);
 }
 
+bool is_in_torch(const Index& index, ScopeId id) {
+  while (id != global_scope && index.scopes[id].parent != global_scope) id = index.scopes[id].parent;
+  return id != global_scope && is_listed("at c10 caffe2 torch", index.text.words().spelling(index.scopes[id].name));
+}
+
 }  // namespace
 
 Marker::Marker(const Index& index, const Purpose& purpose)
     : index_(index),
+      purpose_(purpose),
       lookup_(index),
       scanner_(index, lookup_),
       bodies_(index, lookup_, purpose.hip && purpose.device),
       gates_(index, lookup_),
       guess_(index, lookup_, scanner_, gates_, bodies_),
       demand_(index),
+      in_core_(purpose.is_core ? core_candidates(index, bodies_) : std::vector<bool>(index.declarations.size())),
       marks_(index.declarations.size()),
       processed_(index.declarations.size()),
       named_types_(index.symbols.size()),
@@ -44,38 +52,17 @@ Marker::Marker(const Index& index, const Purpose& purpose)
       live_friends_(index.text.words()) {
   guess_.skip_host_code(purpose.device);
   if (purpose.optimised) guess_.expect_devirtualising();
-  const auto offer_root = [&](const Root& root) {
-    if (purpose.device && is_host_code(index.declarations[root.id])) {
-      host_roots_.push_back(root);
-    } else {
-      add_root(root);
-    }
-  };
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
-    if (!index.declarations[id].traits.on_device && body_acts_uncalled(index, index.declarations[id])) {
-      offer_root({id, "its body acts without being called", Need::called});
-    }
-    if (const std::string_view why = why_root(index, lookup_, index.declarations[id]); !why.empty()) {
-      offer_root({id, why});
-    } else if (index.declarations[id].kind == Kind::assertion && !index.is_member(index.declarations[id])) {
-      const bool is_hosts = purpose.device && is_about_declarations(index, index.declarations[id]);
-      (is_hosts ? host_assertions_ : gated_assertions_).push_back(id);
+    const Declaration& declaration = index.declarations[id];
+    if (purpose.is_core) {
+      if (in_core_[id] && is_entry_of_core(index, declaration)) add_root({id, "it is part of the core", Need::called});
+      if (declaration.kind == Kind::using_directive) add_root({id, "it is a using-directive"});
+    } else if (purpose.is_usual && is_users_device_code(index, declaration)) {
+      guess_.leave_unread(id);
     }
   }
-  for (const DeclarationId id : instantiating_effects(index, lookup_)) {
-    offer_root({id, "it may instantiate something that acts without being used", Need::called});
-    // Any template may be given such a class, and a body that only unused code calls would not be missed.
-    keeps_template_bodies_ |= !purpose.device && !index.declarations[id].traits.templated;
-  }
-  for (const DeclarationId id : instantiating_operators(index)) offer_root({id, "it may define an operator"});
-  for (const DeclarationId id : purpose.cuda ? library_kernel_makers(index) : std::vector<DeclarationId>()) {
-    offer_root({id, "it instantiates a kernel", Need::called});
-  }
-  if (!purpose.device) keep_what_may_clash();
-  for (const DeclarationId id :
-       purpose.device&& purpose.launches ? users_launchers(index, purpose.hip) : std::vector<DeclarationId>()) {
-    add_root({id, "it is the user's text, and may instantiate device code"});
-  }
+  for (const DeclarationId id : purpose.core) in_core_.at(id) = true;
+  if (!purpose.is_core) offer_roots();
   for (const SymbolId symbol : symbols_known_to_compilers(index, lookup_, purpose.cuda, purpose.hip)) {
     demand_.want_symbol(symbol, {Need::named});
     keep_whole_class(symbol, none, Need::named);
@@ -85,6 +72,48 @@ Marker::Marker(const Index& index, const Purpose& purpose)
     if (directive.reach != Reach::unknown) continue;
     for (const Word name : directive.identifiers) demand_.want_everywhere(name, none);
   }
+}
+
+void Marker::offer_roots() {
+  for (DeclarationId id = 0; id < index_.declarations.size(); ++id) {
+    const Declaration& declaration = index_.declarations[id];
+    if (!declaration.traits.on_device && body_acts_uncalled(index_, declaration)) {
+      offer_root({id, "its body acts without being called", Need::called});
+    }
+    if (const std::string_view why = why_root(index_, lookup_, declaration); !why.empty()) {
+      offer_root({id, why});
+    } else if (declaration.kind == Kind::assertion && !index_.is_member(declaration)) {
+      const bool is_hosts = purpose_.device && is_about_declarations(index_, declaration);
+      (is_hosts ? host_assertions_ : gated_assertions_).push_back(id);
+    }
+  }
+  for (const DeclarationId id : instantiating_effects(index_, lookup_)) {
+    offer_root({id, "it may instantiate something that acts without being used", Need::called});
+    // Any template may be given such a class, and a body that only unused code calls would not be missed.
+    keeps_template_bodies_ |= !purpose_.device && !index_.declarations[id].traits.templated;
+  }
+  for (const DeclarationId id : instantiating_operators(index_)) offer_root({id, "it may define an operator"});
+  for (const DeclarationId id : purpose_.cuda ? library_kernel_makers(index_) : std::vector<DeclarationId>()) {
+    offer_root({id, "it instantiates a kernel", Need::called});
+  }
+  if (purpose_.checks && !purpose_.is_usual) keep_what_may_clash();
+  if (!purpose_.device || !purpose_.launches) return;
+  for (const DeclarationId id : users_launchers(index_, purpose_.hip)) {
+    add_root({id, "it is the user's text, and may instantiate device code"});
+  }
+}
+
+void Marker::offer_root(const Root& root) {
+  const Declaration& declaration = index_.declarations[root.id];
+  if (index_.is_appended(declaration)) return;
+  if (purpose_.is_usual && declaration.traits.user) return users_roots_.push_back(root);
+  if (purpose_.device && is_host_code(declaration)) return host_roots_.push_back(root);
+  add_root(root);
+}
+
+void Marker::take_users_text() {
+  for (const Root& root : std::exchange(users_roots_, {})) add_root(root);
+  keep_what_may_clash();
 }
 
 void Marker::add_root(const Root& root) {
@@ -212,6 +241,8 @@ void Marker::reach(ScopeId first) {
     const ScopeId id = pending.back();
     pending.pop_back();
     if (id == none || reached_[id]) continue;
+    // pybind11's own code has no operand of torch's types.
+    if (purpose_.is_core && is_in_torch(index_, id)) continue;
     reached_[id] = true;
     const Scope& scope = index_.scopes[id];
     pending.push_back(scope.parent);
@@ -316,7 +347,8 @@ void Marker::process_function(DeclarationId id) {
                            (keeps_template_bodies_ && traits.templated) ||
                            (is_asked_for(function) && !guess_.skips(id));
     if (is_wanted || bodies_.is_called_unnamed(function)) guess_.assume_runs(id);
-    if (keeps_all_bodies_ || guess_.runs(id)) return raise(id, Need::called, mark.kept);
+    if (keeps_all_bodies_ || (guess_.runs(id) && (!in_core_[id] || purpose_.is_core)))
+      return raise(id, Need::called, mark.kept);
   }
   if (mark.need == Need::mentioned) return scan(id, head, mentions_in(index_, lookup_, function, mark.is_virtual));
   if (converts_to_anything(index_, function)) conversion_ = Conversion::to_anything;
@@ -326,7 +358,7 @@ void Marker::process_function(DeclarationId id) {
     const Range body{function.tail, function.text.end};
     if (has_lambda(index_.text, body) || index_.text.has(body, Word::class_)) guess_.assume_runs(id);
   }
-  scan(id, mark.has_body ? function.text : head);
+  scan(id, mark.has_body && !(purpose_.is_usual && is_users_device_code(index_, function)) ? function.text : head);
 }
 
 void Marker::process_class(DeclarationId id) {

@@ -34,10 +34,14 @@ struct Mark {
 struct Purpose {
   bool cuda = false;
   bool hip = false;
-  bool device = false;     // its host code is thrown away, and is left out until keep_host_code()
-  bool optimised = false;  // by the host's compiler
-  bool gcc = false;        // is what compiles it in the end
-  bool launches = true;    // whether the host code that instantiates kernels stays all the same
+  bool device = false;                  // its host code is thrown away, and is left out until keep_host_code()
+  bool optimised = false;               // by the host's compiler
+  bool gcc = false;                     // is what compiles it in the end
+  bool launches = true;                 // whether the host code that instantiates kernels stays all the same
+  bool checks = true;                   // whether it has to show where the user's declarations clash with a library's
+  bool is_usual = false;                // the user's text waits for take_users_text(), and its device code never counts
+  bool is_core = false;                 // the core's functions are its only roots
+  std::span<const DeclarationId> core;  // otherwise those that are linked, and lose their bodies
 };
 
 // Works out how much of each declaration one view needs, starting from the user's text.
@@ -52,11 +56,13 @@ class Marker {
 
   // These take effect at the next run().
   void raise(DeclarationId id, Need need, Cause cause);
+  void assume_runs(DeclarationId id, std::string_view why) { add_root({id, why, Need::called}); }
   // By body_key: wherever such a function is named, or right away.
   void keep_bodies(std::span<const std::string> keys) { kept_bodies_.insert(keys.begin(), keys.end()); }
   void restore_bodies(std::span<const std::string> keys);
   void keep_all_bodies();
   void stop_guessing_for_device();
+  void take_users_text();
   void keep_host_code();
   void keep_users_host_code();
   void keep_symbol(SymbolId id) { demand_.want_symbol(id, {Need::named}); }
@@ -69,6 +75,7 @@ class Marker {
   [[nodiscard]] const Mark& operator[](DeclarationId id) const { return marks_[id]; }
   [[nodiscard]] bool may_have_address_taken(const Declaration& function) const;
   [[nodiscard]] std::span<const Gate> gates_of(DeclarationId id) { return gates_.of(id); }
+  [[nodiscard]] bool is_in_core(DeclarationId id) const { return in_core_[id]; }
   [[nodiscard]] const Guess& guess() const { return guess_; }
   // The declarations whose need has risen since the last call.
   std::vector<DeclarationId> take_raised() { return std::exchange(raised_, {}); }
@@ -89,6 +96,8 @@ class Marker {
   };
 
   [[nodiscard]] CallShape shape_for(const Declaration& declaration) const;
+  void offer_roots();
+  void offer_root(const Root& root);
   void add_root(const Root& root);
   void keep_what_may_clash();
   void drain();
@@ -114,6 +123,7 @@ class Marker {
   void reach(ScopeId first);
 
   const Index& index_;
+  Purpose purpose_;
   Lookup lookup_;
   Scanner scanner_;
   Bodies bodies_;
@@ -121,6 +131,7 @@ class Marker {
   Guess guess_;
   Demand demand_;
 
+  std::vector<bool> in_core_;
   std::vector<Mark> marks_;
   std::vector<Need> processed_;
   std::vector<DeclarationId> pending_;
@@ -133,6 +144,7 @@ class Marker {
   std::unordered_set<Word> gated_friends_;
   std::unordered_set<Word> ungated_;
   std::vector<DeclarationId> gated_assertions_;
+  std::vector<Root> users_roots_;               // held back from the usual code
   std::vector<Root> host_roots_;                // held back in a device's view
   std::vector<DeclarationId> host_assertions_;  // likewise
   std::unordered_set<DeclarationId> open_classes_;

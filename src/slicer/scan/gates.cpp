@@ -96,8 +96,8 @@ void Gates::add_assertion_gates(const Declaration& assertion, std::vector<Gate>&
 }
 
 const std::vector<Gate>& Gates::of(DeclarationId id) {
-  if (gates_[id]) return *gates_[id];
-  std::vector<Gate>& gates = gates_[id].emplace();
+  if (const std::vector<Gate>* known = gates_.find(id)) return *known;
+  std::vector<Gate>& gates = gates_[id];
   const Declaration& declaration = index_.declarations[id];
   const Syntax syntax(index_, declaration);
   if (declaration.kind == Kind::assertion) add_assertion_gates(declaration, gates);

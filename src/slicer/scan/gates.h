@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "slicer/index/lookup.h"
+#include "slicer/index/sparse_table.h"
 #include "slicer/scan/calls.h"
 
 namespace fatwood::slicer {
@@ -64,7 +64,7 @@ class Gates {
 
   const Index& index_;
   Lookup& lookup_;
-  std::vector<std::optional<std::vector<Gate>>> gates_;
+  SparseTable<std::vector<Gate>> gates_;
   std::unordered_map<SymbolId, Sources> sources_;
 };
 

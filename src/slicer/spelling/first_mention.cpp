@@ -56,6 +56,7 @@ class FirstMention {
     bool is_in_library = false;
     for (DeclarationId at = last + 1; at < index_.declarations.size();) {
       const Declaration& outer = index_.declarations[at];
+      if (index_.is_appended(outer)) break;
       // Members use each other without the name of their class, so a class counts as a whole.
       const DeclarationId end = outer.is_block() ? at + 1 : std::max(outer.next, at + 1);
       const DeclarationId first = std::exchange(at, end);

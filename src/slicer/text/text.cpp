@@ -20,10 +20,22 @@ bool Text::has(Range range, Word word) const {
   return false;
 }
 
+std::string_view Text::bytes_around(Position position) const {
+  auto segment = segments_.rbegin();
+  while (segment->first > position && &*segment != &segments_.front()) ++segment;
+  return segment->bytes;
+}
+
 std::string_view Text::spelling(Range range) const {
-  if (range.empty() || range.begin < all().begin || range.end > all().end) return {};
-  const std::size_t begin = tokens_[range.begin].offset;
-  return bytes_.substr(begin, read_lexeme(bytes_, tokens_[range.end - 1].offset).end - begin);
+  if (range.empty() || (*this)[range.begin] == Word::end || (*this)[range.end - 1] == Word::end) return {};
+  const std::string_view last = bytes_around(range.end - 1);
+  const char* end = last.data() + read_lexeme(last, tokens_[range.end - 1].offset).end;
+  return {bytes_around(range.begin).data() + tokens_[range.begin].offset, end};
+}
+
+Location Text::locate(Position position) const {
+  position = std::min(position, end_);
+  return locate(bytes_around(position).substr(tokens_[position].offset));
 }
 
 Location Text::locate(std::string_view piece) const {
@@ -39,6 +51,38 @@ bool Text::has_user_text(Range range) const {
   const auto first =
       std::partition_point(user_text_.begin(), user_text_.end(), [&](Range user) { return user.end <= range.begin; });
   return first != user_text_.end() && first->begin < range.end;
+}
+
+bool Text::is_librarys(const Directive& directive) const {
+  return inclusions_[locate(directive.line).marker->inclusion].library;
+}
+
+// Offsets are saved as from the start of their piece, since the markers before it name the source.
+void Text::save(std::span<const std::string_view> pieces, ArrayWriter& writer) const {
+  words_.save(writer);
+  std::vector<Token> tokens(tokens_.added.begin(), tokens_.added.begin() + end_);
+  std::vector<Position> ends;
+  Position at = 1;
+  for (const std::string_view piece : pieces) {
+    const auto start = static_cast<std::uint32_t>(piece.data() - bytes_.data());
+    for (; at < end_ && tokens[at].offset < start + piece.size(); ++at) tokens[at].offset -= start;
+    ends.push_back(at);
+  }
+  writer.put(tokens);
+  writer.put(ends);
+  for (const std::string_view piece : pieces) {
+    const auto start = static_cast<std::uint32_t>(piece.data() - bytes_.data());
+    std::vector<std::uint32_t> lines;
+    for (const std::uint32_t line : line_starts_) {
+      if (line > start && line <= start + piece.size()) lines.push_back(line - start);
+    }
+    std::vector<HashLine> hashes;
+    for (const auto& [offset, next_token] : hash_lines_) {
+      if (offset >= start && offset < start + piece.size()) hashes.push_back({offset - start, next_token});
+    }
+    writer.put(lines);
+    writer.put(hashes);
+  }
 }
 
 std::span<const Directive> Text::directives(Range range) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "slicer/text/saved_arrays.h"
 #include "slicer/text/words.h"
 
 namespace fatwood::slicer {
@@ -24,7 +26,7 @@ struct Range {
 };
 
 struct Token {
-  std::uint32_t offset;
+  std::uint32_t offset;  // in its segment
   Word word;
   Position partner;  // of a round, square or curly bracket
 };
@@ -76,18 +78,32 @@ class Text {
   static constexpr std::size_t size_limit = std::size_t{1} << 30;
   static constexpr std::size_t nesting_limit = 1024;
 
-  // `bytes` must outlive the text. Throws CannotSlice.
-  Text(std::string_view bytes, std::span<const std::string> library_roots);
+  // All of it must outlive the text.
+  struct Input {
+    std::string_view bytes;
+    std::span<const std::string_view> pieces;  // of the bytes, whose tokens are read from `saved`
+    ArrayReader* saved = nullptr;
+    std::string_view appendix;  // code of our own, whose tokens follow the last
+  };
+
+  // Throws CannotSlice.
+  Text(const Input& input, std::span<const std::string> library_roots);
+
+  // For a text that ends with the pieces.
+  void save(std::span<const std::string_view> pieces, ArrayWriter& writer) const;
 
   [[nodiscard]] Word operator[](Position position) const {
-    return position < tokens_.size() ? tokens_[position].word : Word::end;
+    return position < tokens_.saved.size() || position < tokens_.size() ? tokens_[position].word : Word::end;
   }
   [[nodiscard]] Position partner(Position bracket) const { return tokens_[bracket].partner; }
   // The next position at the same depth of brackets.
   [[nodiscard]] Position step(Position position) const {
     return (is_opener((*this)[position]) ? partner(position) : position) + 1;
   }
-  [[nodiscard]] Range all() const { return {1, static_cast<Position>(tokens_.size() - 1)}; }
+  [[nodiscard]] Range all() const { return {1, end_}; }
+  [[nodiscard]] Range unsaved() const { return {std::max<Position>(tokens_.saved.size(), 1), end_}; }
+  [[nodiscard]] Range appendix() const { return {end_ + 1, static_cast<Position>(tokens_.size())}; }
+  [[nodiscard]] bool has_stray_bracket() const { return first_stray_ != nowhere; }
   [[nodiscard]] bool has(Range range, Word word) const;
   [[nodiscard]] bool has_identifier(Range range) const;
 
@@ -97,8 +113,10 @@ class Text {
   [[nodiscard]] std::string_view spelling(Range range) const;
   // `piece` lies in bytes().
   [[nodiscard]] Location locate(std::string_view piece) const;
-  [[nodiscard]] Location locate(Position position) const { return locate(bytes_.substr(tokens_[position].offset)); }
+  [[nodiscard]] Location locate(Position position) const;
   [[nodiscard]] bool has_user_text(Range range) const;
+  [[nodiscard]] std::span<const Range> user_text() const { return user_text_; }
+  [[nodiscard]] bool is_librarys(const Directive& directive) const;
 
   [[nodiscard]] const WordTable& words() const { return words_; }
   [[nodiscard]] const std::vector<LineMarker>& markers() const { return markers_; }
@@ -109,9 +127,25 @@ class Text {
  private:
   friend class Tokenizer;
 
+  struct Segment {
+    Position first = 0;
+    std::string_view bytes;
+  };
+  // A line marker or a directive.
+  struct HashLine {
+    std::uint32_t offset = 0;
+    Position next_token = 0;
+  };
+
+  [[nodiscard]] std::string_view bytes_around(Position position) const;
+
   std::string_view bytes_;
   WordTable words_;
-  std::vector<Token> tokens_;
+  Extended<Token> tokens_;
+  Position end_ = 0;
+  Position first_stray_ = nowhere;
+  std::vector<Segment> segments_;
+  std::vector<HashLine> hash_lines_;
   std::vector<std::uint32_t> line_starts_;
   std::vector<LineMarker> markers_;
   std::vector<Inclusion> inclusions_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "slicer/cannot_slice.h"
 #include "slicer/text/lexeme.h"
@@ -60,24 +61,66 @@ class Tokenizer {
   Tokenizer(Text& text, std::span<const std::string> library_roots)
       : text_(text), bytes_(text.bytes_), library_roots_(library_roots) {}
 
-  void run() {
-    text_.tokens_.reserve(bytes_.size() / bytes_per_token);
-    text_.tokens_.push_back({0, Word::end, 0});
+  void run(const Text::Input& input) {
     text_.line_starts_.push_back(0);
     text_.inclusions_.emplace_back();
     text_.markers_.emplace_back();
-    for (std::size_t at = 0; at < bytes_.size();) at = read_next(at);
+    std::size_t at = input.saved != nullptr ? replay(input.pieces, *input.saved) : 0;
+    tokens_.reserve((bytes_.size() - at + input.appendix.size()) / bytes_per_token);
+    text_.segments_.push_back({position(), bytes_});
+    if (position() == 0) tokens_.push_back({0, Word::end, 0});
+    while (at < bytes_.size()) at = read_next(at);
     close_user_text();
-    for (const Position opener : open_brackets_) disown(opener);
-    text_.tokens_.push_back({static_cast<std::uint32_t>(bytes_.size()), Word::end, 0});
-    if (first_stray_ != nowhere && (text_.user_text_.empty() || first_stray_ < text_.user_text_.back().begin ||
-                                    text_.user_text_.back().end != text_.all().end)) {
+    for (const Position opener : std::exchange(open_brackets_, {})) disown(opener);
+    text_.end_ = position();
+    tokens_.push_back({static_cast<std::uint32_t>(bytes_.size()), Word::end, 0});
+    const std::vector<Range>& users = text_.user_text_;
+    if (text_.has_stray_bracket() &&
+        (users.empty() || text_.first_stray_ < users.back().begin || users.back().end != text_.end_)) {
       throw CannotSlice("brackets do not match");
     }
+    if (!input.appendix.empty()) read_appendix(input.appendix);
   }
 
  private:
-  [[nodiscard]] Position position() const { return static_cast<Position>(text_.tokens_.size()); }
+  // Takes the pieces' tokens as they were saved, and reads only their markers and directives. Returns their end.
+  std::size_t replay(std::span<const std::string_view> pieces, ArrayReader& saved) {
+    text_.words_.load(saved);
+    text_.tokens_.saved = saved.take<Token>();
+    const Position* end = saved.take<Position>().data();
+    std::size_t at = 0;
+    replayed_ = 1;
+    for (const std::string_view piece : pieces) {
+      const auto start = static_cast<std::uint32_t>(piece.data() - bytes_.data());
+      while (at < start) at = read_next(at);
+      if (!tokens_.empty()) throw std::logic_error("there is a token between saved pieces");
+      text_.segments_.push_back({position(), piece});
+      const std::span<const std::uint32_t> lines = saved.take<std::uint32_t>();
+      text_.line_starts_.reserve(text_.line_starts_.size() + lines.size() + lines.size() / 8);
+      auto line = lines.begin();
+      const auto add_lines_until = [&](std::size_t offset) {
+        for (; line != lines.end() && *line <= offset; ++line) text_.line_starts_.push_back(start + *line);
+      };
+      for (const Text::HashLine& hash : saved.take<Text::HashLine>()) {
+        add_lines_until(hash.offset);
+        replayed_ = hash.next_token;
+        read_directive(start + hash.offset);
+      }
+      add_lines_until(piece.size());
+      replayed_ = *end++;
+      at = start + piece.size();
+    }
+    return at;
+  }
+
+  void read_appendix(std::string_view appendix) {
+    text_.segments_.push_back({position(), bytes_ = appendix});
+    for (std::size_t at = 0; at < bytes_.size();) {
+      at = is_blank(bytes_[at]) || bytes_[at] == '\n' ? at + 1 : read_token(at);
+    }
+  }
+
+  [[nodiscard]] Position position() const { return replayed_ + static_cast<Position>(tokens_.size()); }
   [[nodiscard]] std::size_t line_end(std::size_t at) const { return std::min(bytes_.find('\n', at), bytes_.size()); }
 
   std::size_t read_next(std::size_t at) {
@@ -114,7 +157,7 @@ class Tokenizer {
       if (open_brackets_.size() == Text::nesting_limit) throw CannotSlice("brackets nest more than 1024 deep");
       open_brackets_.push_back(position());
     }
-    text_.tokens_.push_back({static_cast<std::uint32_t>(at), word, 0});
+    tokens_.push_back({static_cast<std::uint32_t>(at), word, 0});
     if (is_closer(word)) close_bracket(position() - 1);
     return end;
   }
@@ -126,20 +169,21 @@ class Tokenizer {
       open_brackets_.pop_back();
     }
     if (open_brackets_.empty() || text_[open_brackets_.back()] != opener) return disown(closer);
-    text_.tokens_[closer].partner = open_brackets_.back();
-    text_.tokens_[open_brackets_.back()].partner = closer;
+    text_.tokens_.change(closer).partner = open_brackets_.back();
+    text_.tokens_.change(open_brackets_.back()).partner = closer;
     open_brackets_.pop_back();
   }
 
   // A bracket without a partner, after all libraries, is a mistake that a compiler finds sooner in a slice.
   void disown(Position bracket) {
-    text_.tokens_[bracket].word = Word::other_operator;
-    first_stray_ = std::min(first_stray_, bracket);
+    text_.tokens_.change(bracket).word = Word::other_operator;
+    text_.first_stray_ = std::min(text_.first_stray_, bracket);
   }
 
   std::size_t read_directive(std::size_t at) {
     const std::size_t line_start = text_.line_starts_.back();
     if (!trim(bytes_.substr(line_start, at - line_start)).empty()) throw CannotSlice("a # stands inside a line");
+    text_.hash_lines_.push_back({static_cast<std::uint32_t>(at), position()});
     const std::size_t end = line_end(at);
     const std::string_view line = bytes_.substr(at, end - at);
     const std::string_view rest = trim(line.substr(1));
@@ -208,16 +252,17 @@ class Tokenizer {
   }
 
   Text& text_;
+  std::vector<Token>& tokens_ = text_.tokens_.added;
   std::string_view bytes_;
   std::span<const std::string> library_roots_;
   std::vector<Position> open_brackets_;
   Position stretch_begin_ = 1;
-  Position first_stray_ = nowhere;
+  Position replayed_ = 0;
 };
 
-Text::Text(std::string_view bytes, std::span<const std::string> library_roots) : bytes_(bytes) {
-  if (bytes.size() > size_limit) throw CannotSlice("the preprocessed text is larger than 1 GiB");
-  Tokenizer(*this, library_roots).run();
+Text::Text(const Input& input, std::span<const std::string> library_roots) : bytes_(input.bytes) {
+  if (bytes_.size() > size_limit) throw CannotSlice("the preprocessed text is larger than 1 GiB");
+  Tokenizer(*this, library_roots).run(input);
 }
 
 }  // namespace fatwood::slicer

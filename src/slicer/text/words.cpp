@@ -85,6 +85,20 @@ WordTable::WordTable() : slots_(initial_slots), spellings_(static_cast<std::size
   spellings_[static_cast<std::size_t>(Word::literal_operator)] = "operator\"\"";
 }
 
+void WordTable::save(ArrayWriter& writer) const {
+  std::vector<char> list;
+  for (const std::string_view spelling : std::span(spellings_).subspan(WordTable().size())) {
+    list.insert(list.end(), spelling.begin(), spelling.end());
+    list.push_back(' ');
+  }
+  writer.put(list);
+}
+
+void WordTable::load(ArrayReader& saved) {
+  const std::span<const char> list = saved.take<char>();
+  for_each_listed({list.data(), list.size()}, [&](std::string_view spelling) { intern(spelling); });
+}
+
 Word WordTable::intern(std::string_view spelling) {
   const std::size_t slot = locate(spelling);
   if (slots_[slot].text != nullptr) return slots_[slot].word;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "slicer/text/saved_arrays.h"
+
 namespace fatwood::slicer {
 
 // What a token is. Spellings that the slicer treats alike share one word; each identifier has its own, from
@@ -135,6 +137,10 @@ using Operators = std::bitset<operator_count>;
 class WordTable {
  public:
   WordTable();
+
+  void save(ArrayWriter& writer) const;
+  // Into a new table.
+  void load(ArrayReader& saved);
 
   Word intern(std::string_view spelling);
   // Word::end if the text never spells it.

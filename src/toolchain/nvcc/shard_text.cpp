@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace fatwood {
@@ -39,6 +41,27 @@ std::string with_selector_function(std::string text) {
   std::string_view rest = text;
   while (rest.starts_with('#') || rest.starts_with('\n')) take_line(rest);
   return text.insert(text.size() - rest.size(), selector_function);
+}
+
+// Of `((type)name)`.
+std::string_view without_cast(std::string_view address) {
+  std::size_t end = 2;
+  for (int depth = 1; depth > 0 && end < address.size(); ++end)
+    depth += address[end] == '(' ? 1 : address[end] == ')' ? -1 : 0;
+  return address.substr(end, address.size() - end - 1);
+}
+
+// Of a kernel, only its symbol and what follows: its type has the stub's own names for aliases.
+std::multiset<std::string> registrations_in(std::string_view stub) {
+  std::multiset<std::string> registrations;
+  for (std::string_view call : split(stub, ';')) {
+    call = trim(call);
+    if (!call.starts_with("__cudaRegister") || !contains(call, ",")) continue;
+    const std::size_t start =
+        call.starts_with("__cudaRegisterEntry(") ? call.rfind(',', call.rfind(',') - 1) : call.find(',');
+    registrations.insert(std::string(call.substr(0, call.find('('))).append(call.substr(start)));
+  }
+  return registrations;
 }
 
 }  // namespace
@@ -80,12 +103,23 @@ std::map<std::string_view, std::string> addresses_in(std::string_view stub) {
   for (std::string_view call : split(stub, ';')) {
     if (!trim(call).starts_with("__cudaRegisterEntry(")) continue;
     call = call.substr(call.find(',') + 1, call.rfind(',') - call.find(',') - 1);
-    const std::string_view address = call.substr(0, call.rfind(','));
-    // Lambdas and local types go by names of the stub's own.
-    if (address == call || contains(address, "__nv_") || contains(address, "_Z")) continue;
-    addresses[trim(call.substr(address.size() + 1))] = replace_all(address, "_NV_ANON_NAMESPACE::", "");
+    if (!contains(call, ",")) continue;
+    std::string_view address = trim(call.substr(0, call.rfind(',')));
+    // Aliases, lambdas and local types go by names of the stub's own. The cast only matters among overloads.
+    if (contains(address, "_Z") && address.starts_with("((")) address = without_cast(address);
+    if (contains(address, "__nv_") || contains(address, "_Z")) continue;
+    addresses[trim(call.substr(call.rfind(',') + 1))] = replace_all(address, "_NV_ANON_NAMESPACE::", "");
   }
   return addresses;
+}
+
+std::size_t count_kernels(std::string_view stub) {
+  return std::ranges::count_if(split(stub, ';'),
+                               [](std::string_view call) { return contains(call, "__cudaRegisterEntry("); });
+}
+
+bool registers_the_same(std::string_view one, std::string_view other) {
+  return registrations_in(one) == registrations_in(other);
 }
 
 std::string instantiating(const std::vector<std::string>& addresses) {

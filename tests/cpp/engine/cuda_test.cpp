@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/lacks.h"
-#include "engine/project.h"
+#include "engine/with_nvcc.h"
 
 namespace fatwood {
 namespace {
@@ -10,23 +9,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// The programs register their kernels and launch none, so they need no GPU.
-class Cuda : public Project {
+class Cuda : public WithNvcc {
  protected:
-  void SetUp() override {
-    const auto nvcc = find_program("nvcc", request.environment);
-    if (!nvcc) return lacks("nvcc is not on PATH");
-    request.nvcc = {*nvcc};
-    const fs::path home = fs::canonical(*nvcc).parent_path().parent_path();
-    request.library_roots = {home};
-    request.link_flags = {"-L" + (home / "lib64").native(),
-                          "-L" + (home / "lib").native(),
-                          "-lcudart_static",
-                          "-ldl",
-                          "-lrt",
-                          "-lpthread"};
-  }
-
   static std::string source_with(const std::string& statement) {
     return "namespace { __global__ void k(int* x) { " + statement +
            " } }\nint main(int count, char**) { if (count > 1) k<<<1, 1>>>(nullptr); return 9; }\n";

@@ -1,4 +1,5 @@
 // Any text is either sliced or refused. FUZZ_ROUNDS asks for a longer run.
+#include <array>
 #include <cstdlib>
 #include <random>
 #include <sstream>
@@ -92,6 +93,40 @@ TEST(Fuzz, MangledDeclarations) {
     sliced += is_sliced(library_text, mutated(user_words, random), round % 4 == 0) ? 1 : 0;
   }
   EXPECT_GT(sliced, rounds() / 2);
+}
+
+TEST(Fuzz, ASavedIndexChangesNoSlice) {
+  std::mt19937 random(3);
+  const std::vector<std::string> library_words = words_of(library);
+  const std::vector<std::string> user_words = words_of(user);
+  int saved = 0;
+  for (int round = 0; round < rounds() / 2; ++round) {
+    const std::array<std::string, 2> headers = {"# 1 \"a.h\" 1 3\n#pragma pack(1)\nstruct First;\n#define A\n",
+                                                "# 1 \"b.h\" 1 3\n" + mutated(library_words, random) + '\n'};
+    const std::string own = mutated(user_words, random);
+    const auto text_in = [&](const std::string& source) {
+      const std::string place = "# 2 \"" + source + '"';
+      return place + '\n' + headers[0] + place + " 2\n" + headers[1] + place + " 2\n" + own + '\n';
+    };
+    const auto pieces_of = [&](std::string_view text) {
+      return std::vector{text.substr(text.find(headers[0]), headers[0].size()),
+                         text.substr(text.find(headers[1]), headers[1].size())};
+    };
+    const std::string first = text_in("one.cpp");
+    const std::string second = text_in("a much longer name.cpp");
+    const std::string index = save_index(first, pieces_of(first), {});
+    saved += index.empty() ? 0 : 1;
+    const auto slice_with = [&](const Options& options) -> std::string {
+      try {
+        const Slice slice(std::vector<std::string_view>{second}, options);
+        return slice.text(0) + slice.explain("Box");
+      } catch (const CannotSlice& refusal) {
+        return refusal.what();
+      }
+    };
+    ASSERT_EQ(slice_with({.saved = {{pieces_of(second), index}}}), slice_with({}));
+  }
+  EXPECT_GT(saved, rounds() / 4);
 }
 
 TEST(Fuzz, MangledBytes) {

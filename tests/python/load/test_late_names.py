@@ -10,9 +10,8 @@ pytestmark = pytest.mark.every_torch
 
 
 def compiled(reports):
-    return [
-        step["name"] for step in reports()[-1]["units"][0]["steps"] if step["name"] == "compile" and not step["cached"]
-    ]
+    steps = reports()[-1]["units"][0]["steps"]
+    return [step["name"] for step in steps if step["name"].startswith("compile") and not step["cached"]]
 
 
 def test_bindings_with_one_signature_share_their_compile(name, reports):

@@ -36,10 +36,13 @@ static int64_t plus(int64_t x) { return x + %d; }
 """
 
 
-def load_scale(**options):
-    return fatwood.load_inline(
-        "scale", "torch::Tensor scale(torch::Tensor x, double factor);", SCALE, functions="scale", **options
-    )
+def load_scale(text=SCALE, **options):
+    declaration = "torch::Tensor scale(torch::Tensor x, double factor);"
+    return fatwood.load_inline("scale", declaration, text, functions="scale", **options)
+
+
+def steps(report):
+    return {step["name"] for unit in report["units"] for step in unit["steps"] if not step["cached"]}
 
 
 def load_operators(name, step, macro, namespace):
@@ -63,12 +66,27 @@ def test_a_cxx_extension_is_sliced_and_right(name, modes):
         module.sum_and_product(torch.eye(2), torch.eye(2))
 
 
-def test_a_cuda_extension_is_sliced_and_its_host_code_runs(nvcc, modes, capsys):
+def test_a_cuda_extension_is_sliced_and_its_host_code_runs(nvcc, modes, reports, capsys):
     module = load_scale(verbose=True)
     assert "preprocessed whole" not in capsys.readouterr().out
     assert modes() == ["sliced", "sliced"]
     with pytest.raises(RuntimeError, match="not the cpu"):
         module.scale(torch.ones(3), 2)
+    assert "cudafe++ opening" in steps(reports()[-1])
+
+    load_scale(SCALE.replace("* factor;", "*\n factor + 1;"))
+    assert {step.split()[0] for step in steps(reports()[-1])} == {
+        *("preprocess", "slice", "lean", "ptxas", "fatbinary", "embed")
+    }
+
+
+@pytest.mark.thorough
+def test_usual_kernels_share_precompiled_headers_and_are_the_same_program(nvcc, reports, monkeypatch, tmp_path):
+    monkeypatch.setenv("FATWOOD_CACHE_DIR", str(tmp_path / "store"))
+    monkeypatch.setenv("FATWOOD_VERIFY", "1")
+    for factory in "zeros_like", "ones_like":
+        load_scale(SCALE.replace("empty_like", factory))
+    assert {"precompile", "compile rest"} <= steps(reports()[-1])
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU to run the kernel on")

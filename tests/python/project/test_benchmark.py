@@ -15,6 +15,7 @@ def test_a_case_gets_only_the_builds_that_it_needs():
 
     assert lanes_for("fatwood", {"edit"}) == [[Build("gate"), Build("gate-edited", ("edit",))]]
     assert lanes_for("pch", {"cpp"}) == [[Build("clipped-total"), Build("running-maximum", ("cpp",))]]
+    assert lanes_for("fatwood", {"new"}) == [[Build("row-sums"), Build("row-means"), Build("gate", ("new",))]]
     assert lanes_for("ccache", {"pip"}) == []
 
 

@@ -1,0 +1,132 @@
+#include "engine/unit/core.h"
+
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+#include <utility>
+
+#include "base/codec.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "engine/steps/text_keys.h"
+#include "engine/unit/saved_indexes.h"
+#include "engine/unit/spellings.h"
+#include "engine/unit/views.h"
+#include "object/symbols.h"
+
+namespace fatwood {
+namespace {
+
+constexpr int most_core_attempts = 4;
+
+}  // namespace
+
+Core::Core(Session& session, const Unit& unit, slicer::Options& options, const Cancellation& cancellation)
+    : session_(session), unit_(unit), options_(options), result_(std::in_place) {
+  const std::span<const SavedPiece> pieces = main_pieces(unit.views.at(0));
+  if (pieces.empty() || unit.source.language != Language::cxx || !options.gcc ||
+      session.request.product == Product::object || !can_be_completed_late(session, unit)) {
+    return;
+  }
+  const std::string_view text = unit.views[0].text;
+  headers_ = text.substr(0, pieces.back().offset + pieces.back().size);
+  if (find_text(text, "pybind11", headers_.size()) == std::string_view::npos) return;
+  options_.may_share = false;
+  options_.is_core = true;
+  // What other builds have needed would make it differ from store to store.
+  options_.needed_bodies.clear();
+  Action slicing({}, options.library_roots, {}, {"core"});
+  slicing.add_input("headers", Hasher().add(pieces.back().digest).add(std::uint64_t{options.optimised}).finish());
+  const auto describe = [&] {
+    try {
+      const slicer::Slice core = slice();
+      return ActionResult{.outputs = {session.store.put_blob(encoded(core.core_functions()))},
+                          .exact = digest_of_code(core.text(0), Positions::dropped)};
+    } catch (const slicer::CannotSlice&) {
+      return ActionResult();
+    }
+  };
+  Query query(slicing);
+  const ActionResult sliced = session.find_or_run(query, "slicing pybind11's core", describe, cancellation).result;
+  const auto functions = sliced.outputs.empty() ? std::nullopt : session.store.read_blob(sliced.outputs[0]);
+  if (!functions) return;
+  const Step& step = unit.plan.steps.at(0);
+  Action compiling(step.tool, step.portable_arguments, tool_variables(session.request.environment), {"core.o"});
+  compiling.add_input("slice", sliced.exact);
+  query = Query(compiling);
+  key_ = query.key;
+  result_ = session.cache.find(query);
+  if (!result_ || !result_->outputs.empty()) options.core = decoded<std::vector<std::uint32_t>>(functions->text());
+  if (options.core.empty()) result_.emplace();
+}
+
+slicer::Slice Core::slice() const { return {std::span(&headers_, 1), options_}; }
+
+void Core::prepare(const Cancellation& cancellation) {
+  const std::scoped_lock lock(mutex_);
+  if (result_) return;
+  Query query(key_);
+  const auto run = [&] { return compile(cancellation); };
+  result_ = session_.find_or_run(query, "compiling pybind11's core", run, cancellation).result;
+}
+
+bool Core::resolve(std::vector<std::string>& undefined, const Cancellation& cancellation) {
+  prepare(cancellation);
+  const auto object = result_->outputs.empty() ? std::nullopt : session_.store.read_blob(result_->outputs[0]);
+  if (!object) return false;
+  const std::vector<std::string_view> defined = exported_elf_symbols(object->text());
+  const std::unordered_set<std::string_view> names(defined.begin(), defined.end());
+  is_used_ = std::erase_if(undefined, [&](const std::string& symbol) { return names.contains(symbol); }) > 0;
+  return is_used_;
+}
+
+void Core::add_to(ActionResult& result) const {
+  if (!is_used_) return;
+  result.outputs.push_back(result_->outputs.at(0));
+  result.inputs.add(result_->inputs);
+}
+
+ActionResult Core::compile(const Cancellation& cancellation) const try {
+  std::optional<slicer::Slice> slice;
+  {
+    const Executor::Slot slot = session_.executor.admit({.urgency = 1e5, .memory = 10 * headers_.size()}, cancellation);
+    slice.emplace(this->slice());
+  }
+  Step step = unit_.plan.steps.at(0);
+  step.name += " core";
+  step.inputs = {std::exchange(step.restored_input, "")};
+  step.seconds = 10;
+  step.memory = std::uint64_t{512} << 20;
+  append(step.arguments, {"-fpreprocessed", "-w"});
+  for (int attempt = 0; attempt < most_core_attempts; ++attempt) {
+    Workspace workspace(session_.scratch());
+    workspace.give(step.inputs[0], slice->text(0));
+    std::optional<ActionResult> result = run_step(session_, unit_, step, workspace, cancellation);
+    if (!result) break;
+    const std::string_view object = workspace.content(step.outputs[0]);
+    const std::vector<std::string> bodies = slice->missing_bodies(0, undefined_elf_symbols(object));
+    if (!bodies.empty()) {
+      attempt + 2 < most_core_attempts ? slice->widen(bodies) : slice->widen_fully();
+      continue;
+    }
+    if (can_stand_alone(object, workspace.content(step.inputs[0]), *slice)) {
+      result->outputs = {session_.store.put_blob(object)};
+    }
+    return std::move(*result);
+  }
+  return {};
+} catch (const slicer::CannotSlice&) {
+  return {};
+}
+
+// Its initialisers would run after those of the source, which may call it.
+bool Core::can_stand_alone(std::string_view object, std::string_view text, const slicer::Slice& slice) const try {
+  check_spellings(object, text, session_, unit_, slice);
+  return std::ranges::none_of(std::array{".init_array", ".ctors", ".gnu.lto_"}, [&](std::string_view section) {
+    return find_text(object, section) != std::string_view::npos;
+  });
+} catch (const Fallback&) {
+  return false;
+}
+
+}  // namespace fatwood

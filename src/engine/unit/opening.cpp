@@ -1,0 +1,81 @@
+#include "engine/unit/opening.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/system.h"
+#include "base/text.h"
+#include "engine/steps/text_keys.h"
+#include "toolchain/nvcc/shard_steps.h"
+
+namespace fatwood {
+namespace {
+
+constexpr std::string_view openings_module_id = "_fatwood_opening_cu";
+
+// cudafe++ names them after the module. If nothing else spells that name, they can be as they were written.
+std::string with_unnamed_namespaces(std::string_view text) {
+  const std::string name = fmt::format("_GLOBAL__N_{}", openings_module_id);
+  const std::string head = fmt::format("namespace {} __attribute__((visibility(\"hidden\")))  {{", name);
+  std::string result;
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    if (!line.starts_with(head)) {
+      result += line;
+    } else if (line.substr(head.size()).starts_with(" }; using namespace ") && line.ends_with(name + "; \n")) {
+      result += '\n';
+    } else {
+      result.append("namespace {").append(line.substr(head.size()));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string_view SeparatedOpening::text(const Cancellation& cancellation) {
+  const std::scoped_lock lock(mutex_);
+  if (text_) return text_->text();
+  const Step step = steps_of(unit_.plan, {Role::separate_host}).at(0);
+  std::string opening = slice_.opening();
+  Action action(step.tool, step.portable_arguments, tool_variables(session_.request.environment), {"opening"});
+  action.add_input("opening", digest_of(opening));
+  Query query(action);
+  const auto run = [&] { return separate(step, std::move(opening), cancellation); };
+  const ActionResult result = session_.find_or_run(query, "reading the same headers", run, cancellation).result;
+  if (!result.outputs.empty()) text_ = session_.store.read_blob(result.outputs[0]);
+  if (!text_) throw OpeningRefused();
+  inputs_ = result.inputs;
+  return text_->text();
+}
+
+// Without outputs if the opening cannot stand for that of every source.
+ActionResult SeparatedOpening::separate(Step step, std::string opening, const Cancellation& cancellation) const {
+  if (includes_in_assembly(opening)) return {};
+  step.name += " opening";
+  step.seconds = 10;
+  step.memory = 150 * opening.size();
+  std::ranges::replace(step.arguments, unit_.source.path.native(), "opening.cu");
+  step.arguments.insert(step.arguments.begin() + 1, "-w");
+  Workspace workspace(session_.scratch());
+  workspace.give(step.inputs.at(0), std::string(openings_module_id));
+  workspace.give(step.inputs.back(), std::move(opening));
+  std::optional<ActionResult> result = run_step(session_, unit_, step, workspace, cancellation);
+  if (!result) throw OpeningRefused();
+  const std::string text = with_unnamed_namespaces(split_after_opening(workspace.content(step.outputs[0])).first);
+  if (!contains(text, openings_module_id)) result->outputs = {session_.store.put_blob(text)};
+  return std::move(*result);
+}
+
+std::pair<std::string_view, std::string_view> split_after_opening(std::string_view text) {
+  const std::size_t end = text.find('\n', find_text(text, slicer::end_of_opening_mark));
+  if (end == std::string_view::npos) throw OpeningRefused();
+  return {text.substr(0, end + 1), text.substr(end + 1)};
+}
+
+std::string with_opening(std::string_view opening, std::string_view text) {
+  return std::string(opening).append(split_after_opening(text).second);
+}
+
+}  // namespace fatwood

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "engine/steps/diagnostics.h"
+#include "engine/steps/steps.h"
+
+namespace fatwood {
+
+// Has GCC take the opening of a host compile's text from a precompiled header. Making that takes twice as long as the
+// compile itself, so it is left to the second build with that opening.
+[[nodiscard]] Shortcut with_precompiled_opening(const StepContext& context, const Step& compile, std::string opening,
+                                                std::string_view rest, const IsLibrary& is_library,
+                                                const Cancellation& cancellation);
+
+}  // namespace fatwood
