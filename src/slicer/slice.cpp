@@ -94,6 +94,30 @@ struct Slice::State {
     marker.run();
   }
 
+  void start() {
+    identities.clear();
+    why_host_is_whole.clear();
+    has_all_bodies = is_shrunk = false;
+    mark_first();
+    // nvcc's front ends suggest nothing.
+    if (!options.cuda && !options.hip) misspellings = likely_misspellings(views.at(0)->index);
+    if (!misspellings.empty() && keep_suspects(*views[0], {.unknown = misspellings, .suggests = true}))
+      is_usual = false;
+    mark_and_cut();
+    const Marker& marker = views[0]->marker;
+    core_functions.clear();
+    for (DeclarationId id = 0; id < views[0]->index.declarations.size(); ++id) {
+      if (marker.is_in_core(id) && marker[id].need >= Need::named && marker.guess().runs(id))
+        core_functions.push_back(id);
+    }
+  }
+
+  // With markers that can go on.
+  State& live() {
+    if (is_shrunk) start();
+    return *this;
+  }
+
   void mark_first() {
     std::vector<bool> keeps_users_code(views.size(), true);
     for (std::size_t i = 1; i < views.size(); ++i) {
@@ -236,6 +260,8 @@ struct Slice::State {
   std::vector<std::unique_ptr<IndexedView>> views;
   std::unique_ptr<IndexedView> usual;  // for the host's compiler, if the first view is only for cudafe++
   bool is_usual = false;
+  bool is_shrunk = false;
+  std::vector<DeclarationId> core_functions;
   std::vector<Identities> identities;  // empty until the views are marked as one
   bool kernels_read_alike = false;
   std::string why_host_is_whole;
@@ -271,14 +297,7 @@ Slice::Slice(std::span<const std::string_view> views, const Options& options) : 
     state_->texts[i] = std::make_unique<IndexedText>(views[i], options.library_roots, saved_for(options, i),
                                                      options.may_share && i == 0 ? usual_code() : "");
   });
-  state_->mark_first();
-  // nvcc's front ends suggest nothing.
-  if (!options.cuda && !options.hip) state_->misspellings = likely_misspellings(state_->views.at(0)->index);
-  if (!state_->misspellings.empty() &&
-      keep_suspects(*state_->views[0], {.unknown = state_->misspellings, .suggests = true})) {
-    state_->is_usual = false;
-  }
-  state_->mark_and_cut();
+  state_->start();
 }
 
 Slice::Slice(Slice&&) noexcept = default;
@@ -295,7 +314,7 @@ const std::vector<std::uint32_t>& Slice::late_lines() const { return state_->lat
 bool Slice::drop_late_lines() {
   state_->options.late_lines = false;
   if (state_->late_lines.empty()) return false;
-  state_->mark_and_cut();
+  state_->live().mark_and_cut();
   return true;
 }
 
@@ -307,18 +326,17 @@ std::string Slice::opening() const { return write_opening(state_->usual->text, s
 
 bool Slice::drop_opening() {
   if (!has_opening()) return false;
-  state_->drop_opening();
+  state_->live().drop_opening();
   state_->mark_and_cut();
   return true;
 }
 
-std::vector<std::uint32_t> Slice::core_functions() const {
-  const Marker& marker = state_->views.at(0)->marker;
-  std::vector<std::uint32_t> called;
-  for (DeclarationId id = 0; id < state_->views[0]->index.declarations.size(); ++id) {
-    if (marker.is_in_core(id) && marker[id].need >= Need::named && marker.guess().runs(id)) called.push_back(id);
-  }
-  return called;
+const std::vector<std::uint32_t>& Slice::core_functions() const { return state_->core_functions; }
+
+void Slice::shrink() {
+  for (const auto& view : state_->views) view->marker.finish();
+  if (state_->usual) state_->usual->marker.finish();
+  state_->is_shrunk = true;
 }
 
 std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const std::string> undefined_symbols,
@@ -359,7 +377,7 @@ HostName Slice::host_name_at(std::string_view file, std::uint32_t line, std::str
 }
 
 void Slice::keep_users_code() {
-  for (const auto& view : state_->views) view->marker.keep_users_host_code();
+  for (const auto& view : state_->live().views) view->marker.keep_users_host_code();
   state_->mark_and_cut();
 }
 
@@ -369,13 +387,13 @@ Kernels Slice::kernels(std::size_t view, bool positions) const {
 }
 
 void Slice::widen(std::span<const std::string> bodies) {
-  state_->drop_opening();
+  state_->live().drop_opening();
   for (const auto& view : state_->views) view->marker.restore_bodies(bodies);
   state_->mark_and_cut();
 }
 
 bool Slice::restore_suspects(std::size_t view, Complaint complaint) {
-  for (const std::string& name : state_->misspellings) complaint.unknown.erase(name);
+  for (const std::string& name : state_->live().misspellings) complaint.unknown.erase(name);
   const bool lacks_bodies = view == 0 && !complaint.in_library.empty() && state_->drop_opening();
   const bool found = keep_suspects(*state_->views.at(view), complaint) || lacks_bodies;
   state_->is_usual &= !found || has_opening();
@@ -384,18 +402,18 @@ bool Slice::restore_suspects(std::size_t view, Complaint complaint) {
 }
 
 void Slice::keep_hosts_text(std::string reason) {
-  state_->drop_opening();
+  state_->live().drop_opening();
   state_->why_host_is_whole = std::move(reason);
   state_->mark_and_cut();
 }
 
 const std::string& Slice::why_host_is_whole() const { return state_->why_host_is_whole; }
 
-void Slice::widen_fully() { state_->keep_all_bodies(); }
+void Slice::widen_fully() { state_->live().keep_all_bodies(); }
 
 std::string Slice::explain(std::string_view name) const {
   // The host's view keeps the most, so a device's speaks only of names that the host's lacks.
-  for (const auto& view : state_->views) {
+  for (const auto& view : state_->live().views) {
     std::string answer = explain_name(view == state_->views[0] ? state_->hosts_view() : *view, name);
     if (!answer.empty()) return answer;
   }

@@ -94,7 +94,7 @@ class Slice {
   bool drop_opening();
 
   // Those that the code is thought to call.
-  [[nodiscard]] std::vector<std::uint32_t> core_functions() const;
+  [[nodiscard]] const std::vector<std::uint32_t>& core_functions() const;
 
   // The stripped functions that these undefined symbols (mangled, of an object or of PTX) may stand for. Code compiled
   // from text(view) may be used only if there is none. With `has_core`, those of Options::core do not count.
@@ -120,6 +120,9 @@ class Slice {
   void keep_users_code();
 
   [[nodiscard]] Kernels kernels(std::size_t view, bool positions) const;
+
+  // Frees the memory that only widening needs, which then takes longer. For a slice that has not been widened.
+  void shrink();
 
   // Puts those bodies back, with all that they are likely to call.
   void widen(std::span<const std::string> bodies);

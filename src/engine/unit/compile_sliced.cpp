@@ -17,6 +17,7 @@ namespace {
 
 // After so many corrected guesses the slice gets every body that it declares.
 constexpr int most_guesses = 2;
+constexpr std::size_t few_sources = 4;
 
 std::string widening_reason(const std::vector<std::string>& bodies) {
   if (bodies.empty()) return "the compiler refused a function without its body";
@@ -49,6 +50,8 @@ class SliceCompiler {
       slicer::Options options = slicer_options(session_, unit_, cancellation_);
       core_.emplace(session_, unit_, options, cancellation_);
       slice_ = std::make_unique<slicer::Slice>(slice_unit(unit_, options));
+      // Many builds hold their slices at a time.
+      if (session_.options.executor || session_.request.sources.size() > few_sources) slice_->shrink();
     });
     for (;;) {
       const slicer::Statistics statistics = slice_->statistics();

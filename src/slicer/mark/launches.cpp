@@ -1,6 +1,7 @@
 #include "slicer/mark/launches.h"
 
 #include <algorithm>
+#include <set>
 
 #include "slicer/mark/dependents.h"
 
@@ -38,6 +39,27 @@ Range host_text(const Declaration& declaration, bool has_body) {
   return declaration.has_body() && !has_body ? Range{declaration.text.begin, declaration.tail} : declaration.own_text();
 }
 
+// CCCL has constants called `size`, `data` and `end`, which nearly all code spells for something else.
+void add_those_named(const Index& index, const std::set<Word>& constants, std::vector<Word>& names) {
+  const Text& text = index.text;
+  Lookup lookup(index);
+  const auto may_be_one = [&](SymbolId id) { return index.symbols[id].is_value || index.symbols[id].is_borrowed; };
+  for (const Declaration& declaration : index.declarations) {
+    if (!declaration.traits.user || declaration.is_block()) continue;
+    const Range range = declaration.own_text();
+    const bool sees_more = text.has(range, Word::namespace_) || declaration.traits.owner_in_doubt;
+    for (Position at = range.begin; at < range.end; ++at) {
+      if (!is_identifier(text[at]) || !constants.contains(text[at])) continue;
+      if (text[at - 1] == Word::dot) continue;
+      if (sees_more || text[at - 1] == Word::scope ||
+          std::ranges::any_of(lookup.unqualified(text[at], {declaration.context, at, true}, false).symbols,
+                              may_be_one)) {
+        names.push_back(text[at]);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 bool holds_device_code(const Text& text, Range range) {
@@ -58,15 +80,22 @@ bool is_users_device_code(const Index& index, const Declaration& function) {
 
 std::vector<DeclarationId> users_launchers(const Index& index, bool hip) {
   std::vector<Word> names;
+  std::set<Word> constants;
   std::vector<DeclarationId> holders;
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
-    if (is_emitted_on_demand(index, declaration, hip, true)) names.push_back(declaration.name);
+    if (is_emitted_on_demand(index, declaration, hip, true)) {
+      const bool is_librarys_constant =
+          !declaration.traits.user && declaration.kind == Kind::variable && !index.scopes[declaration.context].is_class;
+      if (is_librarys_constant) constants.insert(declaration.name);
+      if (!is_librarys_constant) names.push_back(declaration.name);
+    }
     if (!declaration.traits.user || declaration.is_block()) continue;
     Range code = host_text(declaration, true);
     if (declaration.kind == Kind::function) code.begin = std::max(code.begin, declaration.parameters.begin);
     if (holds_device_code(index.text, code)) holders.push_back(id);
   }
+  add_those_named(index, constants, names);
   return dependents_of(index, holders, names,
                        [&](DeclarationId id) {
                          const Declaration& declaration = index.declarations[id];

@@ -41,8 +41,8 @@ Marker::Marker(const Index& index, const Purpose& purpose)
       scanner_(index, lookup_),
       bodies_(index, lookup_, purpose.hip && purpose.device),
       gates_(index, lookup_),
-      guess_(index, lookup_, scanner_, gates_, bodies_),
-      demand_(index),
+      guess_(std::make_unique<Guess>(index, lookup_, scanner_, gates_, bodies_)),
+      demand_(std::make_unique<Demand>(index)),
       in_core_(purpose.is_core ? core_candidates(index, bodies_) : std::vector<bool>(index.declarations.size())),
       marks_(index.declarations.size()),
       processed_(index.declarations.size()),
@@ -50,27 +50,27 @@ Marker::Marker(const Index& index, const Purpose& purpose)
       reached_(index.scopes.size()),
       live_members_(index.text.words()),
       live_friends_(index.text.words()) {
-  guess_.skip_host_code(purpose.device);
-  if (purpose.optimised) guess_.expect_devirtualising();
+  guess_->skip_host_code(purpose.device);
+  if (purpose.optimised) guess_->expect_devirtualising();
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
     if (purpose.is_core) {
       if (in_core_[id] && is_entry_of_core(index, declaration)) add_root({id, "it is part of the core", Need::called});
       if (declaration.kind == Kind::using_directive) add_root({id, "it is a using-directive"});
     } else if (purpose.is_usual && is_users_device_code(index, declaration)) {
-      guess_.leave_unread(id);
+      guess_->leave_unread(id);
     }
   }
   for (const DeclarationId id : purpose.core) in_core_.at(id) = true;
   if (!purpose.is_core) offer_roots();
   for (const SymbolId symbol : symbols_known_to_compilers(index, lookup_, purpose.cuda, purpose.hip)) {
-    demand_.want_symbol(symbol, {Need::named});
+    demand_->want_symbol(symbol, {Need::named});
     keep_whole_class(symbol, none, Need::named);
-    guess_.assume_used(symbol);
+    guess_->assume_used(symbol);
   }
   for (const Directive& directive : index.text.directives({0, nowhere})) {
     if (directive.reach != Reach::unknown) continue;
-    for (const Word name : directive.identifiers) demand_.want_everywhere(name, none);
+    for (const Word name : directive.identifiers) demand_->want_everywhere(name, none);
   }
 }
 
@@ -119,7 +119,7 @@ void Marker::take_users_text() {
 void Marker::add_root(const Root& root) {
   const bool has_body = index_.declarations[root.id].has_body();
   raise(root.id, has_body ? root.need : Need::named, {none, root.why});
-  guess_.assume_runs(root.id);
+  guess_->assume_runs(root.id);
 }
 
 // The user's declarations can be invalid for what a library has declared or instantiated, used or not.
@@ -128,7 +128,7 @@ void Marker::keep_what_may_clash() {
   for (SymbolId id = 0; id < index_.symbols.size(); ++id) {
     const std::vector<DeclarationId>& list = index_.symbols[id].declarations;
     if (const auto own = std::ranges::find_if(list, is_users); own != list.end()) {
-      demand_.want_symbol(id, {Need::named, *own});
+      demand_->want_symbol(id, {Need::named, *own});
     }
   }
   // Friends have no symbol, so their definitions are paired with others by name.
@@ -155,7 +155,7 @@ void Marker::keep_what_may_clash() {
 }
 
 void Marker::keep_host_code() {
-  guess_.skip_host_code(false);
+  guess_->skip_host_code(false);
   for (const DeclarationId id : std::exchange(host_assertions_, {})) gated_assertions_.push_back(id);
   for (const Root& root : std::exchange(host_roots_, {})) add_root(root);
 }
@@ -181,9 +181,9 @@ void Marker::restore_bodies(std::span<const std::string> keys) {
   for (DeclarationId id = 0; id < marks_.size(); ++id) {
     const Declaration& function = index_.declarations[id];
     if (!function.has_body() || marks_[id].has_body || !missed.contains(body_key(index_, function))) continue;
-    if (guess_.skips(id)) continue;
+    if (guess_->skips(id)) continue;
     raise(id, Need::called, {none, "the compiled code missed its body"});
-    guess_.correct(id);
+    guess_->correct(id);
   }
 }
 
@@ -206,11 +206,17 @@ void Marker::run() {
     for (const DeclarationId id : gated_assertions_) {
       if (can_be_chosen(id)) raise(id, Need::named, {none, "it is a static_assert"});
     }
-    for (SymbolId symbol = demand_.take_symbol(); symbol != none; symbol = demand_.take_symbol()) {
+    for (SymbolId symbol = demand_->take_symbol(); symbol != none; symbol = demand_->take_symbol()) {
       reconsider_symbol(symbol);
     }
     if (pending_.empty()) return;
   }
+}
+
+void Marker::finish() {
+  guess_.reset();
+  demand_.reset();
+  live_members_ = live_friends_ = PerWord<std::vector<std::uint32_t>>(WordTable());
 }
 
 // Breadth first, so that the recorded causes form short chains.
@@ -218,15 +224,15 @@ void Marker::drain() {
   do {
     follow_guess();
     for (const DeclarationId id : std::exchange(pending_, {})) process(id);
-    for (Word name = demand_.take_word(); name != Word::end; name = demand_.take_word()) reconsider_word(name);
-    for (SymbolId symbol = demand_.take_symbol(); symbol != none; symbol = demand_.take_symbol()) {
+    for (Word name = demand_->take_word(); name != Word::end; name = demand_->take_word()) reconsider_word(name);
+    for (SymbolId symbol = demand_->take_symbol(); symbol != none; symbol = demand_->take_symbol()) {
       reconsider_symbol(symbol);
     }
-  } while (!pending_.empty() || !guess_.is_settled());
+  } while (!pending_.empty() || !guess_->is_settled());
 }
 
 void Marker::follow_guess() {
-  for (const DeclarationId id : guess_.settle()) {
+  for (const DeclarationId id : guess_->settle()) {
     if (processed_[id] == Need::nothing || processed_[id] == Need::called || !index_.declarations[id].has_body()) {
       continue;
     }
@@ -249,14 +255,14 @@ void Marker::reach(ScopeId first) {
     pending.insert(pending.end(), scope.nominated.begin(), scope.nominated.end());
     if (scope.is_class) continue;
     for (const SymbolId symbol : scope.symbols) {
-      if (index_.symbols[symbol].is_function || index_.symbols[symbol].is_borrowed) demand_.queue(symbol);
+      if (index_.symbols[symbol].is_function || index_.symbols[symbol].is_borrowed) demand_->queue(symbol);
     }
   }
 }
 
 void Marker::scan(DeclarationId id, Range range, std::span<const Position> mentions) {
   const References references = scanner_.scan(id, range);
-  demand_.add(references, id, mentions);
+  demand_->add(references, id, mentions);
   for (const Reference& reference : references.list) {
     if (reference.role == Reference::Role::nomination) reach(reference.target);
   }
@@ -278,16 +284,16 @@ void Marker::keep_surroundings(DeclarationId id) {
   // Its other declarations may hold default arguments and attributes, and a friend declaration grants it access.
   const Want redeclaration{Need::named, id};
   if (declaration.symbol != none && declaration.kind != Kind::deduction_guide) {
-    demand_.want_symbol(declaration.symbol, redeclaration);
+    demand_->want_symbol(declaration.symbol, redeclaration);
   }
   if (declaration.traits.owner_in_doubt) reconsider_word(declaration.name);
   if (is_identifier(declaration.name) && declaration.kind <= Kind::function && !declaration.traits.is_friend) {
-    demand_.want_friends(declaration.name, redeclaration);
+    demand_->want_friends(declaration.name, redeclaration);
   }
   if (declaration.traits.c_linkage && declaration.kind >= Kind::function && declaration.kind <= Kind::variable) {
     for (const SymbolId twin : index_.words[declaration.name].in_namespaces) {
       if (index_.declarations[index_.symbols[twin].declarations.front()].traits.c_linkage) {
-        demand_.want_symbol(twin, redeclaration);
+        demand_->want_symbol(twin, redeclaration);
       }
     }
   }
@@ -345,9 +351,9 @@ void Marker::process_function(DeclarationId id) {
     // The user's host code is no root in a device's view, but what is named of it may be called by device code.
     const bool is_wanted = traits.user || (keeps_device_bodies_ && traits.on_device) ||
                            (keeps_template_bodies_ && traits.templated) ||
-                           (is_asked_for(function) && !guess_.skips(id));
-    if (is_wanted || bodies_.is_called_unnamed(function)) guess_.assume_runs(id);
-    if (keeps_all_bodies_ || (guess_.runs(id) && (!in_core_[id] || purpose_.is_core)))
+                           (is_asked_for(function) && !guess_->skips(id));
+    if (is_wanted || bodies_.is_called_unnamed(function)) guess_->assume_runs(id);
+    if (keeps_all_bodies_ || (guess_->runs(id) && (!in_core_[id] || purpose_.is_core)))
       return raise(id, Need::called, mark.kept);
   }
   if (mark.need == Need::mentioned) return scan(id, head, mentions_in(index_, lookup_, function, mark.is_virtual));
@@ -356,7 +362,7 @@ void Marker::process_function(DeclarationId id) {
   if (mark.need == Need::named && mark.has_body && !function.traits.templated) {
     // A template that is instantiated with a local type must be defined, called or not.
     const Range body{function.tail, function.text.end};
-    if (has_lambda(index_.text, body) || index_.text.has(body, Word::class_)) guess_.assume_runs(id);
+    if (has_lambda(index_.text, body) || index_.text.has(body, Word::class_)) guess_->assume_runs(id);
   }
   scan(id, mark.has_body && !(purpose_.is_usual && is_users_device_code(index_, function)) ? function.text : head);
 }
@@ -371,9 +377,9 @@ void Marker::process_class(DeclarationId id) {
   const bool is_new = open_classes_.insert(id).second;
   for (const SymbolId symbol : index_.scopes[definition.inner].symbols) {
     if (is_new) live_members_[index_.symbols[symbol].name].push_back(symbol);
-    if (whole) demand_.want_symbol(symbol, {Need::named, id});
+    if (whole) demand_->want_symbol(symbol, {Need::named, id});
     if (whole_classes_.contains(id)) keep_whole_member(symbol, id);
-    demand_.queue(symbol);
+    demand_->queue(symbol);
   }
   index_.for_each_member(id, [&](DeclarationId member_id) {
     const Declaration& member = index_.declarations[member_id];
@@ -394,7 +400,7 @@ void Marker::keep_whole_class(SymbolId symbol, DeclarationId by, Need need) {
   for (const DeclarationId id : index_.symbols[symbol].declarations) {
     if (index_.declarations[id].kind != Kind::class_definition || whole_classes_[id] >= need) continue;
     whole_classes_[id] = need;
-    demand_.want_symbol(symbol, {Need::named, by});
+    demand_->want_symbol(symbol, {Need::named, by});
     if (processed_[id] < Need::named) continue;
     processed_[id] = Need::nothing;
     pending_.push_back(id);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -65,18 +66,20 @@ class Marker {
   void take_users_text();
   void keep_host_code();
   void keep_users_host_code();
-  void keep_symbol(SymbolId id) { demand_.want_symbol(id, {Need::named}); }
+  void keep_symbol(SymbolId id) { demand_->want_symbol(id, {Need::named}); }
   // These keep overloads that no call can choose, of one name or all, and return whether there are any.
   bool open_gates(Word name);
   bool open_all_gates() { return !std::exchange(ignores_gates_, true); }
 
   void run();
+  // Frees most of its memory. Only the marks, the gates and the core can be asked for afterwards.
+  void finish();
 
   [[nodiscard]] const Mark& operator[](DeclarationId id) const { return marks_[id]; }
   [[nodiscard]] bool may_have_address_taken(const Declaration& function) const;
   [[nodiscard]] std::span<const Gate> gates_of(DeclarationId id) { return gates_.of(id); }
   [[nodiscard]] bool is_in_core(DeclarationId id) const { return in_core_[id]; }
-  [[nodiscard]] const Guess& guess() const { return guess_; }
+  [[nodiscard]] const Guess& guess() const { return *guess_; }
   // The declarations whose need has risen since the last call.
   std::vector<DeclarationId> take_raised() { return std::exchange(raised_, {}); }
 
@@ -128,8 +131,8 @@ class Marker {
   Scanner scanner_;
   Bodies bodies_;
   Gates gates_;
-  Guess guess_;
-  Demand demand_;
+  std::unique_ptr<Guess> guess_;
+  std::unique_ptr<Demand> demand_;
 
   std::vector<bool> in_core_;
   std::vector<Mark> marks_;

@@ -33,9 +33,9 @@ void Marker::Offer::add(const Want& want, Position declared, std::string_view ho
 }
 
 void Marker::reconsider_word(Word name) {
-  for (const SymbolId symbol : live_members_[name]) demand_.queue(symbol);
-  if (demand_.of(name).by_arguments.need != Need::nothing) {
-    for (const SymbolId symbol : index_.words[name].in_namespaces) demand_.queue(symbol);
+  for (const SymbolId symbol : live_members_[name]) demand_->queue(symbol);
+  if (demand_->of(name).by_arguments.need != Need::nothing) {
+    for (const SymbolId symbol : index_.words[name].in_namespaces) demand_->queue(symbol);
   }
   for (const DeclarationId id : live_friends_[name]) reconsider_friend(id);
 }
@@ -43,10 +43,10 @@ void Marker::reconsider_word(Word name) {
 Marker::Offer Marker::offer_for(SymbolId id) {
   const Symbol& symbol = index_.symbols[id];
   const Scope& scope = index_.scopes[symbol.scope];
-  const WordDemand& word = demand_.of(symbol.name);
+  const WordDemand& word = demand_->of(symbol.name);
   Offer offer;
   if (scope.is_class && marks_[scope.declaration].need < Need::named) return offer;
-  offer.add(demand_.of(id), 0, "it is named by");
+  offer.add(demand_->of(id), 0, "it is named by");
   if (scope.is_class) {
     if (is_called_implicitly(symbol.name)) {
       offer.add(Need::named, {scope.declaration, "it is a special member or an operator of"});
@@ -103,7 +103,7 @@ void Marker::reconsider_friend(DeclarationId id) {
   if (!is_identifier(declaration.name) || is_called_implicitly(declaration.name)) {
     offer.add(Need::named, {declaration.parent, "it is an operator that is a friend of"});
   }
-  offer.add(demand_.of(declaration.name).as_friend, 0, "it is a friend found from");
+  offer.add(demand_->of(declaration.name).as_friend, 0, "it is a friend found from");
   if (accept(id, offer, false)) gated_friends_.insert(declaration.name);
 }
 
@@ -120,7 +120,7 @@ void Marker::hold_place(DeclarationId id, Cause cause) {
 }
 
 CallShape Marker::shape_for(const Declaration& declaration) const {
-  const WordDemand& word = demand_.of(declaration.name);
+  const WordDemand& word = demand_->of(declaration.name);
   CallShape shape = word.shape;
   if (index_.scopes[declaration.context].is_class && !declaration.traits.is_friend) shape.add(word.member_shape);
   return shape;
@@ -128,7 +128,7 @@ CallShape Marker::shape_for(const Declaration& declaration) const {
 
 bool Marker::may_have_address_taken(const Declaration& function) const {
   const CallShape shape = shape_for(function);
-  if (shape.uncalled || (function.symbol != none && demand_.is_exposed(function.symbol))) return true;
+  if (shape.uncalled || (function.symbol != none && demand_->is_exposed(function.symbol))) return true;
   // A definition outside the class does not repeat `static`.
   return shape.selected && (function.traits.is_static || function.is_qualified());
 }

@@ -74,6 +74,7 @@ bool is_sliced(std::string_view library_text, std::string_view user_text, bool c
     Sliced slice(library_text, user_text, {.cuda = cuda});
     EXPECT_LE(slice->statistics().kept_tokens, slice->statistics().tokens);
     EXPECT_FALSE(slice->explain("Box").empty());
+    if (user_text.size() % 2 == 0) slice->shrink();
     slice->widen(slice.misses("_ZN1n1v3BoxI3PodLi0EE1fEv"));
     slice->widen_fully();
     EXPECT_FALSE(slice->text(0).empty());

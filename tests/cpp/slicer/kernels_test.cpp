@@ -139,5 +139,17 @@ TEST(KernelText, TellsWhichBodiesMayStandInABlock) {
   }
 }
 
+TEST(Launches, OnlyANameThatCanMeanALibrarysDeviceConstantKeepsHostCode) {
+  constexpr std::string_view library =
+      "namespace lib { __attribute__((device)) constexpr int size = 1; } struct List { int size(); };";
+  const auto keeps = [&](const std::string& body) {
+    return static_cast<bool>(
+        Sliced(library, "int launcher(List x) { " + body + " }", {.cuda = true}).keeps("launcher", 1));
+  };
+  EXPECT_FALSE(keeps("int size = x.size(); return size;"));
+  EXPECT_TRUE(keeps("return lib::size;"));
+  EXPECT_TRUE(keeps("using namespace lib; return size;"));
+}
+
 }  // namespace
 }  // namespace fatwood::slicer
