@@ -15,3 +15,12 @@ if(MINGW)
     set(CMAKE_CXX_LINK_EXECUTABLE ${fatwood_link_rule})
   endif()
 endif()
+
+# For a library that is loaded into other people's programs, which may have any release of any C library. So it names no
+# symbol's version, and has no run-time library and no sanitizer. A call that must end in a jump takes optimisation.
+function(fatwood_preloaded target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE ${fatwood_warnings} -O2 -g0 -fno-exceptions -fno-rtti -fno-sanitize=all
+                                           -fno-stack-protector -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
+  target_link_options(${target} PRIVATE -nostdlib -fno-sanitize=all -s LINKER:--no-as-needed)
+endfunction()

@@ -67,5 +67,6 @@ target_include_directories(fatwood_engine SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_
 add_library(fatwood_runtime OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/generated/runtime.cpp)
 target_include_directories(fatwood_runtime PRIVATE .)
 
+add_subdirectory(startup)
 add_subdirectory(cli)
 add_subdirectory(bindings)

@@ -23,7 +23,7 @@ constexpr auto known_variables = std::to_array<std::pair<VariableKind, std::stri
     {VariableKind::local, "PATH LD_LIBRARY_PATH LD_PRELOAD HOME XDG_CACHE_HOME TMPDIR"},
     {VariableKind::local, "http_proxy all_proxy ALL_PROXY no_proxy NO_PROXY"},
     {VariableKind::local, "LOCALAPPDATA USERPROFILE PROGRAMFILES PROGRAMFILES(X86) PROCESSOR_IDENTIFIER"},
-    {VariableKind::local, "WINDOWSSDKDIR VSCMD_ARG_TGT_ARCH FATWOOD_LAZY"},
+    {VariableKind::local, "WINDOWSSDKDIR VSCMD_ARG_TGT_ARCH FATWOOD_LAZY FATWOOD_RUN FATWOOD_STARTUP MAKEFLAGS"},
     {VariableKind::request, "FATWOOD_SLICE FATWOOD_HIPIFY FATWOOD_REBUILD TORCH_CUDA_ARCH_LIST PYTORCH_ROCM_ARCH"},
     {VariableKind::request, "FATWOOD_SPLIT"},
     {VariableKind::tool, "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH COMPILER_PATH GCC_EXEC_PREFIX"},

@@ -12,6 +12,7 @@ namespace fatwood {
 // Throws Error if it cannot start.
 [[noreturn]] void replace_this_program(const Arguments& arguments);
 
+void set_variable(const std::string& name, const std::string& value);
 void unset_variable(const std::string& name);
 
 // What main was given after the program's name, in UTF-8.

@@ -4,6 +4,9 @@ set_target_properties(fatwood PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 target_compile_options(fatwood PRIVATE ${fatwood_warnings} ${fatwood_light_optimisation})
 target_compile_definitions(fatwood PRIVATE FATWOOD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fatwood PRIVATE fatwood_engine CLI11::CLI11)
+if(TARGET fatwood_intercept)
+  add_dependencies(fatwood fatwood_intercept)
+endif()
 
 if(SKBUILD)
   install(TARGETS fatwood RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})

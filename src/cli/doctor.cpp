@@ -92,6 +92,7 @@ class Doctor {
     facts_ = ask_python("describe");
     caller_ = caller_from(facts_);
     show("python", fmt::format("{}, {}", facts_["python"], find_python().native()));
+    show("enabled", facts_["enabled"].empty() ? "no; `fatwood enable` switches it on for this environment" : "yes");
     if (!identify(caller_.torch.python_headers / "Python.h")) {
       add_problem(fmt::format("There is no Python.h in {}. Install Python's headers, as with apt install python3-dev.",
                               caller_.torch.python_headers.native()));

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "base/this_program.h"
 #include "cli/build.h"
 #include "cli/cache.h"
@@ -40,19 +41,40 @@ Arguments with_empty_values_apart(const CLI::App& app, const Arguments& argument
   return words;
 }
 
+[[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
+  std::string advice = "`fatwood --help` lists the commands";
+  std::size_t least = std::max<std::size_t>(word.size() / 2, 2) + 1;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    const std::size_t distance = edit_distance(word, command->get_name());
+    if (distance >= least) continue;
+    least = distance;
+    advice = fmt::format("did you mean `fatwood {}`?", command->get_name());
+  }
+  if (word.ends_with(".py") || find_program(word, current_environment()))
+    advice = fmt::format("to run it, write `fatwood run {}`", word);
+  if (word == "install" || word == "uninstall")
+    advice = fmt::format("did you mean `fatwood {}`?", word == "install" ? "enable" : "disable");
+  throw Error(ErrorKind::bad_value, fmt::format("'{}' is neither a command nor a compiler; {}", word, advice));
+}
+
 int run(int count, char** words) {
-  // All that follows `run` belongs to the script, even `--` and `--version`, so the parser must not see it.
   const Arguments arguments = program_arguments(count, words);
+  if (const auto compiler = implied_compiler(words[0], arguments)) {
+    Arguments command = {*compiler};
+    append(command, arguments);
+    return launch_compiler(command);
+  }
+  // All that follows `run` belongs to the command, even `--version`, so the parser must not see it.
   const bool asks_for_help = arguments.size() == 2 && (arguments[1] == "-h" || arguments[1] == "--help");
   if (!arguments.empty() && arguments[0] == "run" && !asks_for_help)
-    run_python({arguments.begin() + 1, arguments.end()});
+    run_command({arguments.begin() + 1, arguments.end()});
 
   CLI::App app("Builds PyTorch extensions in seconds.", "fatwood");
   app.set_version_flag("--version", "fatwood " FATWOOD_VERSION);
   app.require_subcommand(0, 1);
-  app.add_subcommand("run", "Run a Python program whose extensions build through fatwood")
-      ->footer("  fatwood run SCRIPT [ARGS]\n  fatwood run -m MODULE [ARGS]");
-
+  app.add_subcommand("run", "Run any command, with all that it builds going through fatwood")
+      ->footer("  fatwood run COMMAND [ARGS]\n  fatwood run SCRIPT [ARGS]\n  fatwood run -m MODULE [ARGS]");
+  add_switch_commands(app);
   add_build_command(app);
   add_export_command(app);
   add_doctor_command(app);
@@ -61,9 +83,10 @@ int run(int count, char** words) {
   add_show_command(app);
   add_cache_command(app);
   add_compile_kernel_command(app);
-  app.footer("Any other first word is a compiler, as in `fatwood g++ -c a.cpp`, and the compile is made faster.");
+  app.footer("The first word may also be a compiler, as in `fatwood g++ -c a.cpp`, and the compile is made faster.");
   if (!arguments.empty() && !arguments[0].starts_with('-') &&
       app.get_subcommands([&](const CLI::App* command) { return command->check_name(arguments[0]); }).empty()) {
+    if (!looks_like_compile(arguments)) refuse_command(app, arguments[0]);
     return launch_compiler(arguments);
   }
 

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <CLI/CLI.hpp>
+
 #include "base/process.h"
 
 namespace fatwood::cli {
 
-// Becomes Python running `SCRIPT ARGS` or `-m MODULE ARGS` with fatwood.install() applied. Throws Error.
-[[noreturn]] void run_python(const Arguments& arguments);
+// Becomes the command, or Python for a script or `-m MODULE`, with all builds below it going through fatwood.
+[[noreturn]] void run_command(Arguments arguments);
+
+void add_switch_commands(CLI::App& app);
 
 }  // namespace fatwood::cli

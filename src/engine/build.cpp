@@ -45,7 +45,7 @@ BuildResult result_of(const StoredBuild& stored, std::vector<UnitReport> units, 
                       const Journal& journal) {
   const Digest digest = stored.product->outputs.at(0);
   std::string warnings;
-  std::vector<Digest> inputs;
+  std::vector<Digest> inputs = stored.adopted ? stored.product->inputs.lists : std::vector<Digest>();
   for (const auto& unit : stored.units) {
     if (stored.adopted) break;
     warnings += unit->printed;

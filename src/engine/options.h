@@ -12,6 +12,7 @@
 namespace fatwood {
 
 class Executor;
+class Jobserver;
 class MappedBlobs;
 
 struct BuildOptions {
@@ -31,6 +32,7 @@ struct BuildOptions {
   std::vector<RemoteAddress> remotes;                   // FATWOOD_REMOTE
   std::shared_ptr<Executor> executor;                   // null for one of the build's own
   std::shared_ptr<MappedBlobs> blobs;                   // likewise
+  std::shared_ptr<Jobserver> jobserver;                 // for that executor; may be null
 
   // These may be empty, and are called only on the thread that called build.
   // Asked about 50 times a second while anything runs or waits. True kills the compilers.

@@ -199,6 +199,7 @@ constexpr auto nvcc_options = std::to_array<Option>({
     {"-v", exact, compiles, "--verbose"},
     {"-V", exact, compiles, "--version"},
     {"-h", exact, compiles, "--help"},
+    {"-t", equals, compiles, "--threads"},
     {"-dryrun", exact, compiles, "--dryrun"},
 
     // What these hand on is classified where it turns up in a step.

@@ -63,6 +63,10 @@ void JobQueue::release_gathered_tokens() {
   right_to_gather_.reset();
 }
 
+void JobQueue::return_spare_slots() const {
+  if (system_.jobserver) system_.jobserver->keep_at_most(std::max(running_, 1U) - 1);
+}
+
 // One greedy job must not slow all the rest of a long batch.
 void JobQueue::note_success() {
   constexpr unsigned enough = 32;
@@ -78,8 +82,12 @@ std::vector<FileLock> JobQueue::enter(const Cost& cost, const Cancellation& canc
   const auto place = queue_.emplace(-cost.urgency, arrivals_++).first;
   std::optional<std::vector<FileLock>> tokens;
   while (!cancellation.cancelled()) {
-    if (place == queue_.begin() && running_ < limit_) tokens = take_tokens(cost, system_.now() - arrival);
+    if (place == queue_.begin() && running_ < limit_ &&
+        (!system_.jobserver || system_.jobserver->borrow_up_to(running_))) {
+      tokens = take_tokens(cost, system_.now() - arrival);
+    }
     if (tokens) break;
+    return_spare_slots();
     changed_.wait_for(lock, Cancellation::patience);
   }
   queue_.erase(place);
@@ -95,6 +103,7 @@ void JobQueue::leave(std::size_t tokens) {
   const std::scoped_lock lock(mutex_);
   held_tokens_ -= tokens;
   --running_;
+  return_spare_slots();
   changed_.notify_all();
 }
 

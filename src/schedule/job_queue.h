@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/jobserver.h"
 #include "base/machine.h"
 #include "base/process.h"
 #include "store/store.h"
@@ -29,6 +30,7 @@ struct System {
   Machine machine = Machine();
   std::function<ProcessResult(const Command&, const Cancellation&)> run = run_process;
   std::function<Clock::time_point()> now = Clock::now;
+  std::shared_ptr<Jobserver> jobserver;  // may be null
 };
 
 // The jobs of one or more executors of a process, the most urgent first.
@@ -61,6 +63,7 @@ class JobQueue {
   [[nodiscard]] std::optional<std::vector<FileLock>> take_tokens(const Cost& cost, Clock::duration waited);
   [[nodiscard]] std::optional<FileLock> try_token(std::uint64_t number, Clock::duration waited) const;
   void release_gathered_tokens();
+  void return_spare_slots() const;
 
   Store store_;
   const System& system_;

@@ -120,6 +120,14 @@ void link_cuda(Request& request, const CudaSdk& cuda, RunPath run_path, const Ar
   find_in_toolkit(request, cuda.toolkit.libraries, run_path);
 }
 
+void link_with_wheels(Request& request, const CudaToolkit& toolkit) {
+  const fs::path usual = toolkit.home / "lib64";
+  if (toolkit.libraries == usual || std::ranges::count(values_of(request.link_flags, {"-L"}), usual.native()) == 0)
+    return;
+  append(request.link_flags, {"-L" + toolkit.libraries.native()});
+  find_in_toolkit(request, toolkit.libraries, RunPath::for_wheels);
+}
+
 void link_rocm(Request& request, const RocmToolkit& rocm, RunPath run_path, const Arguments& more) {
   append(request.link_flags, {"-L" + rocm.libraries().native(), "-lamdhip64"});
   append(request.link_flags, more);

@@ -27,6 +27,9 @@ void link_cuda(Request& request, const CudaSdk& cuda, RunPath run_path, const Ar
 void link_rocm(Request& request, const RocmToolkit& rocm, RunPath run_path, const Arguments& more = {});
 void link_rocm_as_inductor(Request& request, const RocmToolkit& rocm);
 
+// For flags that were written for NVIDIA's own layout, with lib64: has them find the libraries of pip's wheels.
+void link_with_wheels(Request& request, const CudaToolkit& toolkit);
+
 // For `more`: the driver, or each of the toolkit's libraries that the code turns out to call.
 [[nodiscard]] Arguments cuda_driver(const CudaToolkit& toolkit);
 [[nodiscard]] Arguments libraries_on_demand(const CudaToolkit& toolkit);

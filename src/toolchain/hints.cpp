@@ -35,8 +35,8 @@ std::string cuda_hint(std::string_view output) {
       has_line_with(output, {"Unsupported .version", "current version is"}) ||
       has_line_with(output, {"nvlink", "newer than toolkit"})) {
     return "nvcc's programs and the CUDA headers or libraries are of different releases. Name one whole toolkit in "
-           "CUDA_HOME, and take other toolkits out of PATH, CPATH and the flags. With pip, install them together, as "
-           "in "
+           "CUDA_HOME, and take other toolkits out of PATH, CPATH and the flags. With pip and CUDA 13, install them "
+           "together, as in "
            "pip install 'cuda-toolkit[nvcc,nvvm,crt,cccl]==13.0.*'.";
   }
   if (has_line_with(output, {"libcudart.so.", "cannot open shared object file"}) ||

@@ -9,6 +9,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from fatwood._cli.switch import switch_file
 from fatwood._host.torch_facts import has_cxx11_abi, pybind11_abi, python_headers
 
 
@@ -29,6 +30,7 @@ def describe() -> dict[str, str]:
         "python": platform.python_version(),
         "python_headers": python_headers(),
         "python_prefix": sys.prefix,
+        "enabled": "yes" if switch_file().exists() else "",
         "package": package,
         "version": torch.get("__version__", ""),
         "release": ".".join(release),

@@ -20,6 +20,10 @@
 #include "base/text.h"
 #include "base/watchdog.h"
 
+// NOLINTNEXTLINE(readability-redundant-declaration,readability-inconsistent-declaration-parameter-name)
+extern "C" __attribute__((weak)) int posix_spawn_file_actions_addchdir_np(posix_spawn_file_actions_t*,
+                                                                          const char*) noexcept;
+
 namespace fatwood {
 namespace {
 
@@ -83,12 +87,31 @@ echo $? >&3)";
   return command;
 }
 
+// The same for the working directory, which posix_spawn cannot set before glibc 2.29.
+Command in_folder_by_shell(Command command) {
+  constexpr const char* script = R"(cd -P -- "$1" || exit 127
+[ -z "$2" ] || export LD_PRELOAD="$2"; shift 2; exec "$@")";
+  command.arguments[0] = require_program(command.arguments.at(0), command.environment, command.working_directory);
+  command.arguments.insert(command.arguments.begin(),
+                           {"/bin/sh", "-c", script, "sh", fs::absolute(command.working_directory),
+                            variable(command.environment, "LD_PRELOAD")});
+  command.environment.erase("LD_PRELOAD");
+  command.working_directory.clear();
+  return command;
+}
+
 // With 0 for the group, it leads a new one.
 pid_t spawn(const Command& command, const Streams& streams, pid_t group) {
+  if (!command.working_directory.empty() && posix_spawn_file_actions_addchdir_np == nullptr) {
+    return spawn(in_folder_by_shell(command), streams, group);
+  }
   Arguments arguments = command.arguments;
   const fs::path program = require_program(arguments.at(0), command.environment, command.working_directory);
   std::vector<std::string> variables;
-  for (const auto& [name, value] : without_secrets(command.environment)) {
+  Environment environment = without_secrets(command.environment);
+  // So that no compiler comes back to the launcher.
+  environment["FATWOOD_RUN"] = "0";
+  for (const auto& [name, value] : environment) {
     variables.push_back(fmt::format("{}={}", name, value));
   }
   const std::vector<char*> variable_pointers = null_terminated(variables);

@@ -40,6 +40,8 @@ void replace_this_program(const Arguments& arguments) {
   throw_system_error(error_number, "cannot start " + arguments.front());
 }
 
+void set_variable(const std::string& name, const std::string& value) { ::setenv(name.c_str(), value.c_str(), 1); }
+
 void unset_variable(const std::string& name) { ::unsetenv(name.c_str()); }
 
 Arguments program_arguments(int count, char** words) { return {words + 1, words + count}; }

@@ -46,6 +46,10 @@ void replace_this_program(const Arguments& arguments) {
   std::_Exit(static_cast<int>(status));
 }
 
+void set_variable(const std::string& name, const std::string& value) {
+  SetEnvironmentVariableW(fs::path::widen(name).c_str(), fs::path::widen(value).c_str());
+}
+
 void unset_variable(const std::string& name) { SetEnvironmentVariableW(fs::path::widen(name).c_str(), nullptr); }
 
 // main's own are in a code page that may lack letters.

@@ -7,6 +7,7 @@
 #include "action/rules.h"
 #include "base/text.h"
 #include "engine/cache/request_actions.h"
+#include "engine/share/temporary_paths.h"
 #include "flags/nvcc.h"
 #include "flags/summary.h"
 #include "toolchain/gcc/gcc.h"
@@ -91,19 +92,32 @@ class Describer {
   std::vector<Root>& roots_;
 };
 
+// The launcher's, which keeps a relative path relative.
+Arguments without_own_map(Arguments flags, const Request& request) {
+  std::ranges::replace(flags, fmt::format("-fmacro-prefix-map={}/./=", request.working_directory.native()),
+                       "-fmacro-prefix-map==");
+  return flags;
+}
+
 }  // namespace
 
 PortableRequest::PortableRequest(const Request& request, const BuildOptions& options) {
   Describer describer(roots);
   Hasher& hasher = describer.key;
-  hasher.add(key_version).add(request.name).add(static_cast<std::uint64_t>(request.product));
+  const bool is_object = request.product == Product::object;
+  const std::string name =
+      is_object ? fs::path(request.name).lexically_relative(request.working_directory).native() : request.name;
+  hasher.add(key_version)
+      .add(is_object ? without_random_names(name) : name)
+      .add(static_cast<std::uint64_t>(request.product));
   hasher.add(std::uint64_t{options.slice}).add(describer.name_root(request.working_directory, Root::Kind::own));
   for (const Source& source : request.sources) {
     const std::string* text = generated_text(request, source);
     hasher.add(describer.name_root(source.path.parent_path(), Root::Kind::own)).add(source.path.filename().native());
     hasher.add(text != nullptr ? digest_of(*text) : try_digest_file(source.path).value_or(Digest()));
     hasher.add(static_cast<std::uint64_t>(source.language)).add(meaning_of_native(source.flags, request.environment));
-    describer.add_flags(source.flags, dialect_of(source.language));
+    describer.add_flags(is_object ? without_own_map(source.flags, request) : source.flags, dialect_of(source.language));
+    if (is_object) describer.name_root(std::string(temporary_part(source.path.native())), Root::Kind::own);
   }
   describer.add_link_flags(request.link_flags);
   for (const Arguments* words : {&request.cxx, &request.nvcc, &request.link_flags}) {

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "deps/trace.h"
+#include "engine/share/temporary_paths.h"
 
 namespace fatwood {
 namespace {
@@ -51,9 +52,14 @@ Relocation::Relocation(const Request& request, const RequestActions& actions, co
     throw Mismatch("it was built for another request");
   }
   in_same_folders_ = std::ranges::equal(shared.roots, portable.roots, {}, {}, &Root::path);
+  const auto is_alike = [](const std::string& before, const Root& now) {
+    return before == now.path ||
+           (without_random_names(before) == without_random_names(now.path) && !identify(before.c_str()));
+  };
+  is_reinstalled_ = request.product == Product::object && std::ranges::equal(shared.roots, portable.roots, is_alike);
   if (has_compilers_) {
     check_compilers(actions);
-    if (!in_same_folders_ && flags_record_paths(request)) {
+    if (!in_same_folders_ && !is_reinstalled_ && flags_record_paths(request)) {
       throw Mismatch("it was built in other folders, with flags that record their paths");
     }
   }
@@ -216,12 +222,31 @@ void Relocation::check_inputs() {
     }
   }
   // Libraries ask for a file's name only to put it in a message. The user's code may do anything with it.
-  if (const std::string place = own_code_moved ? find_in_own_code(asks_for_file_name) : ""; !place.empty()) {
+  if (const std::string place = own_code_moved && !is_reinstalled_ ? find_in_own_code(asks_for_file_name) : "";
+      !place.empty()) {
     throw Mismatch(fmt::format("it was built in other folders, and {} asks for its own path, as __FILE__ does", place));
   }
 }
 
+// The names are equally long, so even debugging information can have the new ones. Compressed device code keeps the
+// old, which name a folder no more lasting than the new.
+ActionResult Relocation::with_new_temporary_names() {
+  const auto blob = store_.read_blob(build_.product);
+  if (!blob) throw Mismatch("its object is missing from the store");
+  std::string object(blob->text());
+  for (std::size_t index = 0; index < build_.roots.size(); ++index) {
+    const std::string_view before = temporary_part(build_.roots[index]);
+    const std::string_view now = temporary_part(portable_.roots[index].path);
+    if (before == now) continue;
+    object = replace_all(object, before, now);
+    result_.printed = replace_all(result_.printed, before, now);
+  }
+  result_.outputs = {(store_.is_writable() ? store_ : here_.store).put_blob(object, true)};
+  return result_;
+}
+
 ActionResult Relocation::finish(bool may_compile) {
+  if (is_reinstalled_ && !in_same_folders_) return with_new_temporary_names();
   may_compile &= has_compilers_;
   for (const auto& [path, folder] : moved_) {
     if (contains(result_.printed, path))

@@ -57,6 +57,7 @@ class Relocation {
   [[nodiscard]] bool has_same_variable(const Fingerprint& fingerprint, const Fingerprint& here) const;
   void check_list(const Digest& key, const ListedInputs& listed);
   void check_file(const ListedInputs::File& file, const std::string& path, bool required, InputList& here);
+  [[nodiscard]] ActionResult with_new_temporary_names();
   void note_moved(const std::string& path);
   // The first of the user's files or flags whose text the test is true of; empty if there is none.
   [[nodiscard]] std::string find_in_own_code(const std::function<bool(std::string_view)>& test) const;
@@ -68,6 +69,7 @@ class Relocation {
   const Surroundings& here_;
   bool has_compilers_ = has_compilers(request_);
   bool in_same_folders_ = false;
+  bool is_reinstalled_ = false;  // only the random names of an installer's folders differ
   std::vector<std::string> own_files_;
   MovedFiles moved_;
   FileCache files_;

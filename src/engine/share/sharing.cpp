@@ -53,8 +53,8 @@ Sharing::Sharing(const Request& request, const RequestActions& actions, const Bu
   }
 }
 
-// To verify is to compile. An object's dependency file must list exactly what a compiler here would have read.
-bool Sharing::is_wanted() const { return !options_.verify && request_.product != Product::object; }
+// To verify is to compile.
+bool Sharing::is_wanted() const { return !options_.verify; }
 
 // A tree that is still where it was built has been copied, not moved, or is the one that the lookup has just found
 // stale. A copy is built anew, so that even its messages have its own paths.

@@ -36,7 +36,9 @@ Session::Session(const Request& request, const BuildOptions& options, const Stor
       wrappers(wrappers),
       journal(journal),
       last_build(read_history(store, request.name)),
-      owned_executor(options.executor ? options.executor : std::make_shared<Executor>(store, options.jobs)),
+      owned_executor(options.executor
+                         ? options.executor
+                         : std::make_shared<Executor>(store, options.jobs, System{.jobserver = options.jobserver})),
       scratch_area(scratch_parent(request, store)),
       preprocessor(here, cancellation) {}
 

@@ -9,7 +9,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "flags/parser.h"
-#include "sdk/cuda/toolkit.h"
+#include "sdk/linking.h"
 
 namespace fatwood::ninja {
 namespace {
@@ -151,6 +151,7 @@ Library library_of(const Edge& link, std::map<std::string, const Edge*>& unused_
     const CudaToolkit toolkit = CudaToolkit::at(nvcc->parent_path().parent_path());
     if (identify(toolkit.headers / "cuda_runtime.h"))
       request.library_roots = {toolkit.headers, toolkit.target_headers()};
+    link_with_wheels(request, toolkit);
   }
   return library;
 }

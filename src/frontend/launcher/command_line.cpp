@@ -32,9 +32,30 @@ Arguments with_response_files(const Command& command, Dialect dialect) {
   return all;
 }
 
+// hipcc takes every source for HIP, and Clang those that say so.
+Language language_of(const Command& command) {
+  const std::string name = fs::path(command.arguments.at(0)).filename();
+  if (name == "nvcc") return Language::cuda;
+  const std::vector<Flag> flags = parse_flags(std::span(command.arguments).subspan(1));
+  const auto names = [&](const std::string& language) {
+    return std::ranges::any_of(flags, [&](const Flag& flag) { return flag.is({"-x"}) && flag.value == language; });
+  };
+  const auto is_hip_file = [](const Flag& flag) {
+    return !flag.name.starts_with('-') && kind_of_file(flag.name) == FileKind::hip;
+  };
+  // What else hipcc makes of a C++ file depends on its release.
+  const auto names_gpu = [](const Flag& flag) { return flag.words[0].starts_with("--offload-arch"); };
+  if (name.starts_with("hipcc") && (names("c++") || std::ranges::none_of(flags, names_gpu))) {
+    throw NotForUs("it runs hipcc, and may not be for a GPU");
+  }
+  return name.starts_with("hipcc") || names("hip") || std::ranges::any_of(flags, is_hip_file) ? Language::hip
+                                                                                              : Language::cxx;
+}
+
 bool is_source(const Flag& flag, Language language) {
-  return !flag.name.starts_with('-') &&
-         kind_of_file(flag.name) == (language == Language::cuda ? FileKind::cuda : FileKind::cxx);
+  const FileKind kind = flag.name.starts_with('-') ? FileKind::other : kind_of_file(flag.name);
+  if (language == Language::hip) return kind == FileKind::hip || kind == FileKind::cuda || kind == FileKind::cxx;
+  return kind == (language == Language::cuda ? FileKind::cuda : FileKind::cxx);
 }
 
 // Options that make the compiler do something else than compile, or tell what it does.
@@ -45,10 +66,8 @@ bool changes_the_task(const Flag& flag) {
 
 class Parser {
  public:
-  explicit Parser(const Command& command) : cuda_(fs::path(command.arguments.at(0)).filename() == "nvcc") {
-    parsed_ = {.compiler = command.arguments[0], .language = cuda_ ? Language::cuda : Language::cxx};
-    // It would pass for Clang, but takes a .cpp file for HIP.
-    if (fs::path(parsed_.compiler).filename().native().starts_with("hipcc")) throw NotForUs("it runs hipcc");
+  explicit Parser(const Command& command)
+      : parsed_{.compiler = command.arguments.at(0), .language = language_of(command)} {
     const Dialect dialect = dialect_of(parsed_.language);
     for (const Flag& flag : parse_flags(with_response_files(command, dialect), dialect)) {
       if (flag.lacks_value) throw NotForUs("its last option lacks a value");
@@ -57,7 +76,7 @@ class Parser {
   }
 
   CompileCommand finish() {
-    if (!compiles_ || parsed_.source.empty()) throw NotForUs("it does not compile a C++ or CUDA source with -c");
+    if (!compiles_ || parsed_.source.empty()) throw NotForUs("it does not compile a C++, CUDA or HIP source with -c");
     if (parsed_.object.empty()) parsed_.object = fs::path(parsed_.source).filename().replace_extension(".o");
     if (writes_rule_) {
       if (rule_.file.empty()) rule_.file = fs::path(parsed_.object).replace_extension(".d");
@@ -91,7 +110,8 @@ class Parser {
     } else if (flag.is({"-o"})) {
       set_once(parsed_.object, flag.value, "outputs");
     } else if (flag.is({"-x"})) {
-      if (flag.value != (cuda_ ? "cu" : "c++")) throw NotForUs("it names the language " + flag.value);
+      if (flag.value != (parsed_.language == Language::cuda ? "cu" : parsed_.language == Language::hip ? "hip" : "c++"))
+        throw NotForUs("it names the language " + flag.value);
     } else if (is_source(flag, parsed_.language)) {
       set_once(parsed_.source, flag.name, "sources");
     } else if (changes_the_task(flag)) {
@@ -106,7 +126,6 @@ class Parser {
     field = value;
   }
 
-  bool cuda_;
   CompileCommand parsed_;
   DependencyRule rule_;
   bool compiles_ = false;

@@ -13,8 +13,8 @@ namespace {
 
 // setup.py passes every folder with -I, so those of torch, CUDA and Python are known by what is in them.
 bool is_library_folder(const fs::path& folder) {
-  constexpr auto landmarks =
-      std::to_array<const char*>({"ATen/ATen.h", "torch/all.h", "cuda_runtime.h", "pybind11/pybind11.h", "Python.h"});
+  constexpr auto landmarks = std::to_array<const char*>(
+      {"ATen/ATen.h", "torch/all.h", "cuda_runtime.h", "hip/hip_runtime.h", "pybind11/pybind11.h", "Python.h"});
   return std::ranges::any_of(landmarks, [&](const char* file) { return identify(folder / file).has_value(); });
 }
 
@@ -54,12 +54,13 @@ Request object_request(const CompileCommand& compile, const Command& command, co
                   .sources = {source_of(compile, command)},
                   .working_directory = command.working_directory,
                   .environment = command.environment};
-  (cuda ? request.nvcc : request.cxx) = {compile.compiler};
+  const bool hip = compile.language == Language::hip;
+  (cuda ? request.nvcc : hip ? request.hipcc : request.cxx) = {compile.compiler};
 
   const UnitPlan plan = plan_source(request, 0, prober);
   if (!plan.why_plain.empty()) throw NotForUs(plan.why_plain);
   const View& host = plan.views.at(0);
-  request.cxx = host.compiler;
+  request.cxx = hip ? Arguments{host.compiler.at(0)} : host.compiler;
   request.library_roots = library_roots(host.flags, command.working_directory);
   return request;
 }

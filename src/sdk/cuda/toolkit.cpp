@@ -29,6 +29,15 @@ std::optional<fs::path> missing_part(const CudaToolkit& toolkit, bool needs_nvcc
   return std::nullopt;
 }
 
+// pip's wheels of CUDA 12 have ptxas, and no nvcc.
+std::string advice_for(const std::string& release) {
+  if (parse_release(release).value_or(Release(13, 0)) < Release(13, 0)) {
+    return fmt::format("install one: NVIDIA's CUDA {0} toolkit, or conda install -c conda-forge cuda-toolkit={0}",
+                       release);
+  }
+  return fmt::format("install one: pip install 'cuda-toolkit[nvcc,nvvm,crt,cccl]=={}.*'", release);
+}
+
 std::vector<Candidate> usual_places(const TorchInstall& torch, const Environment& environment,
                                     const fs::path& system_home) {
   std::vector<Candidate> places;
@@ -84,7 +93,7 @@ CudaToolkit find_cuda_toolkit(const TorchInstall& torch, const Environment& envi
       .torchs_home = torch.cuda_home,
       .usual = usual_places(torch, environment, system_home),
       .missing_part = [&](const fs::path& home) { return missing_part(CudaToolkit::at(home), needs_nvcc); },
-      .advice = fmt::format("install one: pip install 'cuda-toolkit[nvcc,nvvm,crt,cccl]=={}.*'", torch.cuda_version)};
+      .advice = advice_for(torch.cuda_version)};
   return CudaToolkit::at(find_toolkit_home(search, environment));
 }
 

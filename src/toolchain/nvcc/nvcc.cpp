@@ -33,12 +33,28 @@ std::vector<fs::path> tools_in(const NvccListing& listing, const Request& reques
   return tools;
 }
 
+// They only say how many of its steps nvcc runs at once, and before 12.9 it cannot list the steps with them.
+Arguments without_threads(const Arguments& flags) {
+  Arguments others;
+  for (const Flag& flag : parse_flags(flags, Dialect::nvcc)) {
+    const bool is_count =
+        flag.name.starts_with("-t") && parse_number(flag.is({"-t"}) ? flag.value : flag.name.substr(2));
+    if (!is_count) append(others, flag.words);
+  }
+  return others;
+}
+
 Answer list_steps(const Request& request, const Source& source, const Prober& prober, bool remember) {
-  Arguments question = source.flags;
+  Arguments question = without_threads(source.flags);
+  Environment environment = request.environment;
+  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    const Arguments flags = split_shell_words(variable(environment, name));
+    if (without_threads(flags) != flags) environment[name] = join_shell_words(without_threads(flags));
+  }
   question.insert(question.end(), {"--dryrun", "--keep", "--keep-dir", std::string(scratch_mark), "-c",
                                    std::string(listed_source), "-o", in_scratch("unit.o")});
   return prober.ask_for_any_name(
-      {request.nvcc, request.working_directory, request.environment}, question,
+      {request.nvcc, request.working_directory, environment}, question,
       [&](const std::string& text) { return tools_in(parse_nvcc_listing(text), request); }, remember);
 }
 

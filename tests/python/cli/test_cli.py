@@ -33,6 +33,9 @@ def test_run_passes_arguments_and_status_as_python_does(target):
         (["run", "gone.py"], "gone.py"),
         (["explain", "never_built"], "never_built"),
         ([], "explain"),
+        (["explian"], "did you mean `fatwood explain`"),
+        (["install", "-c", "a", "b"], "fatwood enable"),
+        (["ls"], "fatwood run ls"),
     ],
 )
 def test_misuse_is_explained(arguments, text):

@@ -1,0 +1,55 @@
+#include "engine/share/temporary_paths.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/cpp_text.h"
+#include "base/text.h"
+
+namespace fatwood {
+namespace {
+
+struct RandomName {
+  std::string_view start;
+  std::size_t letters;
+};
+
+// Of Python's tempfile, and of Rust's.
+constexpr auto random_names = std::to_array<RandomName>({{"pip-install-", 8},
+                                                         {"pip-wheel-", 8},
+                                                         {"pip-req-build-", 8},
+                                                         {"pip-build-env-", 8},
+                                                         {"build-env-", 8},
+                                                         {"build-via-sdist-", 8},
+                                                         {"tmp", 8},
+                                                         {".tmp", 6}});
+// pip unpacks each package into NAME_UUID.
+constexpr std::size_t uuid_letters = 32;
+
+}  // namespace
+
+std::string without_random_names(std::string_view path) {
+  std::string masked(path);
+  bool is_below_pips = false;
+  for (const std::string_view name : split(path, '/')) {
+    const auto mask = [&](std::size_t start, std::size_t count) {
+      masked.replace(name.data() - path.data() + start, count, count, '?');
+    };
+    if (is_below_pips && name.size() > uuid_letters && name[name.size() - uuid_letters - 1] == '_') {
+      mask(name.size() - uuid_letters, uuid_letters);
+    }
+    for (const auto& [start, letters] : random_names) {
+      if (name.starts_with(start) && leading_word(name.substr(start.size())).size() == letters)
+        mask(start.size(), letters);
+    }
+    is_below_pips = name.starts_with("pip-");
+  }
+  return masked;
+}
+
+std::string_view temporary_part(std::string_view path) {
+  const std::string masked = without_random_names(path);
+  return masked == path ? std::string_view() : path.substr(0, masked.find('/', masked.rfind('?')));
+}
+
+}  // namespace fatwood

@@ -1,0 +1,18 @@
+# What `fatwood run` and `fatwood enable` put into other people's processes. The program finds it by its own path.
+set(folder ${PROJECT_BINARY_DIR}/share/fatwood)
+set(destination share/fatwood)
+if(SKBUILD)
+  set(destination ${SKBUILD_DATA_DIR}/${destination})
+endif()
+foreach(module IN ITEMS sitecustomize.py _fatwood_startup.py)
+  configure_file(${module} ${folder}/${module} COPYONLY)
+  install(FILES ${module} DESTINATION ${destination})
+endforeach()
+if(WIN32)
+  return()
+endif()
+
+add_library(fatwood_intercept MODULE intercept.cpp)
+fatwood_preloaded(fatwood_intercept)
+set_target_properties(fatwood_intercept PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
+install(TARGETS fatwood_intercept LIBRARY DESTINATION ${destination})
