@@ -16,6 +16,7 @@
 #include "slicer/missing_bodies.h"
 #include "slicer/spelling/first_mention.h"
 #include "slicer/spelling/observers.h"
+#include "slicer/spelling/pretty_name.h"
 #include "slicer/suspects.h"
 #include "slicer/usual/usual_code.h"
 #include "slicer/usual/usual_slice.h"
@@ -349,6 +350,11 @@ std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const
 
 std::multimap<std::string, std::string> Slice::doubtful_spellings(std::span<const std::string_view> functions) const {
   return slicer::doubtful_spellings(state_->views.at(0)->index, functions);
+}
+
+bool Slice::is_in_standard_library(std::string_view function) {
+  const std::string scope = read_pretty_name(function).scope;
+  return is_standard_namespace(std::string_view(scope).substr(0, scope.find(':')));
 }
 
 bool Slice::has_probe(std::string_view symbol) { return symbol.find(spelling_probe) != std::string_view::npos; }

@@ -107,6 +107,7 @@ class Slice {
   // and if none of its symbols has_probe.
   [[nodiscard]] std::multimap<std::string, std::string> doubtful_spellings(
       std::span<const std::string_view> functions) const;
+  [[nodiscard]] static bool is_in_standard_library(std::string_view function);
   [[nodiscard]] static bool has_probe(std::string_view symbol);
   // The pieces of the first view that libraries gave.
   [[nodiscard]] std::vector<std::string_view> library_text() const;

@@ -43,6 +43,11 @@ void check_types(std::string_view object, std::string_view sliced_text, const Se
   for (const std::string_view string : std::set(strings.begin(), strings.end())) {
     if (may_name_function(string, sliced_text)) functions.push_back(string);
   }
+  // From GCC 15 on, unoptimised code has libstdc++'s assertions. They speak only as undefined behaviour ends the
+  // program.
+  if (!session.options.verify && find_text(object, "__glibcxx_assert_fail") != std::string_view::npos) {
+    std::erase_if(functions, slicer::Slice::is_in_standard_library);
+  }
   std::multimap<std::string, std::string> doubts = slice.doubtful_spellings(functions);
   if (doubts.empty()) return;
 

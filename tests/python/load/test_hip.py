@@ -69,9 +69,13 @@ def test_a_bundle_serves_another_store_for_the_same_architecture_only(monkeypatc
         fatwood.build("scale.hip", "bundled.so", arch="gfx908")
 
 
-def test_the_launcher_leaves_hipcc_alone(reports):
-    assert run("fatwood", "hipcc", "--offload-arch=gfx90a", "-nogpuinc", "-c", write("a.cpp", "")).returncode == 0
-    assert reports()[-1]["units"][0]["reason"] == "it runs hipcc"
+def test_the_launcher_slices_for_hipcc(hipcc, modes):
+    write("scale.cu", RUNTIME + SCALE % "launch")
+    command = [hipcc, "-std=c++17", "-fuse-cuid=none", "--offload-arch=gfx90a", "-c", "scale.cu", "-o"]
+    assert run("fatwood", *command, "ours.o").returncode == 0
+    assert modes() == ["sliced"]
+    assert run(*command, "plain.o").returncode == 0
+    assert code_objects("ours.o") == code_objects("plain.o")
 
 
 @pytest.mark.parametrize(
