@@ -25,13 +25,20 @@ install_system_packages() {
 
 install_build_packages() {
   install_system_packages g++ python3-dev python3-venv libcli11-dev libfmt-dev libgmock-dev libgtest-dev libxxhash-dev \
-    nlohmann-json3-dev libmbedtls-dev libtomlplusplus-dev
+    nlohmann-json3-dev libsodium-dev libtomlplusplus-dev libzstd-dev
   # libcurl's flavours have the same headers, and installing one would remove another.
   compgen -G '/usr/include/*/curl/curl.h' > /dev/null || install_system_packages libcurl4-openssl-dev
 }
 
 install_windows_packages() {
   install_system_packages clang g++-mingw-w64-x86-64-posix googletest lld llvm wine wine64
+}
+
+# install_conda_packages FOLDER ARGUMENT...
+install_conda_packages() {
+  [[ -d $1/conda-meta ]] && return
+  command -v micromamba > /dev/null || { echo "Install micromamba, which gets ${*:2} from conda-forge." >&2 && exit 1; }
+  micromamba create -q -y -p "$1" -c conda-forge "${@:2}"
 }
 
 # prepare_venv FOLDER TORCH_RELEASE

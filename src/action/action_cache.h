@@ -26,7 +26,7 @@ struct ActionResult {
   bool plain = false;  // whether the user's own command made it
   std::int64_t made_ns = now_ns();
   std::vector<SideOutput> side_outputs;
-  double seconds = 0;  // that a step took
+  double seconds = 0;  // that the tools took
 };
 
 // The search for an action's result. It can be taken up again, and does not look twice at one that was stale.
@@ -35,6 +35,7 @@ struct Query {
   explicit Query(const Digest& key) : key(key) {}
 
   Digest key;
+  double seconds = 0;  // that the action is expected to take, if its result is to travel
   std::set<std::int64_t> stale;
   Reason cause;  // why the newest result would not do; empty if there was none
 };

@@ -52,6 +52,9 @@ void decode(BinaryReader& reader, Value& value) {
     value = std::bit_cast<double>(reader.number());
   } else if constexpr (std::is_scalar_v<Value>) {
     value = static_cast<Value>(reader.number());
+  } else if constexpr (requires { value.second; }) {
+    decode(reader, value.first);
+    decode(reader, value.second);
   } else if constexpr (requires { typename Value::mapped_type; }) {
     for (std::size_t left = reader.count(); left > 0; --left) decode(reader, value[std::string(reader.text())]);
   } else if constexpr (requires { value.size(); }) {

@@ -7,7 +7,7 @@
 
 namespace fatwood {
 
-// The variables that are set and may hold a remote's token or password. No tool gets them.
+// The variables that are set and may hold a remote's token, password or key. No tool gets them.
 [[nodiscard]] std::vector<std::string> secret_variables(const Environment& environment);
 
 [[nodiscard]] Environment without_secrets(Environment environment);

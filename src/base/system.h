@@ -43,10 +43,6 @@ void trim_heap();
 [[nodiscard]] void* load_library(const char* name);
 [[nodiscard]] void* find_function(void* library, const char* name);
 
-// The 32 bytes of the hash. Both throw Error(system).
-[[nodiscard]] std::string sha256(std::string_view bytes);
-[[nodiscard]] std::string to_base64(std::string_view bytes);
-
 // Where the Windows SDK says that it is installed. Empty on other systems.
 [[nodiscard]] fs::path registered_windows_kits();
 

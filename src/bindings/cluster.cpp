@@ -6,6 +6,7 @@
 #include "bindings/arguments.h"
 #include "bindings/in_engine.h"
 #include "driver/extension/cluster.h"
+#include "engine/cluster/job.h"
 #include "engine/exchange.h"
 
 namespace fatwood::bindings {
@@ -48,6 +49,27 @@ void define_cluster_functions(nb::module_& module) {
   module.def("import_extension", [](const nb::bytes& bundle) {
     const std::string_view bytes(bundle.c_str(), bundle.size());
     with_options([&](const BuildOptions& options) { import_bundle(bytes, options); });
+  });
+  module.def("answer_job", [](const nb::bytes& job, const std::vector<nb::bytes>& inputs) {
+    const std::string_view job_bytes(job.c_str(), job.size());
+    std::vector<std::string_view> files;
+    files.reserve(inputs.size());
+    for (const nb::bytes& input : inputs) files.emplace_back(input.c_str(), input.size());
+    std::string answer;
+    with_options([&](const BuildOptions& options) {
+      answer = answer_job(job_bytes, files, Store(options.store), Cancellation(options.interrupted));
+    });
+    return nb::bytes(answer.data(), answer.size());
+  });
+  nb::class_<Uploads>(module, "Uploads").def("send", [](Uploads& uploads) {
+    std::vector<std::string> warnings;
+    {
+      const nb::gil_scoped_release others_may_run;
+      warnings = uploads.send();
+    }
+    nb::list lines;
+    for (const std::string& warning : warnings) lines.append(to_python(warning));
+    return lines;
   });
   module.def("report_failure", [](const nb::bytes& name, const nb::bytes& error) {
     const std::string_view name_text(name.c_str(), name.size());

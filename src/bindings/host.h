@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -13,6 +14,7 @@
 #include "bindings/errors.h"
 #include "bindings/paths.h"
 #include "engine/build.h"
+#include "engine/share/uploads.h"
 #include "sdk/cuda/architectures.h"
 
 namespace fatwood::bindings {
@@ -53,6 +55,15 @@ class Host {
     const nb::gil_scoped_acquire gil;
     methods_.attr("warn")(to_python(text));
   }
+
+  static fs::path python() {
+    const nb::gil_scoped_acquire gil;
+    const nb::object program = nb::module_::import_("sys").attr("executable");
+    return program.is_none() ? fs::path() : nb::cast<fs::path>(program);
+  }
+
+  // With the GIL.
+  void send_later(const std::shared_ptr<Uploads>& uploads) const { methods_.attr("send_later")(uploads); }
 
   // Ctrl-C can surface in any Python code. An exception from the next three must not unwind the engine while its
   // compilers run, so it is kept, and the build is told to stop.

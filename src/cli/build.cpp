@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/this_program.h"
 #include "cli/build_arguments.h"
+#include "cli/python.h"
 #include "driver/direct.h"
 
 namespace fatwood::cli {
@@ -16,11 +17,10 @@ namespace {
 void run_build(const BuildArguments& given, bool verbose) {
   const FileBuild job = given.completed_job();
   const auto module = given.module();
-  BuildOptions options = BuildOptions::from_environment(job.environment);
+  BuildOptions options = options_to_build(job.environment);
   const auto show = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); };
   const HeldSignals held;
   options.interrupted = HeldSignals::any_has_come;
-  options.notice = [](std::string_view text) { fmt::print(stderr, "fatwood: {}\n", text); };
   if (verbose) options.log = show;
   const BuildResult result = module ? build_module(*module, job.directory / job.output, caller_for(*module), options)
                                     : build_files(job, options);

@@ -9,7 +9,9 @@
 #include <memory>
 #include <set>
 
+#include "base/crypto.h"
 #include "base/disk.h"
+#include "base/text.h"
 #include "engine/build.h"
 #include "engine/exchange.h"
 #include "engine/housekeeping.h"
@@ -44,11 +46,12 @@ std::vector<SharedBuild> all_builds(const Store& store) {
 }
 
 std::vector<SharedBuild> chosen_builds(const BuildOptions& options, const std::vector<std::string>& names) {
-  complete_lazy_builds(names, options);
+  complete_builds(names, options);
   const Store store(options.store);
   std::vector<SharedBuild> builds = all_builds(store);
-  if (!names.empty())
-    std::erase_if(builds, [&](const SharedBuild& one) { return std::ranges::count(names, one.name) == 0; });
+  std::erase_if(builds, [&](const SharedBuild& one) {
+    return !names.empty() && (std::ranges::count(names, one.name) == 0 || is_later_version(store, one.key));
+  });
   if (!builds.empty() || !names.empty()) return builds;
   throw Error(ErrorKind::bad_value, fmt::format("the store {} has no finished build", store.root().native()));
 }
@@ -71,6 +74,20 @@ Store writable_store(const BuildOptions& options) {
                                              options.store.native()));
 }
 
+void show_usage(const Usages& usages) {
+  if (usages.empty()) return;
+  constexpr std::string_view row = "{:>8}  {:>8}  {:>10}  {:>10}  {:>13}  {}\n";
+  fmt::print("\n");
+  fmt::print(row, "hits", "misses", "served", "sent", "seconds saved", "tier");
+  for (const bool of_store : {true, false}) {
+    for (const auto& [tier, usage] : usages) {
+      if ((tier == store_tier) != of_store) continue;
+      fmt::print(row, usage.hits, usage.misses, format_size(usage.bytes_served),
+                 of_store ? "" : format_size(usage.bytes_sent), fmt::format("{:.1f}", usage.seconds_saved), tier);
+    }
+  }
+}
+
 void show_cache(const BuildOptions& options) {
   const Store store(options.store);
   Amount total;
@@ -80,6 +97,7 @@ void show_cache(const BuildOptions& options) {
   for (const RemoteAddress& remote : options.remotes) {
     fmt::print("remote  {}{}\n", remote.shown(), remote.read_only ? " (read-only)" : "");
   }
+  show_usage(read_usage(store));
   std::map<std::string, std::set<Digest>> products;
   for (const SharedBuild& shared : all_builds(store)) products[shared.name].insert(shared.product);
   if (!products.empty()) fmt::print("\n");
@@ -127,7 +145,8 @@ void export_cache(const BuildOptions& options, const std::string& file, const st
   }
   const ScratchArea beside(destination.parent_path());
   const fs::path draft = beside.path() / "bundle";
-  const auto done = write_bundle(store, builds, [&](std::string_view bytes) { append_to_file(draft, bytes); });
+  const auto done =
+      write_bundle(store, builds, options.keys, [&](std::string_view bytes) { append_to_file(draft, bytes); });
   require_all(store, names, done);
   if (done.empty()) require_all(store, {builds.front().name}, done);
   fs::rename(draft, destination);
@@ -144,7 +163,7 @@ void import_cache(const BuildOptions& options, const std::string& file) {
     throw Error(ErrorKind::bad_value, fmt::format("{} is not a file", file));
   }
   try {
-    fmt::print("imported {}\n", describe_builds(read_bundle(store, MappedFile(file).text())));
+    fmt::print("imported {}\n", describe_builds(read_bundle(store, MappedFile(file).text(), options.keys)));
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::damaged) throw;
     throw Error(ErrorKind::damaged, fmt::format("cannot import {}: {}", file, error.what()));
@@ -157,19 +176,30 @@ void push_cache(const BuildOptions& options, const std::vector<std::string>& nam
   }
   const Store store(options.store);
   std::vector<std::string> troubles;
-  Remotes remotes(options.remotes, store, [&](const RemoteAddress& remote, std::string_view trouble) {
+  Remotes remotes(options, store, [&](const RemoteAddress& remote, std::string_view trouble) {
     troubles.push_back(fmt::format("cannot push to {}: {}", remote.shown(), trouble));
   });
   std::vector<std::string> done;
   for (const SharedBuild& shared : chosen_builds(options, names)) {
-    if (remotes.publish(shared, Cancellation()) > 0) done.push_back(shared.name);
+    if (remotes.send(cargo_of(shared), Cancellation()) > 0) done.push_back(shared.name);
   }
   if (!troubles.empty()) throw Error(ErrorKind::system, fmt::to_string(fmt::join(troubles, "\n")));
   require_all(store, names, done);
   fmt::print("pushed {}\n", describe_builds(done));
 }
 
+void print_new_keys(const std::string& name) {
+  if (name.empty() ||
+      lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") != std::string::npos) {
+    throw Error(ErrorKind::bad_value, "a key's name can have only letters, digits, '-', '_' and '.'");
+  }
+  const std::string secret = make_secret_key();
+  fmt::print("FATWOOD_SIGNING_KEY={0}:{1}\nFATWOOD_TRUSTED_KEYS={0}:{2}\n", name, to_base64(secret),
+             to_base64(public_half(secret)));
+}
+
 struct CacheArguments {
+  std::string key_name;
   std::string size;
   std::string file;
   std::vector<std::string> names;
@@ -188,7 +218,7 @@ void add_cache_command(CLI::App& app) {
     return cache->add_subcommand(name, purpose)->callback(action);
   };
   const char* which = "The extensions; by default all";
-  add("show", "Print the store's place, size and extensions (the default)", [=] { show_cache(options()); });
+  add("show", "Print the store's place, size, hits and extensions (the default)", [=] { show_cache(options()); });
   add("verify", "Read every file, and remove those that are damaged", [=] { verify_cache(options()); });
   add("prune", "Remove what was used longest ago", [=] {
     prune_cache(options(), given->size);
@@ -203,6 +233,10 @@ void add_cache_command(CLI::App& app) {
   add("push", "Send finished builds to the remotes", [=] {
     push_cache(options(), given->names);
   })->add_option("NAME", given->names, which);
+  add("keygen", "Print a new secret key for builders, and its public key for readers",
+      [=] { print_new_keys(given->key_name); })
+      ->add_option("NAME", given->key_name, "A name for people, such as ci-1")
+      ->required();
 }
 
 }  // namespace fatwood::cli

@@ -12,17 +12,17 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/this_program.h"
+#include "cli/python.h"
 #include "driver/launcher.h"
 
 namespace fatwood::cli {
 namespace {
 
 std::optional<launcher::Outcome> try_fast_path(const Command& command) {
-  BuildOptions options = BuildOptions::from_environment(command.environment);
+  BuildOptions options = options_to_build(command.environment);
   options.jobserver = Jobserver::find(command.environment);
   const HeldSignals held;
   options.interrupted = HeldSignals::any_has_come;
-  options.notice = [](std::string_view text) { fmt::print(stderr, "fatwood: {}\n", text); };
   return launcher::launch(command, options);
 }
 

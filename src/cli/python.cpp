@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/python.h"
 #include "base/text.h"
 #include "base/this_program.h"
 #include "sdk/release.h"
@@ -21,14 +22,14 @@ fs::path find_python() {
 }
 
 Arguments python_command(std::string_view module, const Arguments& arguments) {
-  // Binds no name, so a script finds __main__ empty. The current directory leaves sys.path, as it must not hide
-  // fatwood.
-  const std::string bootstrap = fmt::format(
-      "(lambda path: path[0] or path.pop(0))(__import__('sys').path);__import__('{}', fromlist=['main']).main()",
-      module);
-  Arguments command = {find_python(), "-c", bootstrap};
-  append(command, arguments);
-  return command;
+  return fatwood::python_command(find_python(), module, arguments);
+}
+
+BuildOptions options_to_build(const Environment& environment) {
+  BuildOptions options = BuildOptions::from_environment(environment);
+  if (!options.ray_address.empty()) options.python = find_python();
+  options.notice = [](std::string_view text) { fmt::print(stderr, "fatwood: {}\n", text); };
+  return options;
 }
 
 Facts ask_python(const std::string& function, const Arguments& arguments) {

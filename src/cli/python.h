@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/files.h"
+#include "engine/options.h"
 #include "sdk/caller.h"
 
 namespace fatwood::cli {
@@ -13,6 +14,9 @@ namespace fatwood::cli {
 
 // Runs the function `main` of a module of the package, in that Python.
 [[nodiscard]] Arguments python_command(std::string_view module, const Arguments& arguments);
+
+// With that Python if a cluster needs it, and with notices on stderr.
+[[nodiscard]] BuildOptions options_to_build(const Environment& environment);
 
 using Facts = std::map<std::string, std::string>;
 

@@ -113,10 +113,10 @@ void check_request(const Request& request) {
 
 // Once more if that may help: if the store lost a file that was needed, or had no room and has now.
 void run_stages_patiently(const BuildOptions& options, const RequestActions& actions, Journal& journal,
-                          StoredBuild& stored, History& now) {
+                          Remotes& remotes, StoredBuild& stored, History& now) {
   const auto run = [&] {
     now.units = cached_units(now.request);
-    Session session(now.request, options, stored.store, journal, actions.wrappers());
+    Session session(now.request, options, stored.store, journal, actions.wrappers(), &remotes);
     run_stages(session, actions, stored, now);
   };
   try {
@@ -145,9 +145,16 @@ void make(const BuildOptions& options, const RequestActions& actions, Journal& j
                             "folder that can in FATWOOD_CACHE_DIR.",
                             request.name, options.store.native(), request.working_directory.native()));
   }
-  run_stages_patiently(options, actions, journal, stored, now);
+  try {
+    run_stages_patiently(options, actions, journal, sharing.remotes(), stored, now);
+  } catch (const Error& error) {
+    // Others can use what has succeeded.
+    if (error.kind() == ErrorKind::build_failed) sharing.finish();
+    throw;
+  }
   try {
     if (!stored.adopted) sharing.offer(stored);
+    sharing.finish();
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::interrupted) throw;
     journal.log(fmt::format("This build cannot be exported or shared: {}", error.what()));
@@ -181,6 +188,7 @@ void finish(const StoredBuild& stored, const BuildOptions& options, Journal& jou
   } catch (const Error& error) {
     journal.log(fmt::format("`fatwood explain` will not know of this build: {}", error.what()));
   }
+  journal.save_usage(store);
   keep_within_limit(store, options.store_limit);
   append_report(now.request.name, options, now.units, now.steps, now.seconds, now.error);
   journal.deliver();
@@ -189,6 +197,7 @@ void finish(const StoredBuild& stored, const BuildOptions& options, Journal& jou
 BuildResult serve(const Request& request, const BuildOptions& options, const StoredBuild& stored, Journal& journal) {
   BuildResult result = result_of(stored, cached_units(request), {}, journal);
   report(request.name, options, result);
+  journal.save_usage(stored.store);
   journal.log(result.warnings);
   journal.deliver();
   return result;
@@ -208,7 +217,11 @@ BuildResult build(const Request& request, const BuildOptions& options) {
   Journal journal(options);
   const RequestActions actions(request, options);
   StoredBuild stored = look_up(request, actions, options);
-  if (stored.product) return serve(request, options, stored, journal);
+  if (stored.product) {
+    journal.count_hit(stored.store, stored.product->outputs, stored.seconds());
+    return serve(request, options, stored, journal);
+  }
+  journal.count_miss();
 
   History now{.request = request, .tools = actions.tools(), .slice = options.slice};
   try {

@@ -15,8 +15,9 @@ namespace fatwood {
 // A bundle of what the store has for the request, which may be nothing.
 [[nodiscard]] std::string bundle_of(const Request& request, const BuildOptions& options);
 
-// Builds those again, with all their kernels, whose last build was lazy. No names stand for all.
-void complete_lazy_builds(const std::vector<std::string>& names, const BuildOptions& options);
+// Builds those again as a new process would want them: with all their kernels if their last build was lazy, and as
+// their first version. No names stand for all that were lazy.
+void complete_builds(const std::vector<std::string>& names, const BuildOptions& options);
 
 void import_bundle(std::string_view bundle, const BuildOptions& options);
 

@@ -42,6 +42,8 @@ BuildOptions BuildOptions::from_environment(const Environment& environment) {
     options.store_limit = parse_size(size, "FATWOOD_CACHE_SIZE");
   }
   options.remotes = remotes_from(environment);
+  options.keys = Keys::from_environment(environment);
+  options.ray_address = trim(variable(environment, "FATWOOD_RAY_ADDRESS"));
   // As in torch, a value that is not a number counts as none.
   options.jobs = static_cast<unsigned>(
       std::min(parse_number(variable(environment, "MAX_JOBS")).value_or(0), std::uint64_t{most_jobs}));

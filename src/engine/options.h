@@ -8,12 +8,14 @@
 
 #include "base/path.h"
 #include "remote/address.h"
+#include "remote/keys.h"
 
 namespace fatwood {
 
 class Executor;
 class Jobserver;
 class MappedBlobs;
+class Uploads;
 
 struct BuildOptions {
   static constexpr unsigned most_jobs = 1024;
@@ -30,6 +32,10 @@ struct BuildOptions {
   bool no_compile = false;                              // FATWOOD_NO_COMPILE
   std::uint64_t store_limit = std::uint64_t{10} << 30;  // FATWOOD_CACHE_SIZE
   std::vector<RemoteAddress> remotes;                   // FATWOOD_REMOTE
+  Keys keys;                                            // FATWOOD_SIGNING_KEY and FATWOOD_TRUSTED_KEYS
+  std::string ray_address;                              // FATWOOD_RAY_ADDRESS
+  fs::path python;                                      // one that has the package; empty if none is known
+  std::shared_ptr<Uploads> uploads;                     // null to send to the remotes before a build returns
   std::shared_ptr<Executor> executor;                   // null for one of the build's own
   std::shared_ptr<MappedBlobs> blobs;                   // likewise
   std::shared_ptr<Jobserver> jobserver;                 // for that executor; may be null

@@ -1,6 +1,7 @@
 #include "engine/stages.h"
 
 #include <algorithm>
+#include <array>
 
 #include "engine/link/link.h"
 #include "engine/unit/compile.h"
@@ -47,8 +48,10 @@ std::vector<std::size_t> stale_units(const Session& session, StoredBuild& stored
     if (result && !session.cache.is_intact(*result)) result = session.cache.find(query);
     if (result) {
       session.journal.log(result->printed);
+      session.journal.count_hit(session.store, result->outputs, result->seconds);
       continue;
     }
+    session.journal.count_miss();
     const Source& source = session.request.sources[position];
     now.units[position].mode = session.options.slice ? Mode::sliced : Mode::plain;
     now.units[position].cause = cause_of_compile(session, query, now, source);
@@ -89,18 +92,31 @@ void run_stages(Session& session, const RequestActions& actions, StoredBuild& st
     stored.product = make_product(session, actions.link(objects), objects, plainly, now.steps, cancellation);
   }};
   const FastPath fast_path = session.options.verify ? compile_and_verify : compile_sliced;
+  const SharedSources shared(session.remotes, session.request, actions, session.options, session.here, session.journal);
   for (const std::size_t position : stale_units(session, stored, now)) {
+    const Source& source = session.request.sources[position];
+    const double seconds = expected_seconds(session, source);
     const auto compile = [&, position](const Cancellation& cancellation) {
       stored.units[position] =
-          make_unit(session, position, stored.queries[position], fast_path, now.units[position], cancellation);
+          make_unit(session, shared, position, stored.queries[position], fast_path, now.units[position], cancellation);
+    };
+    const auto fetch_or_compile = [&, position, seconds, compile](const Cancellation& cancellation) {
+      if (!shared.can_fetch()) {
+        compile(cancellation);
+      } else if ((stored.units[position] = shared.fetch(position, seconds, cancellation))) {
+        session.cache.keep(stored.queries[position].key, *stored.units[position]);
+        session.journal.log(stored.units[position]->printed);
+        now.units[position] = {.source = source.path, .mode = Mode::cached};
+      } else {
+        session.executor.files().run(std::array{Task{compile, {}, seconds}}, cancellation);
+      }
       session.progress.finish_file();
-      session.backlog.remove(&session.request.sources[position]);
+      session.backlog.remove(&source);
     };
     session.progress.add_file();
-    const Source& source = session.request.sources[position];
     if (source.language == Language::cuda) session.backlog.set(&source, std::nullopt);
     link.needs.push_back(tasks.size());
-    tasks.push_back({compile, {}, expected_seconds(session, source)});
+    tasks.push_back({fetch_or_compile, {}, seconds});
   }
   link.needs.push_back(tasks.size());
   tasks.push_back({[&](const Cancellation& cancellation) { hash_libraries(session, cancellation); }});
@@ -113,7 +129,10 @@ void run_stages(Session& session, const RequestActions& actions, StoredBuild& st
     if (session.cancellation.cancelled() || !session.options.interrupted || !session.options.interrupted()) return;
     throw Error(ErrorKind::interrupted, "the build was interrupted");
   };
-  session.executor.files().run(tasks, session.cancellation, {.tick = tick, .cancel_on_failure = &session.cancellation});
+  // Objects are fetched beside the files that compile, and do not wait for their places.
+  TaskPool fetching(2 * session.executor.jobs() + most_transfers);
+  TaskPool& pool = shared.can_fetch() ? fetching : session.executor.files();
+  pool.run(tasks, session.cancellation, {.tick = tick, .cancel_on_failure = &session.cancellation});
   note_what_is_not_kept(session, stored, now);
 }
 

@@ -153,6 +153,7 @@ constexpr auto hip_options = std::to_array<Option>({
     {"--amdgpu-target=", prefix, compiles},
     {"--cuda-gpu-arch=", prefix, compiles},
     {"--offload-compress", prefix, compiles},
+    {"--offload-new-driver", exact, compiles},
     {"--no-offload-", prefix, compiles},
     {"--gpu-max-threads-per-block=", prefix, compiles},
     {"--rocm-", prefix, compiles},

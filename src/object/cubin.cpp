@@ -43,11 +43,10 @@ std::string without_places(std::string_view code) {
 }  // namespace
 
 std::map<std::string, MachineCode> kernels_of_cubin(std::string_view cubin) {
-  constexpr std::uint64_t relocatable = 1;
   constexpr std::uint8_t is_entry = 0x10;
   constexpr std::uint64_t sized_attribute = 4;
   constexpr std::uint64_t register_count = 0x2f;
-  const Elf elf = read_elf(cubin, number_at(cubin, 16, 2) != relocatable);
+  const Elf elf = read_elf(cubin, kind_of_elf(cubin));
   std::map<std::string, MachineCode> kernels;
   for (const Elf::Symbol& symbol : elf.symbols) {
     if ((symbol.other & is_entry) == 0 || !elf.sections[symbol.section].is_code()) continue;

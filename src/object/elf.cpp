@@ -40,14 +40,16 @@ class Reader {
  public:
   explicit Reader(std::string_view bytes) : bytes_(bytes) {}
 
-  Elf run(std::uint64_t type) {
-    if (!bytes_.starts_with("\177ELF\2\1") || number_at(bytes_, 16, 2) != type) refuse("its header is another kind's");
+  Elf run(ElfKind kind) {
+    if (!bytes_.starts_with("\177ELF\2\1") || number_at(bytes_, 16, 2) != static_cast<std::uint64_t>(kind))
+      refuse("its header is another kind's");
     elf_.machine = number_at(bytes_, 18, 2);
     read_sections();
     for (std::size_t index = 0; index < headers_.size(); ++index) {
       if (elf_.sections[index].type == symbol_table) read_symbols(index);
     }
-    for (std::size_t index = 0; index < headers_.size(); ++index) {
+    // The relocations of a shared object are the loader's, with another table of symbols.
+    for (std::size_t index = 0; kind != ElfKind::shared && index < headers_.size(); ++index) {
       if (elf_.sections[index].type == relocations_with_addends) read_relocations(index);
       if (elf_.sections[index].type == section_group) read_group(index);
     }
@@ -149,6 +151,8 @@ std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, std::size_
   return value;
 }
 
-Elf read_elf(std::string_view bytes, bool executable) { return Reader(bytes).run(executable ? 2 : 1); }
+ElfKind kind_of_elf(std::string_view bytes) { return static_cast<ElfKind>(number_at(bytes, 16, 1)); }
+
+Elf read_elf(std::string_view bytes, ElfKind kind) { return Reader(bytes).run(kind); }
 
 }  // namespace fatwood::object

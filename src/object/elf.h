@@ -7,6 +7,9 @@
 namespace fatwood::object {
 
 // A little-endian ELF64 relocatable object, as views into its bytes. Every index in it is in range.
+// The values are the header's.
+enum class ElfKind : std::uint8_t { relocatable = 1, executable, shared };
+
 struct Elf {
   static constexpr std::uint32_t no_section = 0;
 
@@ -57,7 +60,8 @@ struct Elf {
 };
 
 // Throws Error(damaged) if the bytes are anything else.
-[[nodiscard]] Elf read_elf(std::string_view bytes, bool executable = false);
+[[nodiscard]] Elf read_elf(std::string_view bytes, ElfKind kind = ElfKind::relocatable);
+[[nodiscard]] ElfKind kind_of_elf(std::string_view bytes);
 
 // A little-endian number of `size` bytes. Throws Error(damaged) if it does not lie within the bytes.
 [[nodiscard]] std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, std::size_t size);

@@ -58,7 +58,7 @@ std::vector<std::string> stubs_without_kernels(std::string_view host, std::strin
   constexpr std::string_view descriptor = ".kd";
   constexpr std::uint8_t function_symbol = 2;
   std::set<std::string, std::less<>> kernels;
-  for (const Elf::Symbol& symbol : read_elf(device).symbols) {
+  for (const Elf::Symbol& symbol : read_elf(device, kind_of_elf(device)).symbols) {
     if (symbol.name.ends_with(descriptor))
       kernels.emplace(symbol.name.substr(0, symbol.name.size() - descriptor.size()));
   }
@@ -68,6 +68,21 @@ std::vector<std::string> stubs_without_kernels(std::string_view host, std::strin
     if (is_stub && !is_stub_of_any(symbol.name, kernels)) stubs.emplace_back(symbol.name);
   }
   return stubs;
+}
+
+// After the heading come a count, and for each target the offset and the size of its object and the size of its name.
+std::vector<std::string_view> code_objects_in(std::string_view bundle) {
+  constexpr std::string_view heading = "__CLANG_OFFLOAD_BUNDLE__";
+  if (!bundle.starts_with(heading)) throw Error(ErrorKind::damaged, "the bundle is of an unknown kind");
+  std::vector<std::string_view> objects;
+  std::size_t position = heading.size() + 8;
+  for (std::uint64_t left = number_at(bundle, heading.size(), 8); left > 0; --left) {
+    const std::uint64_t offset = std::min<std::uint64_t>(number_at(bundle, position, 8), bundle.size());
+    const std::uint64_t size = number_at(bundle, position + 8, 8);
+    if (size > 0) objects.push_back(bundle.substr(offset, size));
+    position += 24 + std::min<std::uint64_t>(number_at(bundle, position + 16, 8), bundle.size());
+  }
+  return objects;
 }
 
 }  // namespace fatwood::object

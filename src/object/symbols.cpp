@@ -10,7 +10,7 @@ namespace fatwood {
 
 std::vector<std::string> undefined_elf_symbols(std::string_view object) {
   std::set<std::string_view> names;
-  for (const object::Elf::Symbol& symbol : object::read_elf(object).symbols) {
+  for (const object::Elf::Symbol& symbol : object::read_elf(object, object::kind_of_elf(object)).symbols) {
     if (!symbol.defined && !symbol.name.empty()) names.insert(symbol.name);
   }
   return {names.begin(), names.end()};
@@ -34,7 +34,7 @@ std::vector<std::string_view> exported_elf_symbols(std::string_view object) {
 
 std::vector<std::string_view> elf_strings(std::string_view object) {
   std::vector<std::string_view> strings;
-  for (const object::Elf::Section& section : object::read_elf(object).sections) {
+  for (const object::Elf::Section& section : object::read_elf(object, object::kind_of_elf(object)).sections) {
     if (!section.is_loaded() || section.is_code() || section.is_writable()) continue;
     for (const std::string_view piece : split(section.bytes, '\0')) {
       if (!piece.empty()) strings.push_back(piece);

@@ -33,6 +33,12 @@ void rename_module(Request& request, std::string_view name) {
   if (request.product != Product::program) rename_if_starts_with("", request, name);
 }
 
+bool has_later_version(const Request& request) {
+  const std::string start = module_name_flag(request.name + std::string(version_mark));
+  const auto is_later = [&](const std::string& flag) { return flag.starts_with(start); };
+  return !request.sources.empty() && std::ranges::any_of(request.sources[0].flags, is_later);
+}
+
 void rename_to_first_version(Request& request) {
   rename_if_starts_with(request.name + std::string(version_mark), request, request.name);
 }

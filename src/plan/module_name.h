@@ -23,5 +23,7 @@ inline constexpr std::string_view module_name_macro = "TORCH_EXTENSION_NAME";
 void rename_module(Request& request, std::string_view name);
 // The same, from a later version back to the request's own name.
 void rename_to_first_version(Request& request);
+// Whether that would change anything.
+[[nodiscard]] bool has_later_version(const Request& request);
 
 }  // namespace fatwood

@@ -44,6 +44,8 @@ struct Step {
   // What to expect, if more is known than the role tells.
   double seconds = 0;
   std::uint64_t memory = 0;
+  bool is_urgent = false;  // short, and all else waits for it
+  bool is_batch = false;   // of some kernels, chosen by the cores that were free
 
   // If not empty, the tool reads this file alone, which is made of the inputs: the user's files, and then a slice.
   std::string restored_input;

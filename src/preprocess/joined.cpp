@@ -90,7 +90,8 @@ class Joiner {
       const FileLock lock = context_.store.lock(key, context_.cancellation);
       saved = find(key);
       reused = saved.has_value();
-      if (!reused) saved = build(key, header);
+      if (!saved) saved = fetch(key);
+      if (!saved) saved = build(key, header);
       if (!saved) return stop(match.path + " could not be preprocessed alone", true);
     }
     Layer& layer = saved->layer;
@@ -138,10 +139,28 @@ class Joiner {
     return holds ? with_text(std::move(*layer)) : std::nullopt;
   }
 
+  [[nodiscard]] std::optional<Saved> fetch(const Digest& key) const {
+    std::optional<Saved> saved;
+    const auto accept = [&](const ActionResult& result) {
+      auto layer = layer_in(context_.store, result);
+      if (!layer || resolve_all(layer->lookups, context_.resolver) != layer->resolution) return false;
+      save_layer(context_.store, key, *layer);
+      return (saved = with_text(std::move(*layer))).has_value();
+    };
+    if (context_.job.fetch_layer) context_.job.fetch_layer(key, accept);
+    return saved;
+  }
+
   [[nodiscard]] std::optional<Saved> build(const Digest& key, const OpeningHeader& header) const {
+    const std::int64_t start = now_ns();
     auto layer = build_layer(context_, prefix_, header);
     if (!layer) return std::nullopt;
     save_layer(context_.store, key, *layer);
+    if (context_.job.offer_layer) {
+      ActionResult result = result_of_layer(context_.store, *layer);
+      result.seconds = 1e-9 * static_cast<double>(now_ns() - start);
+      context_.job.offer_layer(key, result);
+    }
     return with_text(std::move(*layer));
   }
 

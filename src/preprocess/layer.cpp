@@ -1,6 +1,8 @@
 // A saved layer is a record of the kind "prefix": the fields of Layer in their order, in the encoding of base/binary.h.
 #include "preprocess/layer.h"
 
+#include <utility>
+
 #include "base/binary.h"
 #include "base/error.h"
 
@@ -31,9 +33,7 @@ Layer decode(std::string_view bytes) {
   return layer;
 }
 
-}  // namespace
-
-void save_layer(const Store& store, const Digest& key, const Layer& layer) {
+std::string encode(const Layer& layer) {
   BinaryWriter out;
   write_inputs(out, layer.inputs);
   out.number(layer.lookups.size());
@@ -48,7 +48,28 @@ void save_layer(const Store& store, const Digest& key, const Layer& layer) {
     out.text(file.path).digest(file.content).number(static_cast<std::uint64_t>(file.repeat));
   }
   out.texts(layer.forbidden_names).texts(layer.pushed_names).texts(layer.quoted_names_in_macros);
-  store.put_record(record_kind, key, out.bytes());
+  return out.bytes();
+}
+
+}  // namespace
+
+void save_layer(const Store& store, const Digest& key, const Layer& layer) {
+  store.put_record(record_kind, key, encode(layer));
+}
+
+ActionResult result_of_layer(const Store& store, Layer layer) {
+  ActionResult result{.inputs = std::exchange(layer.inputs, {})};
+  result.outputs = {store.put_blob(encode(layer))};
+  if (layer.why_unsaved.empty()) result.outputs.push_back(layer.text);
+  return result;
+}
+
+std::optional<Layer> layer_in(const Store& store, const ActionResult& result) {
+  const auto blob = result.outputs.empty() ? std::nullopt : store.read_blob(result.outputs[0]);
+  if (!blob || result.inputs.lists.empty()) return std::nullopt;
+  Layer layer = decode(blob->text());
+  layer.inputs = result.inputs;
+  return layer;
 }
 
 std::optional<Layer> load_layer(const Store& store, const Digest& key) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "action/action_cache.h"
 #include "base/digest.h"
 #include "deps/inputs.h"
 #include "preprocess/header_facts.h"
@@ -47,6 +48,10 @@ struct Layer {
 void save_layer(const Store& store, const Digest& key, const Layer& layer);
 // Nothing if it is absent or damaged.
 [[nodiscard]] std::optional<Layer> load_layer(const Store& store, const Digest& key);
+
+// As an action's result, in which it can travel. Its outputs are the layer without its inputs, and its text.
+[[nodiscard]] ActionResult result_of_layer(const Store& store, Layer layer);
+[[nodiscard]] std::optional<Layer> layer_in(const Store& store, const ActionResult& result);
 
 // A digest of where the lookups end now.
 [[nodiscard]] Digest resolve_all(const std::vector<HeaderSearch>& lookups, Resolver& resolver);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "action/action_cache.h"
 #include "base/cancellation.h"
 #include "base/digest.h"
 #include "base/process.h"
@@ -29,6 +30,10 @@ struct PreprocessJob {
 
   // Starts the compiler, a few times and one after another, on the calling thread. By default, run_process.
   std::function<ProcessResult(const Command&)> run;
+
+  // For saved headers that other machines have or may want. Both may be empty.
+  std::function<void(const Digest& key, const ActionCache::Accept&)> fetch_layer;
+  std::function<void(const Digest& key, const ActionResult&)> offer_layer;
 
   bool use_prefix = true;
   bool keep_macros = false;  // leaves the #define and #undef lines of headers in the text, for restore.h

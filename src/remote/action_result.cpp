@@ -1,6 +1,6 @@
 // Protocol buffers write numbers and texts as base/binary.h does, each after a tag. These are the fields in use:
 //
-//   ActionResult { repeated OutputFile output_files = 2; }
+//   ActionResult { repeated OutputFile output_files = 2; bytes stdout_raw = 5; }
 //   OutputFile   { string path = 1; Digest digest = 2; }
 //   Digest       { string hash = 1; int64 size_bytes = 2; }
 #include "remote/action_result.h"
@@ -14,7 +14,7 @@ namespace {
 constexpr std::uint64_t number_type = 0;
 constexpr std::uint64_t text_type = 2;
 constexpr std::uint64_t output_files = 2 << 3 | text_type;
-constexpr std::uint64_t file_path = 1 << 3 | text_type;
+constexpr std::uint64_t stdout_raw = 5 << 3 | text_type;
 constexpr std::uint64_t file_digest = 2 << 3 | text_type;
 constexpr std::uint64_t digest_hash = 1 << 3 | text_type;
 constexpr std::uint64_t digest_size = 2 << 3 | number_type;
@@ -43,19 +43,13 @@ Field field_tagged(std::uint64_t wanted, std::string_view message) {
 
 }  // namespace
 
-std::string encode_action_result(std::span<const BlobId> files) {
-  BinaryWriter result;
-  for (const BlobId& file : files) {
-    BinaryWriter digest;
-    digest.number(digest_hash).text(file.sha256).number(digest_size).number(file.size);
-    BinaryWriter output;
-    output.number(file_path).text(file.sha256).number(file_digest).text(digest.bytes());
-    result.number(output_files).text(output.bytes());
-  }
-  return result.bytes();
+std::string action_result_with_output(std::string_view output) {
+  return BinaryWriter().number(stdout_raw).text(output).bytes();
 }
 
-std::vector<BlobId> decode_action_result(std::string_view bytes) {
+std::string_view output_of_action_result(std::string_view bytes) { return field_tagged(stdout_raw, bytes).text; }
+
+std::vector<BlobId> files_of_action_result(std::string_view bytes) {
   std::vector<BlobId> files;
   for (const Field& output : fields_tagged(output_files, bytes)) {
     const std::string_view digest = field_tagged(file_digest, output.text).text;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,9 +8,11 @@
 
 namespace fatwood {
 
-// A list of references as an ActionResult of Bazel's remote API, since bazel-remote accepts nothing else under /ac.
-[[nodiscard]] std::string encode_action_result(std::span<const BlobId> files);
-// Passes over the fields that servers add. Throws Error(damaged).
-[[nodiscard]] std::vector<BlobId> decode_action_result(std::string_view bytes);
+// bazel-remote accepts nothing under /ac but an ActionResult of Bazel's remote API. The readers pass over the fields
+// that servers add, and throw Error(damaged).
+[[nodiscard]] std::string action_result_with_output(std::string_view output);
+[[nodiscard]] std::string_view output_of_action_result(std::string_view bytes);
+// As lists of version 1 have them.
+[[nodiscard]] std::vector<BlobId> files_of_action_result(std::string_view bytes);
 
 }  // namespace fatwood

@@ -17,7 +17,6 @@ namespace {
 struct Item {
   RemoteAddress address;
   std::string token_variable;
-  bool allows_clear_text = false;
 };
 
 // The host and port of a URL.
@@ -61,14 +60,38 @@ void set_location(RemoteAddress& address, std::string_view text, const Environme
   if (text.empty()) refuse("which is empty; put a folder or a URL before the '|'");
   if (!contains(text, "://")) {
     address.location = folder_of(address, environment);
+  } else if (address.is_s3()) {
+    const std::string_view path = text.substr(text.find("://") + 3);
+    const bool is_plain =
+        lower_case(path).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_./") == std::string::npos;
+    if (path.empty() || path[0] == '/' || contains(path, "//") || !is_plain) {
+      refuse("which is not s3://BUCKET/PREFIX with only letters, digits, '-', '_' and '.' in its names");
+    }
   } else if (!text.starts_with("http://") && !text.starts_with("https://")) {
-    refuse("which is neither a folder nor an http:// or https:// URL; separate several remotes with ';'");
+    refuse("which is neither a folder nor an http://, https:// or s3:// URL; separate several remotes with ';'");
   } else if (text.ends_with("://") || text.find("://") != text.rfind("://") || contains(text, ",/") ||
              text.find_first_of(" ?#\\") != std::string_view::npos) {
     refuse("which needs one host and can have no space, '?' or '#'; separate several remotes with ';'");
   } else if (!has_valid_port(text)) {
     refuse("whose port is no number; in a password write '/' as %2F, ';' as %3B and '|' as %7C");
   }
+}
+
+// False if it is none of them.
+bool set_s3_option(RemoteAddress& address, std::string_view name, const std::string& value) {
+  if (name == "anonymous" && value.empty()) {
+    address.is_anonymous = true;
+  } else if (name == "endpoint" && !value.empty()) {
+    address.environment["AWS_ENDPOINT_URL_S3"] = value;
+  } else if (name == "region" && !value.empty()) {
+    address.environment["AWS_REGION"] = value;
+  } else if (name == "profile" && !value.empty()) {
+    address.environment["AWS_PROFILE"] = value;
+    for (const char* other : {"AWS_ACCESS_KEY_ID", "AWS_WEB_IDENTITY_TOKEN_FILE"}) address.environment.erase(other);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 void set_option(Item& item, std::string_view option, const Environment& environment) {
@@ -80,8 +103,12 @@ void set_option(Item& item, std::string_view option, const Environment& environm
   if (option == "read-only") {
     address.read_only = true;
   } else if (option == "insecure") {
-    item.allows_clear_text = true;
-  } else if (name == "token-variable") {
+    address.allows_clear_text = true;
+  } else if (option == "products-only") {
+    address.products_only = true;
+  } else if (name == "user" && !address.is_s3() && !value.empty()) {
+    address.user = value;
+  } else if (name == "token-variable" && !address.is_s3()) {
     item.token_variable = value;
     address.token = trim(variable(environment, value));
     if (address.token.empty()) refuse("whose token-variable is not the name of a variable that is set");
@@ -89,8 +116,10 @@ void set_option(Item& item, std::string_view option, const Environment& environm
     const std::uint64_t seconds = parse_number(value).value_or(0);
     if (seconds == 0 || seconds > longest_timeout) refuse("whose timeout is not from 1 to 3600 seconds");
     address.timeout_seconds = static_cast<unsigned>(seconds);
-  } else {
-    refuse("with an option that is not read-only, insecure, token-variable=NAME or timeout=SECONDS");
+  } else if (!address.is_s3() || !set_s3_option(address, name, value)) {
+    refuse(fmt::format(
+        "with an option that is not read-only, products-only, insecure, timeout=SECONDS, {}",
+        address.is_s3() ? "endpoint=URL, region=NAME, profile=NAME or anonymous" : "user=NAME or token-variable=NAME"));
   }
 }
 
@@ -98,6 +127,7 @@ Item read_item(std::string_view text, const Environment& environment) {
   const auto parts = split(text, '|');
   Item item;
   set_location(item.address, trim(parts[0]), environment);
+  if (item.address.is_url()) item.address.environment = environment;
   for (std::size_t index = 1; index < parts.size(); ++index) set_option(item, trim(parts[index]), environment);
   return item;
 }
@@ -109,7 +139,7 @@ void hand_out_common_token(std::vector<Item>& items, const Environment& environm
   std::vector<RemoteAddress*> takers;
   std::set<std::string> servers;
   for (Item& item : items) {
-    if (!item.address.is_url() || !item.token_variable.empty()) continue;
+    if (!item.address.is_url() || item.address.is_s3() || !item.token_variable.empty()) continue;
     takers.push_back(&item.address);
     servers.insert(lower_case(server_of(item.address.location)));
   }
@@ -124,9 +154,8 @@ void hand_out_common_token(std::vector<Item>& items, const Environment& environm
   }
 }
 
-void withhold_from_clear_text(Item& item) {
-  RemoteAddress& address = item.address;
-  if (!address.location.starts_with("http://") || address.is_on_this_machine() || item.allows_clear_text) return;
+void withhold_from_clear_text(RemoteAddress& address) {
+  if (!address.location.starts_with("http://") || address.is_on_this_machine() || address.allows_clear_text) return;
   if (!address.has_credentials()) return;
   const std::string_view server = server_of(address.location);
   address.location = "http://" + address.location.substr(server.data() - address.location.data());
@@ -148,9 +177,10 @@ bool has_proxy(const RemoteAddress& address, const Environment& environment) {
 
 }  // namespace
 
-bool RemoteAddress::is_on_this_machine() const {
-  if (!is_url()) return true;
-  const std::string host = lower_case(server_of(location).substr(0, end_of_host(server_of(location))));
+bool RemoteAddress::is_on_this_machine() const { return !is_url() || is_loopback(location); }
+
+bool is_loopback(std::string_view url) {
+  const std::string host = lower_case(server_of(url).substr(0, end_of_host(server_of(url))));
   const auto numbers = split(host, '.');
   const auto is_byte = [](std::string_view text) { return parse_number(text).value_or(256) < 256; };
   return host == "localhost" || host == "[::1]" ||
@@ -177,11 +207,12 @@ std::vector<RemoteAddress> remotes_from(const Environment& environment) {
   hand_out_common_token(items, environment);
   std::vector<RemoteAddress> addresses;
   for (Item& item : items) {
-    if (std::ranges::any_of(item.address.token, [](char letter) { return letter <= ' ' || letter > '~'; })) {
+    const auto is_forbidden = [](char letter) { return letter <= ' ' || letter > '~'; };
+    if (item.address.user.empty() && std::ranges::any_of(item.address.token, is_forbidden)) {
       refuse(fmt::format("The token for item {} of FATWOOD_REMOTE has a character that HTTP does not allow",
                          addresses.size() + 1));
     }
-    withhold_from_clear_text(item);
+    withhold_from_clear_text(item.address);
     RemoteAddress& address = addresses.emplace_back(std::move(item.address));
     address.passes_over_proxy =
         address.has_credentials() && address.is_on_this_machine() && has_proxy(address, environment);

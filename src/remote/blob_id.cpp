@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/crypto.h"
 #include "base/error.h"
-#include "base/system.h"
 
 namespace fatwood {
 namespace {

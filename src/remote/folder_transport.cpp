@@ -26,15 +26,16 @@ Bytes read(const RemoteAddress& address, const std::string& name, std::uint64_t 
 
 class FolderTransport : public Transport {
  public:
-  FolderTransport(RemoteAddress address, const Cancellation& cancellation)
-      : address_(std::move(address)), cancellation_(cancellation) {}
+  explicit FolderTransport(RemoteAddress address) : address_(std::move(address)) {}
 
-  Bytes get(const std::string& name, std::uint64_t most_bytes) override {
-    return in_time(most_bytes, [=, address = address_] { return read(address, name, most_bytes); });
+  Bytes get(const std::string& name, std::uint64_t most_bytes, const Cancellation& cancellation) override {
+    // A list is nearly always far below its limit.
+    const std::uint64_t size = name.starts_with("cas/") ? most_bytes : 0;
+    return in_time(size, cancellation, [=, address = address_] { return read(address, name, most_bytes); });
   }
 
-  void put(const std::string& name, std::string_view bytes) override {
-    in_time(bytes.size(), [path = fs::path(address_.location) / name, copy = std::string(bytes)] {
+  void put(const std::string& name, std::string_view bytes, const Cancellation& cancellation) override {
+    in_time(bytes.size(), cancellation, [path = fs::path(address_.location) / name, copy = std::string(bytes)] {
       make_folders(path.parent_path());
       write_file_atomically(path, copy);
       return Bytes();
@@ -44,16 +45,16 @@ class FolderTransport : public Transport {
  private:
   // A call into a mount whose server is gone may never return. So it gets a thread that can be left behind, and must
   // own all that it uses.
-  Bytes in_time(std::uint64_t size, std::function<Bytes()> action) {
+  Bytes in_time(std::uint64_t size, const Cancellation& cancellation, std::function<Bytes()> action) {
     const std::chrono::seconds allowed(address_.timeout_seconds + size / least_bytes_per_second);
     const auto deadline = std::chrono::steady_clock::now() + allowed;
     std::packaged_task<Bytes()> task(std::move(action));
     std::future<Bytes> result = task.get_future();
     std::thread thread(std::move(task));
     while (result.wait_for(Cancellation::patience) != std::future_status::ready) {
-      if (!cancellation_.cancelled() && std::chrono::steady_clock::now() <= deadline) continue;
+      if (!cancellation.cancelled() && std::chrono::steady_clock::now() <= deadline) continue;
       thread.detach();
-      cancellation_.throw_if_cancelled();
+      cancellation.throw_if_cancelled();
       throw RemoteTimeout(address_);
     }
     thread.join();
@@ -68,13 +69,12 @@ class FolderTransport : public Transport {
   }
 
   RemoteAddress address_;
-  const Cancellation& cancellation_;
 };
 
 }  // namespace
 
-std::unique_ptr<Transport> make_folder_transport(const RemoteAddress& address, const Cancellation& cancellation) {
-  return std::make_unique<FolderTransport>(address, cancellation);
+std::unique_ptr<Transport> make_folder_transport(const RemoteAddress& address) {
+  return std::make_unique<FolderTransport>(address);
 }
 
 }  // namespace fatwood

@@ -27,6 +27,10 @@ Libcurl load() {
   bind(library, "curl_easy_getinfo", curl.easy_getinfo);
   bind(library, "curl_easy_strerror", curl.easy_strerror);
   bind(library, "curl_easy_cleanup", curl.easy_cleanup);
+  bind(library, "curl_easy_reset", curl.easy_reset);
+  bind(library, "curl_easy_escape", curl.easy_escape);
+  bind(library, "curl_free", curl.free);
+  bind(library, "curl_version_info", curl.version_info);
   bind(library, "curl_slist_append", curl.slist_append);
   bind(library, "curl_slist_free_all", curl.slist_free_all);
   decltype(&curl_global_init) global_init = nullptr;

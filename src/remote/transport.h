@@ -11,7 +11,7 @@
 
 namespace fatwood {
 
-// A transfer that is slower than this, once the timeout has passed, is given up.
+// Transfers that are slower than this together, once the timeout has passed, are given up.
 inline constexpr std::uint64_t least_bytes_per_second = 100'000;
 
 class RemoteTimeout : public Error {
@@ -23,21 +23,20 @@ class RemoteTimeout : public Error {
 
 [[noreturn]] inline void throw_too_large() { throw Error(ErrorKind::damaged, "a file is larger than it should be"); }
 
-// Moves files to and from a remote, for one thread. Failures are Error(system) or Error(interrupted), and do not name
-// the file, so that the same trouble always reads the same.
+// Moves files to and from a remote, for any number of threads. Failures are Error(system) or Error(interrupted), and do
+// not name the file, so that the same trouble always reads the same.
 class Transport {
  public:
   virtual ~Transport() = default;
 
   // Nothing if there is no such file. Throws Error(damaged) if it has more than `most_bytes`.
-  [[nodiscard]] virtual std::optional<std::string> get(const std::string& name, std::uint64_t most_bytes) = 0;
-  virtual void put(const std::string& name, std::string_view bytes) = 0;
+  [[nodiscard]] virtual std::optional<std::string> get(const std::string& name, std::uint64_t most_bytes,
+                                                       const Cancellation& cancellation) = 0;
+  virtual void put(const std::string& name, std::string_view bytes, const Cancellation& cancellation) = 0;
 };
 
-// The cancellation must outlive the result.
-[[nodiscard]] std::unique_ptr<Transport> make_folder_transport(const RemoteAddress& address,
-                                                               const Cancellation& cancellation);
-[[nodiscard]] std::unique_ptr<Transport> make_http_transport(const RemoteAddress& address,
-                                                             const Cancellation& cancellation);
+[[nodiscard]] std::unique_ptr<Transport> make_folder_transport(const RemoteAddress& address);
+[[nodiscard]] std::unique_ptr<Transport> make_http_transport(const RemoteAddress& address);
+[[nodiscard]] std::unique_ptr<Transport> make_s3_transport(const RemoteAddress& address);
 
 }  // namespace fatwood

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/machine.h"
 #include "flags/parser.h"
+#include "sdk/rocm/architectures.h"
 #include "sdk/visual_studio/msvc_flags.h"
 
 namespace fatwood {
@@ -132,6 +133,19 @@ void link_rocm(Request& request, const RocmToolkit& rocm, RunPath run_path, cons
   append(request.link_flags, {"-L" + rocm.libraries().native(), "-lamdhip64"});
   append(request.link_flags, more);
   find_in_toolkit(request, rocm.libraries(), run_path);
+}
+
+void link_relocatable_hip(Request& request, const Arguments& hipcc, const Arguments& flags) {
+  const auto last =
+      std::find_if(flags.rbegin(), flags.rend(), [](const std::string& flag) { return flag.ends_with("gpu-rdc"); });
+  if (last == flags.rend() || *last != "-fgpu-rdc" || request.product == Product::object) return;
+  request.linker = hipcc;
+  append(request.linker, {"-fgpu-rdc", "--hip-link"});
+  // Each driver links only its own objects.
+  std::ranges::copy_if(flags, std::back_inserter(request.linker), [](const std::string& flag) {
+    return names_amd_architecture({flag}) || flag.ends_with("offload-new-driver");
+  });
+  append(request.link_flags, {"-lstdc++", "-lm"});
 }
 
 void link_rocm_as_inductor(Request& request, const RocmToolkit& rocm) {

@@ -26,6 +26,8 @@ void link_torch_target(Request& request, const TorchLayout& layout, const std::s
 void link_cuda(Request& request, const CudaSdk& cuda, RunPath run_path, const Arguments& more = {});
 void link_rocm(Request& request, const RocmToolkit& rocm, RunPath run_path, const Arguments& more = {});
 void link_rocm_as_inductor(Request& request, const RocmToolkit& rocm);
+// If the sources' flags have -fgpu-rdc, only HIP's compiler can link them.
+void link_relocatable_hip(Request& request, const Arguments& hipcc, const Arguments& flags);
 
 // For flags that were written for NVIDIA's own layout, with lib64: has them find the libraries of pip's wheels.
 void link_with_wheels(Request& request, const CudaToolkit& toolkit);

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 import torch
 from rig import Rig
-from support import run_python
+from servers import Server
+from support import run, run_python, write
 
 _numbers = itertools.count()
 
@@ -22,7 +23,7 @@ def shared_store(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, shared_store, monkeypatch):
     """Each test runs in a folder of its own, untouched by the developer's settings."""
-    for variable in [key for key in os.environ if key.startswith("FATWOOD_")]:
+    for variable in [key for key in os.environ if key.startswith(("FATWOOD_", "AWS_"))]:
         monkeypatch.delenv(variable)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FATWOOD_CACHE_DIR", str(shared_store))
@@ -96,6 +97,31 @@ def with_kernels(require, monkeypatch):
         return run_python(f"import pathlib, sys; sys.path.insert(0, {str(folder)!r}); import kernels\n{code}")
 
     return run_code
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    with Server() as own:
+        yield own
+
+
+@pytest.fixture
+def elsewhere(tmp_path, monkeypatch, modes):
+    """Builds a small program as a machine with an empty store would. Returns its mode, and what was printed."""
+    numbers = itertools.count()
+
+    def build(remote, value=7, more="", **variables):
+        folder = tmp_path / f"machine{next(numbers)}"
+        source = write(folder / "main.cpp", f"int main() {{ return {value}; }} {more}")
+        settings = {"FATWOOD_REMOTE": remote, "FATWOOD_CACHE_DIR": folder / "store", **variables}
+        words = [f"{name}={text}" for name, text in settings.items()]
+        result = run("env", "-C", folder, *words, "fatwood", "build", source, "-o", "main")
+        assert result.returncode == 0, result.stderr
+        assert run(folder / "main").returncode == value
+        return modes()[0], result.stderr
+
+    return build
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import shutil
 import signal
+import threading
 import time
 import warnings
 from pathlib import Path
@@ -58,6 +59,12 @@ def answer_of(loaded):
 
 def load_answer(request):
     return answer_of((fatwood.load if "sources" in request else fatwood.load_inline)(**request))
+
+
+def finish_uploads():
+    for thread in threading.enumerate():
+        if thread.name == "fatwood uploads":
+            thread.join()
 
 
 def wait_until(condition):
@@ -114,7 +121,10 @@ class Client:
         return outcome
 
     def load(self, request):
-        return self.call(load_answer, request)
+        try:
+            return self.call(load_answer, request)
+        finally:
+            self.call(finish_uploads)
 
     def notices(self):
         return self._errors.read_text().splitlines()

@@ -14,18 +14,12 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from fatwood._batch.nodes import RETRIES, avoiding, nodes_with_cores, ray
 from fatwood._batch.worker import Job, Outcome, RecordingHost, make_job, run_job
 from fatwood._engine import find, import_extension, needs_local_build
 from fatwood._host.host import Host, report_failure
 from fatwood._host.torch_facts import describe_install
 from fatwood._load.call import Call
-
-try:
-    import ray
-except ImportError as error:
-    raise ImportError("ray_address needs Ray: pip install 'fatwood[ray]'") from error
-
-_RETRIES = 3  # for a lost worker; what a job itself reports is never retried
 
 End = Callable[[int, Exception | None], None]
 
@@ -67,7 +61,7 @@ class _Dispatcher:
         self.left_over: dict[int, Call] = {}
         self._timeout, self._end, self._threads = timeout, end, threads
         self._install, self._host = describe_install(), RecordingHost()
-        self._task = ray.remote(num_cpus=1, max_retries=_RETRIES, retry_exceptions=False)(run_job)
+        self._task = ray.remote(num_cpus=1, max_retries=RETRIES, retry_exceptions=False)(run_job)
         self._pending: dict[Future[Any], tuple[int, Callable[[int, Any], None]]] = {}
         self._done: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
         self._running: dict[int, Any] = {}
@@ -114,16 +108,14 @@ class _Dispatcher:
         return bool(bundle) and find(call, self._install, self._host, True)
 
     def _willing_nodes(self, job: Job) -> set[str]:
-        nodes = {node["NodeID"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")}
-        return nodes - self._refusers[job.toolchain]
+        return nodes_with_cores() - self._refusers[job.toolchain]
 
     def _submit(self, position: int, job: Job | None) -> None:
         if job is None:
             return self._end(position, None)
         refusers = self._refusers.get(job.toolchain)
         # With nobody willing the job goes anywhere, to come back with a refusal of its own.
-        avoid = refusers and self._willing_nodes(job)
-        labels = {"ray.io/node-id": f"!in({','.join(sorted(refusers))})"} if refusers and avoid else {}
+        labels = avoiding(refusers) if refusers and self._willing_nodes(job) else {}
         self._running[position] = self._task.options(label_selector=labels).remote(job)
         return self._then(self._running[position].future(), position, partial(self._settle, job))
 

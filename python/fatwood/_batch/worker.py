@@ -24,6 +24,7 @@ class Job(NamedTuple):
     variables: dict[str, str]
     common_nvcc_flags: list[str] | None
     gpus: Gpus
+    amd_gpus: list[str]
     timeout: float | None
 
 
@@ -38,26 +39,32 @@ class Outcome(NamedTuple):
 class RecordingHost(Host):
     """Asks for the GPUs at most once, and only if a build needs to know them."""
 
-    def __init__(self, gpus: Gpus | None = None) -> None:
-        self.gpus = gpus
+    def __init__(self, gpus: Gpus | None = None, amd_gpus: list[str] | None = None) -> None:
+        self.gpus, self.amd_gpus = gpus, amd_gpus
 
     def visible_gpus(self) -> Gpus:
         if self.gpus is None:
             self.gpus = Host.visible_gpus()
         return self.gpus
 
+    def visible_amd_gpus(self) -> list[str]:
+        if self.amd_gpus is None:
+            self.amd_gpus = Host.visible_amd_gpus()
+        return self.amd_gpus
+
 
 def make_job(call: Call, install: Install, host: RecordingHost, timeout: float | None) -> Job:
     toolchain = _toolchain(call, install, host)
     variables = _variables()
     variables.pop("FATWOOD_REPORT", None)  # the caller reports for itself
-    return Job(call, _digests(call), toolchain, variables, install.common_nvcc_flags, host.gpus or [], timeout)
+    gpus, amd_gpus = host.gpus or [], host.amd_gpus or []
+    return Job(call, _digests(call), toolchain, variables, install.common_nvcc_flags, gpus, amd_gpus, timeout)
 
 
 def run_job(job: Job) -> Outcome:
     if _digests(job.call) != job.source_digests:
         return Outcome()
-    host = RecordingHost(job.gpus)
+    host = RecordingHost(job.gpus, job.amd_gpus)
     with _setting(job.variables), _build_directory(job.call.build_directory) as folder:
         call = job.call._replace(build_directory=folder)
         try:

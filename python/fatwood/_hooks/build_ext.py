@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -19,11 +20,11 @@ from fatwood._host.torch_facts import WINDOWS
 class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
     """Use it in setup.py as you would torch's: `cmdclass={"build_ext": fatwood.BuildExtension}`."""
 
-    @hiding_secrets()
     def build_extensions(self) -> None:
         # The launcher only saves time where it slices.
         if WINDOWS or stock.takes_every_call():
-            super().build_extensions()
+            with hiding_secrets():
+                super().build_extensions()
             return
         launcher = find_program()
         runner = "call" if hasattr(self.compiler, "call") else "spawn"  # setuptools has renamed it
@@ -36,7 +37,9 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
             Path(path).write_bytes(text)
 
         def spawn_with_launcher(command: list[str], **options: Any) -> None:
-            spawn([launcher, *command] if "-c" in command else command, **options)
+            # The launcher needs the remotes' secrets, and keeps them from the compiler.
+            with nullcontext() if "-c" in command else hiding_secrets():
+                spawn([launcher, *command] if "-c" in command else command, **options)
 
         # torch compiles through ninja if it has that, and otherwise through distutils. It must not add ccache.
         with (

@@ -1,6 +1,7 @@
 """What a build may ask of the Python process that it runs in."""
 
 import sys
+import threading
 import warnings
 
 import fatwood._engine as engine
@@ -30,6 +31,19 @@ class Host:
         if line not in _said:
             _said.add(line)
             print(f"fatwood: {line}", file=sys.stderr, flush=True)
+
+    @staticmethod
+    def send_later(uploads: engine.Uploads) -> None:
+        """Python waits for such a thread when it ends, even in a child of multiprocessing, which skips atexit."""
+
+        def send() -> None:
+            for warning in uploads.send():
+                Host.notice(warning)
+
+        try:
+            threading.Thread(target=send, name="fatwood uploads", daemon=False).start()
+        except RuntimeError:  # the interpreter is ending
+            send()
 
     def progress(self, line: str) -> None:
         """Not shown, unless a subclass does."""

@@ -4,8 +4,6 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <malloc.h>
-#include <mbedtls/base64.h>
-#include <mbedtls/md.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -16,14 +14,6 @@
 #include "base/error.h"
 
 namespace fatwood {
-namespace {
-
-const unsigned char* unsigned_bytes(std::string_view text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-unsigned char* unsigned_bytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
-
-}  // namespace
 
 std::vector<std::string> paths_matching(const std::string& pattern) {
   glob_t found{};
@@ -63,22 +53,6 @@ void trim_heap() {
 void* load_library(const char* name) { return ::dlopen(name, RTLD_NOW | RTLD_LOCAL); }
 
 void* find_function(void* library, const char* name) { return ::dlsym(library, name); }
-
-std::string sha256(std::string_view bytes) {
-  std::string hash(32, '\0');
-  if (mbedtls_md(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), unsigned_bytes(bytes), bytes.size(),
-                 unsigned_bytes(hash)) != 0) {
-    throw Error(ErrorKind::system, "SHA-256 is not available");
-  }
-  return hash;
-}
-
-std::string to_base64(std::string_view bytes) {
-  std::string text(2 * bytes.size() + 5, '\0');
-  std::size_t length = 0;
-  mbedtls_base64_encode(unsigned_bytes(text), text.size(), &length, unsigned_bytes(bytes), bytes.size());
-  return text.substr(0, length);
-}
 
 fs::path registered_windows_kits() { return {}; }
 

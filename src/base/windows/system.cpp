@@ -3,9 +3,8 @@
 #include "base/error.h"
 #include "base/windows/api.h"
 
-// These need windows.h before them.
+// It needs windows.h before it.
 #include <bcrypt.h>
-#include <wincrypt.h>
 
 #include "base/guarded_load.h"
 
@@ -30,28 +29,6 @@ void* load_library(const char* name) { return LoadLibraryExA(name, nullptr, LOAD
 
 void* find_function(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
-}
-
-std::string sha256(std::string_view bytes) {
-  std::string hash(32, '\0');
-  BCRYPT_ALG_HANDLE algorithm = nullptr;
-  const bool hashed = bytes.size() <= MAXDWORD &&
-                      BCryptOpenAlgorithmProvider(&algorithm, BCRYPT_SHA256_ALGORITHM, nullptr, 0) == 0 &&
-                      BCryptHash(algorithm, nullptr, 0, reinterpret_cast<PUCHAR>(const_cast<char*>(bytes.data())),
-                                 static_cast<ULONG>(bytes.size()), reinterpret_cast<PUCHAR>(hash.data()),
-                                 static_cast<ULONG>(hash.size())) == 0;
-  if (algorithm != nullptr) BCryptCloseAlgorithmProvider(algorithm, 0);
-  if (!hashed) throw Error(ErrorKind::system, "SHA-256 is not available");
-  return hash;
-}
-
-std::string to_base64(std::string_view bytes) {
-  std::string text(2 * bytes.size() + 5, '\0');
-  auto length = static_cast<DWORD>(text.size());
-  const bool encoded =
-      CryptBinaryToStringA(reinterpret_cast<const BYTE*>(bytes.data()), static_cast<DWORD>(bytes.size()),
-                           CRYPT_STRING_BASE64 | CRYPT_STRING_NOCRLF, text.data(), &length);
-  return text.substr(0, encoded ? length : 0);
 }
 
 fs::path registered_windows_kits() {

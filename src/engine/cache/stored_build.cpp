@@ -24,6 +24,12 @@ StoredBuild::StoredBuild(const Request& request, const RequestActions& actions, 
   adopted = product.has_value();
 }
 
+double StoredBuild::seconds() const {
+  double all = product->seconds;
+  for (const auto& unit : units) all += adopted ? 0 : unit->seconds;
+  return all;
+}
+
 std::vector<Digest> StoredBuild::objects() const {
   std::vector<Digest> all;
   for (const auto& unit : units) all.insert(all.end(), unit->outputs.begin(), unit->outputs.end());

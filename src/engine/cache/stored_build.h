@@ -23,6 +23,8 @@ struct StoredBuild {
 
   // The objects in link order. All units must be there.
   [[nodiscard]] std::vector<Digest> objects() const;
+  // That the tools took to make the product, which must be there.
+  [[nodiscard]] double seconds() const;
 };
 
 }  // namespace fatwood

@@ -39,6 +39,12 @@ bool is_heavy(const DeviceCode& code) {
   return is_worth_splitting(weight);
 }
 
+double expected_seconds_of(const DeviceCode& code, const Batch& batch) {
+  std::size_t weight = batch_weight;
+  for (const std::size_t position : batch) weight += code.kernels[position].weight;
+  return 1e-3 * static_cast<double>(weight);
+}
+
 std::uint64_t expected_memory_of_batch(const DeviceCode& code) {
   return shares_much(code) ? std::uint64_t{4} << 30 : (std::uint64_t{128} << 20) + 150 * text_size(code.text);
 }

@@ -19,6 +19,7 @@ inline constexpr std::size_t batch_weight = 3000;
 [[nodiscard]] bool is_heavy(const DeviceCode& code);
 inline constexpr std::string_view little_code = "there is little device code";
 
+[[nodiscard]] double expected_seconds_of(const DeviceCode& code, const Batch& batch);
 [[nodiscard]] std::uint64_t expected_memory_of_batch(const DeviceCode& code);
 
 // Shares the kernels out evenly. `cores` could be had at once, and `share` of them are this code's due.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -58,29 +59,45 @@ std::vector<std::size_t> KernelCompiler::look_up(std::size_t architecture,
   State& state = states_[architecture];
   const std::set<Digest> present(state.keys.begin(), state.keys.end());
   const Digest exact = exact_digest(architecture);
-  Freshness freshness(session.here);
-  std::vector<std::size_t> missing;
-  for (std::size_t position = 0; position < state.keys.size(); ++position) {
-    if (state.kernels[position] || !is_wanted(architectures_[architecture].kernels[position])) continue;
-    CompiledKernel kernel;
-    const auto accept = [&](const ActionResult& stored) {
-      const auto blob = session.store.read_blob(stored.outputs.at(0));
+  std::vector<CompiledKernel> kernels(state.keys.size());
+  const auto accepting = [&](std::size_t position) {
+    return [&, &kernel = kernels[position]](const ActionResult& stored) {
+      const auto blob = stored.outputs.empty() ? std::nullopt : session.store.read_blob(stored.outputs[0]);
       if (!blob || (session.options.verify && !stored.printed.empty() && stored.exact != exact)) return false;
       kernel = decoded<CompiledKernel>(blob->text());
       return (kernel.module_id.empty() || kernel.module_id == module_id_) &&
              std::ranges::all_of(kernel.companions, [&](const Digest& key) { return present.contains(key); });
     };
+  };
+  std::vector<std::optional<ActionResult>> found(state.keys.size());
+  Freshness freshness(session.here);
+  std::vector<std::size_t> missing;
+  for (std::size_t position = 0; position < state.keys.size(); ++position) {
+    if (state.kernels[position] || !is_wanted(architectures_[architecture].kernels[position])) continue;
     Query query(state.keys[position]);
-    const auto found = session.cache.find(query, accept, freshness);
-    if (!found) {
-      missing.push_back(position);
-      continue;
-    }
-    kernel.seconds = found->seconds;
-    kernel.reused = true;
-    state.kernels[position] = std::move(kernel);
-    total_.result.inputs.add(found->inputs);
-    if (found->exact == exact) state.printed += without_repeats(found->printed, state.printed);
+    const auto& result = found[position] = session.cache.find(query, accepting(position), freshness);
+    result ? session.journal.count_hit(session.store, result->outputs, result->seconds) : session.journal.count_miss();
+    if (!result) missing.push_back(position);
+  }
+  if (session.shared.can_fetch() && !missing.empty()) {
+    const double rounds = std::ceil(static_cast<double>(missing.size()) / most_transfers);
+    const double seconds = expected_seconds_of(architectures_[architecture], missing) / rounds;
+    const auto fetch = [&](std::size_t index, const Cancellation& cancellation) {
+      const std::size_t position = missing[index];
+      found[position] = session.shared.fetch(state.keys[position], seconds, accepting(position), cancellation);
+      if (found[position]) session.cache.keep(state.keys[position], *found[position]);
+    };
+    side_by_side(missing.size(), fetch, cancellation_);
+    std::erase_if(missing, [&](std::size_t position) { return found[position].has_value(); });
+  }
+  for (std::size_t position = 0; position < found.size(); ++position) {
+    if (!found[position]) continue;
+    const ActionResult& result = *found[position];
+    kernels[position].seconds = result.seconds;
+    kernels[position].reused = true;
+    state.kernels[position] = std::move(kernels[position]);
+    total_.result.inputs.add(result.inputs);
+    if (result.exact == exact) state.printed += without_repeats(result.printed, state.printed);
   }
   return missing;
 }
@@ -98,7 +115,8 @@ bool KernelCompiler::compile(const std::function<bool(const Kernel&)>& is_wanted
   std::vector<Run> runs;
   for (std::size_t architecture = 0; architecture < architectures_.size(); ++architecture) {
     const DeviceCode& code = architectures_[architecture];
-    const unsigned cores = session.executor.room_for(expected_memory_of_batch(code));
+    unsigned cores = session.executor.room_for(expected_memory_of_batch(code));
+    if (is_worth_splitting(weight) && weight / batch_weight > cores) cores += session.cluster.connect(cancellation_);
     for (Batch& batch : make_batches(code, missing[architecture], cores, share)) {
       runs.push_back({architecture, std::move(batch)});
     }
@@ -157,9 +175,9 @@ bool KernelCompiler::run_batches(const std::vector<Run>& runs) {
     const DeviceCode& code = architectures_[run.architecture];
     Step& step = steps.emplace_back(with_prefix(context_.unit.plan, code.compile, fmt::format("batch{}.", batches_++)));
     step.outputs.resize(1);
+    step.is_batch = true;
     step.memory = expected_memory_of_batch(code);
-    for (const std::size_t position : run.batch)
-      step.seconds += 1e-3 * static_cast<double>(code.kernels[position].weight);
+    step.seconds = expected_seconds_of(code, run.batch);
     context_.workspace.give(step.inputs.back(), text_for(run));
   }
   StepContext cutting = context_;
@@ -223,6 +241,7 @@ void KernelCompiler::keep(const Run& run, const Compiled& compiled) {
     kernel.reused = !compiled.ran;
     result.outputs = {session.store.put_blob(encoded(kernel))};
     session.cache.keep(state.keys[position], result);
+    session.shared.offer(state.keys[position], result);
   }
   state.printed += without_repeats(result.printed, state.printed);
   total_.result.inputs.add(result.inputs);

@@ -40,8 +40,7 @@ std::optional<KernelListing> list_kernels(const StepContext& context, std::span<
     const DeviceCode& code = listing.architectures.emplace_back(DeviceCode{compile, kernels.back()->text()});
     Step& step = steps.emplace_back(with_prefix(plan, compile, "list."));
     step.name.insert(0, "list ");
-    // All the rest waits for it.
-    step.seconds = 1e3;
+    step.is_urgent = true;
     context.workspace.give(step.inputs.back(), with_tagged_kernels(code.text));
     if (compile.outputs.at(1) == hosts_stub) listing.stub = step.outputs.at(1);
   }

@@ -24,6 +24,24 @@ void Journal::add_step(std::vector<StepReport>& steps, StepReport step) {
   steps.push_back(std::move(step));
 }
 
+void Journal::count_hit(const Store& store, std::span<const Digest> outputs, double seconds) {
+  Usage hit{.hits = 1, .seconds_saved = seconds};
+  for (const Digest& output : outputs)
+    hit.bytes_served += identify(store.blob_path(output)).value_or(FileIdentity()).size;
+  const std::scoped_lock lock(mutex_);
+  usage_ += hit;
+}
+
+void Journal::count_miss() {
+  const std::scoped_lock lock(mutex_);
+  ++usage_.misses;
+}
+
+void Journal::save_usage(const Store& store) {
+  const std::scoped_lock lock(mutex_);
+  add_usage(store, {{store_tier, std::exchange(usage_, {})}});
+}
+
 void Journal::deliver() {
   std::unique_lock lock(mutex_);
   const std::string lines = std::exchange(lines_, {});

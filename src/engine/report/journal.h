@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "engine/options.h"
 #include "engine/report/reports.h"
+#include "store/usage.h"
 
 namespace fatwood {
 
@@ -22,6 +23,10 @@ class Journal {
   void log(std::string_view text);
   void notice(std::string text);
   void add_step(std::vector<StepReport>& steps, StepReport step);
+  // What the store had, or lacked.
+  void count_hit(const Store& store, std::span<const Digest> outputs, double seconds);
+  void count_miss();
+  void save_usage(const Store& store);
 
   // For the caller's thread.
   void deliver();
@@ -33,6 +38,7 @@ class Journal {
   std::mutex mutex_;
   std::string lines_;
   std::vector<std::string> notices_;
+  Usage usage_;
 };
 
 }  // namespace fatwood

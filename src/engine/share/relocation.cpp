@@ -40,6 +40,28 @@ Digest installation_of(const PortableRequest& portable, const RequestActions& ac
   return Hasher().add(portable.installation).add(actions.wrappers()).finish();
 }
 
+std::optional<SharedBuild> shared_build_of(ActionResult result, std::string name, const RequestActions& actions,
+                                           const PortableRequest& portable) {
+  Inputs& inputs = result.inputs;
+  if (!inputs.why_not_kept().empty()) return std::nullopt;
+  std::erase_if(inputs.fingerprints, [&](const Fingerprint& fingerprint) {
+    return std::ranges::count(actions.compilers(), fingerprint) > 0;
+  });
+  std::ranges::sort(inputs.lists);
+  SharedBuild shared{.name = std::move(name),
+                     .key = portable.key,
+                     .installation = installation_of(portable, actions),
+                     .compilers = actions.compilers(),
+                     .tools = std::move(inputs.fingerprints),
+                     .inputs = std::move(inputs.lists),
+                     .product = result.outputs.at(0),
+                     .warnings = std::move(result.printed),
+                     .more_objects = {result.outputs.begin() + 1, result.outputs.end()},
+                     .seconds = result.seconds};
+  for (const Root& root : portable.roots) shared.roots.push_back(root.path);
+  return shared;
+}
+
 Relocation::Relocation(const Request& request, const RequestActions& actions, const PortableRequest& portable,
                        const SharedBuild& shared, const Store& store, const Surroundings& here)
     : request_(request),
@@ -47,7 +69,7 @@ Relocation::Relocation(const Request& request, const RequestActions& actions, co
       build_(shared),
       store_(store),
       here_(here),
-      result_{.outputs = {shared.product}, .printed = shared.warnings} {
+      result_{.outputs = shared.outputs(), .printed = shared.warnings, .seconds = shared.seconds} {
   if (shared.key != portable.key || shared.roots.size() != portable.roots.size()) {
     throw Mismatch("it was built for another request");
   }
@@ -252,13 +274,18 @@ ActionResult Relocation::finish(bool may_compile) {
     if (contains(result_.printed, path))
       result_.printed = replace_all(result_.printed, path, folder.to + path.substr(folder.from.size()));
   }
-  const auto blob = moved_.empty() ? std::nullopt : store_.read_blob(build_.product);
+  for (Digest& output : result_.outputs) output = with_new_folders(output, may_compile);
+  return result_;
+}
+
+Digest Relocation::with_new_folders(const Digest& output, bool may_compile) const {
+  const auto blob = moved_.empty() ? std::nullopt : store_.read_blob(output);
   if (const std::string path = blob && may_compile ? own_file_in_device_code(blob->text(), moved_) : "";
       !path.empty()) {
     throw Mismatch(fmt::format("its device code names {}", path));
   }
   const std::vector<FileName> names = blob ? find_file_names(blob->text(), moved_) : std::vector<FileName>();
-  if (names.empty()) return result_;
+  if (names.empty()) return output;
 
   // The user's code may have such a path as a string of its own, or its end, which a linker makes one with the whole.
   std::set<std::string_view> endings;
@@ -277,8 +304,7 @@ ActionResult Relocation::finish(bool may_compile) {
     product.replace(name.offset, folder.from.size(), folder.replacement());
   }
   const Store& store = store_.is_writable() ? store_ : here_.store;
-  if (place.empty() && store.prepare()) result_.outputs = {store.put_blob(product, true)};
-  return result_;
+  return place.empty() && store.prepare() ? store.put_blob(product, true) : output;
 }
 
 }  // namespace fatwood

@@ -25,6 +25,11 @@ class Mismatch : public std::runtime_error {
 // How the compilers are installed, and what their wrappers would run.
 [[nodiscard]] Digest installation_of(const PortableRequest& portable, const RequestActions& actions);
 
+// Of a result with all that went into it. Nothing if it could not be kept.
+[[nodiscard]] std::optional<SharedBuild> shared_build_of(ActionResult result, std::string name,
+                                                         const RequestActions& actions,
+                                                         const PortableRequest& portable);
+
 // Compares a shared build that has the request's key with this machine. Every method throws Mismatch.
 //
 // Everything that the build read must be here with the same content, at the place to which its root has moved. A
@@ -58,6 +63,7 @@ class Relocation {
   void check_list(const Digest& key, const ListedInputs& listed);
   void check_file(const ListedInputs::File& file, const std::string& path, bool required, InputList& here);
   [[nodiscard]] ActionResult with_new_temporary_names();
+  [[nodiscard]] Digest with_new_folders(const Digest& output, bool may_compile) const;
   void note_moved(const std::string& path);
   // The first of the user's files or flags whose text the test is true of; empty if there is none.
   [[nodiscard]] std::string find_in_own_code(const std::function<bool(std::string_view)>& test) const;

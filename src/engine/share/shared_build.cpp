@@ -8,6 +8,7 @@ namespace fatwood {
 namespace {
 
 constexpr std::size_t most_builds = 16;
+constexpr std::string_view later_version_records = "later-version";
 
 void write_tools(BinaryWriter& writer, const Fingerprints& tools) {
   writer.number(tools.size());
@@ -32,6 +33,12 @@ std::string encode(const SharedBuild& shared) {
 }
 
 }  // namespace
+
+std::vector<Digest> SharedBuild::outputs() const {
+  std::vector<Digest> all = more_objects;
+  all.insert(all.begin(), product);
+  return all;
+}
 
 void write_shared_build(BinaryWriter& writer, const SharedBuild& shared) {
   writer.text(shared.name).digest(shared.key).digest(shared.installation).texts(shared.roots);
@@ -77,6 +84,12 @@ bool store_shared_build(const Store& store, const SharedBuild& shared) {
   }
   store.put_record(shared_build_records, shared.key, record);
   return true;
+}
+
+void mark_later_version(const Store& store, const Digest& key) { store.put_record(later_version_records, key, ""); }
+
+bool is_later_version(const Store& store, const Digest& key) {
+  return store.read_record(later_version_records, key).has_value();
 }
 
 Amount remove_shared_builds_without_products(const Store& store) {

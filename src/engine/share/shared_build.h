@@ -23,6 +23,12 @@ struct SharedBuild {
   Digest product;
   std::string warnings;
   bool imported = false;
+
+  // The store does not keep these.
+  std::vector<Digest> more_objects;  // of a single source, whose first is the product
+  double seconds = 0;
+
+  [[nodiscard]] std::vector<Digest> outputs() const;
 };
 
 inline constexpr std::string_view shared_build_records = "parcel";
@@ -35,6 +41,10 @@ void write_shared_build(BinaryWriter& writer, const SharedBuild& shared);
 [[nodiscard]] std::vector<SharedBuild> stored_shared_builds(const Store& store, const Digest& key);
 // False if the store had it already.
 bool store_shared_build(const Store& store, const SharedBuild& shared);
+
+// For a key under which a process has built a module a second time, and so as NAME_v1 or later.
+void mark_later_version(const Store& store, const Digest& key);
+[[nodiscard]] bool is_later_version(const Store& store, const Digest& key);
 
 // Unchanged loads do not read shared builds, so they go when their products do and not by their own age.
 Amount remove_shared_builds_without_products(const Store& store);

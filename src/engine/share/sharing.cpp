@@ -4,33 +4,23 @@
 
 #include <algorithm>
 
+#include "engine/share/uploads.h"
 #include "flags/summary.h"
+#include "plan/module_name.h"
 #include "schedule/task_pool.h"
 
 namespace fatwood {
 namespace {
 
-std::optional<SharedBuild> shared_build_of(const Request& request, const RequestActions& actions,
-                                           const PortableRequest& portable, const StoredBuild& built) {
-  SharedBuild shared{.name = request.name,
-                     .key = portable.key,
-                     .installation = installation_of(portable, actions),
-                     .compilers = actions.compilers(),
-                     .product = built.product->outputs.at(0)};
-  for (const Root& root : portable.roots) shared.roots.push_back(root.path);
-  Inputs inputs = built.product->inputs;
+// The product, with all that its sources' compiles have read, printed and taken.
+ActionResult with_units(const StoredBuild& built) {
+  ActionResult all{.outputs = built.product->outputs, .inputs = built.product->inputs, .seconds = built.seconds()};
   for (const auto& unit : built.units) {
-    shared.warnings += unit->printed;
-    inputs.add(unit->inputs);
+    all.printed += unit->printed;
+    all.inputs.add(unit->inputs);
   }
-  if (!inputs.why_not_kept().empty()) return std::nullopt;
-  shared.warnings += built.product->printed;
-  std::erase_if(inputs.fingerprints,
-                [&](const Fingerprint& fingerprint) { return std::ranges::count(shared.compilers, fingerprint) > 0; });
-  std::ranges::sort(inputs.lists);
-  shared.tools = std::move(inputs.fingerprints);
-  shared.inputs = std::move(inputs.lists);
-  return shared;
+  all.printed += built.product->printed;
+  return all;
 }
 
 }  // namespace
@@ -43,9 +33,10 @@ Sharing::Sharing(const Request& request, const RequestActions& actions, const Bu
       store_(store),
       journal_(journal),
       portable_(request, options),
-      remotes_(options.remotes, store, [&journal](const RemoteAddress& remote, std::string_view trouble) {
-        journal.notice(fmt::format("warning: going on without the remote {}: {}", remote.shown(), trouble));
-      }) {
+      remotes_(
+          std::make_unique<Remotes>(options, store, [&journal](const RemoteAddress& remote, std::string_view trouble) {
+            journal.notice(warning_of(remote, trouble));
+          })) {
   for (const RemoteAddress& remote : options.remotes) {
     if (!remote.passes_over_proxy || !is_wanted()) continue;
     journal.notice(fmt::format("reaching {} without the proxy, which would see its secret; add its host to no_proxy",
@@ -112,28 +103,46 @@ std::optional<Sharing::Found> Sharing::find_stored() {
   return std::nullopt;
 }
 
-std::optional<Sharing::Found> Sharing::fetch() {
-  if (!is_wanted() || options_.rebuild || options_.remotes.empty() || !store_.prepare()) return std::nullopt;
-  std::optional<Found> found;
-  const Remotes::Take take = [&](BuildManifest& manifest, const GetPart& get) {
-    auto result = if_it_fits([&] {
-      Relocation relocation = relocation_of(manifest.shared(), store_);
-      manifest.unpack_inputs(store_, get);
+std::optional<ActionResult> Sharing::from_remotes(const Cancellation& cancellation) {
+  std::optional<ActionResult> result;
+  const auto fits = [&](const SharedBuild& shared, const auto& get_lists, const auto& get_product) {
+    result = if_it_fits([&] {
+      Relocation relocation = relocation_of(shared, store_);
+      get_lists();
       relocation.check_inputs();
-      manifest.unpack_product(store_, get);
+      get_product();
+      store_shared_build(store_, shared);
       return relocation.finish(!options_.no_compile);
     });
-    if (!result) return false;
-    found = adopt(std::move(*result), store_);
-    return true;
+    return result.has_value();
   };
+  const auto take = [&](const Remotes::Offer& offer) {
+    return fits(shared_build_in(offer.entry), offer.get_lists, offer.get_blobs);
+  };
+  const auto take_manifest = [&](BuildManifest& manifest, const GetPart& get) {
+    return fits(
+        manifest.shared(), [&] { manifest.unpack_inputs(store_, get); }, [&] { manifest.unpack_product(store_, get); });
+  };
+  constexpr double any_build = 1e6;
+  const bool has_tools = has_compilers(request_);
+  const double seconds = has_tools && !options_.no_compile ? any_build : Remotes::priceless;
+  // What an earlier release has built is of use only without compilers.
+  if (!remotes_->fetch({topic_of_product(portable_.key), seconds, true}, take, cancellation) && !has_tools) {
+    remotes_->fetch_version1(portable_.key, take_manifest, cancellation);
+  }
+  return result;
+}
+
+std::optional<Sharing::Found> Sharing::fetch() {
+  if (!is_wanted() || options_.rebuild || remotes_->empty() || !store_.prepare()) return std::nullopt;
+  std::optional<Found> found;
   interruptibly([&](const Cancellation& cancellation) {
     const FileLock lock = store_.lock(portable_.key, cancellation);
     Query whole(actions_.whole());
     if (auto result = ActionCache(here_).find(whole)) {
       found = {std::move(*result), store_};
-    } else {
-      remotes_.fetch(portable_.key, take, cancellation);
+    } else if ((result = from_remotes(cancellation))) {
+      found = adopt(std::move(*result), store_);
     }
   });
   return found;
@@ -142,16 +151,22 @@ std::optional<Sharing::Found> Sharing::fetch() {
 void Sharing::offer(const StoredBuild& built) {
   // A lazy library is complete only where it was built.
   const auto shared = is_wanted() && request_.lazy_compiler.empty()
-                          ? shared_build_of(request_, actions_, portable_, built)
+                          ? shared_build_of(with_units(built), request_.name, actions_, portable_)
                           : std::nullopt;
   if (!shared) return;
   interruptibly([&](const Cancellation& cancellation) {
     // Of all who waited for one build, only the first sends it.
-    std::optional<FileLock> lock = store_.lock(portable_.key, cancellation);
-    const bool is_new = store_shared_build(store_, *shared);
-    lock.reset();
-    if (is_new) remotes_.publish(*shared, cancellation);
+    const FileLock lock = store_.lock(portable_.key, cancellation);
+    if (has_later_version(request_)) mark_later_version(store_, portable_.key);
+    if (store_shared_build(store_, *shared)) remotes_->send_later(cargo_of(*shared));
   });
+}
+
+void Sharing::finish() {
+  if (!remotes_->has_waiting()) return;
+  if (options_.uploads) return options_.uploads->add(std::move(remotes_));
+  interruptibly([&](const Cancellation& cancellation) { remotes_->flush(cancellation); });
+  journal_.deliver();
 }
 
 void Sharing::interruptibly(const std::function<void(const Cancellation&)>& work) {

@@ -29,14 +29,20 @@ class Sharing {
   // Why the first shared build that was tried would not do; empty if there was none.
   [[nodiscard]] const std::string& mismatch() const { return mismatch_; }
 
-  // Makes a shared build of a finished build, unless one of its results could not be kept, and sends it to the remotes.
+  // Makes a shared build of a finished build, unless one of its results could not be kept, and leaves it for the
+  // remotes.
   void offer(const StoredBuild& built);
+
+  [[nodiscard]] Remotes& remotes() const { return *remotes_; }
+  // Sends what the build has made, or leaves that to the options' uploads. It is the last call.
+  void finish();
 
  private:
   [[nodiscard]] bool is_wanted() const;
   [[nodiscard]] bool is_foreign(const SharedBuild& shared) const;
   [[nodiscard]] std::optional<ActionResult> if_it_fits(const std::function<ActionResult()>& fit);
   [[nodiscard]] Relocation relocation_of(const SharedBuild& shared, const Store& store) const;
+  [[nodiscard]] std::optional<ActionResult> from_remotes(const Cancellation& cancellation);
   [[nodiscard]] Found adopt(ActionResult result, const Store& store) const;
   void interruptibly(const std::function<void(const Cancellation&)>& work);
 
@@ -47,7 +53,7 @@ class Sharing {
   Surroundings here_{store_, request_.environment, request_.working_directory};
   Journal& journal_;
   PortableRequest portable_;
-  Remotes remotes_;
+  std::unique_ptr<Remotes> remotes_;
   std::string mismatch_;
 };
 

@@ -114,8 +114,9 @@ std::set<std::string> users_warnings(std::string_view output, const IsLibrary& i
 }
 
 bool misses_a_body(std::string_view output) {
-  constexpr auto signs = std::to_array<std::string_view>(
-      {"never defined", "but not defined", "must be defined", "body not available", "Unresolved extern function"});
+  constexpr auto signs = std::to_array<std::string_view>({"never defined", "but not defined", "must be defined",
+                                                          "body not available", "Unresolved extern function",
+                                                          "error: undefined symbol", "error: undefined hidden symbol"});
   return std::ranges::any_of(signs, [&](std::string_view sign) { return contains(output, sign); });
 }
 

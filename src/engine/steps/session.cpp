@@ -29,7 +29,7 @@ fs::path scratch_parent(const Request& request, const Store& store) {
 }  // namespace
 
 Session::Session(const Request& request, const BuildOptions& options, const Store& store, Journal& journal,
-                 const Digest& wrappers)
+                 const Digest& wrappers, Remotes* remotes)
     : request(request),
       options(options),
       store(store),
@@ -40,17 +40,29 @@ Session::Session(const Request& request, const BuildOptions& options, const Stor
                          ? options.executor
                          : std::make_shared<Executor>(store, options.jobs, System{.jobserver = options.jobserver})),
       scratch_area(scratch_parent(request, store)),
-      preprocessor(here, cancellation) {}
+      preprocessor(here, cancellation),
+      remotes(remotes) {}
 
 ActionCache::Outcome Session::find_or_run(Query& query, std::string_view work, const std::function<ActionResult()>& run,
                                           const Cancellation& cancellation, const ActionCache::Accept& accept) {
   constexpr double long_wait = 10;
   std::optional<double> tell_at = journal.seconds() + long_wait;
-  return cache.find_or_run(query, run, cancellation, accept, [&](const std::string& holder) {
+  const auto waiting = [&](const std::string& holder) {
     if (!tell_at || journal.seconds() < *tell_at) return;
     tell_at.reset();
     journal.notice(fmt::format("waiting for {}, which is {}", holder.empty() ? "another process" : holder, work));
-  });
+  };
+  if (query.seconds == 0) return cache.find_or_run(query, run, cancellation, accept, waiting);
+  bool is_fetched = false;
+  const auto fetch_or_run = [&] {
+    std::optional<ActionResult> result = shared.fetch(query.key, query.seconds, accept, cancellation);
+    is_fetched = result.has_value();
+    if (!is_fetched) shared.offer(query.key, result.emplace(run()));
+    return std::move(*result);
+  };
+  auto [result, is_new] = cache.find_or_run(query, fetch_or_run, cancellation, accept, waiting);
+  is_new ? journal.count_miss() : journal.count_hit(store, result.outputs, result.seconds);
+  return {std::move(result), is_new && !is_fetched};
 }
 
 TemporaryFolder Session::scratch() const { return TemporaryFolder(scratch_area.path()); }

@@ -7,10 +7,12 @@
 #include "action/action_cache.h"
 #include "base/disk.h"
 #include "deps/observe.h"
+#include "engine/cluster/cluster.h"
 #include "engine/options.h"
 #include "engine/report/history.h"
 #include "engine/report/journal.h"
 #include "engine/report/progress.h"
+#include "engine/share/shared_actions.h"
 #include "plan/request.h"
 #include "preprocess/preprocess.h"
 #include "schedule/backlog.h"
@@ -22,7 +24,7 @@ namespace fatwood {
 // What the stages of one build work with. Every member is constant or safe to use from any thread.
 struct Session {
   Session(const Request& request, const BuildOptions& options, const Store& store, Journal& journal,
-          const Digest& wrappers);
+          const Digest& wrappers, Remotes* remotes = nullptr);
 
   const Request& request;
   const BuildOptions& options;
@@ -40,8 +42,12 @@ struct Session {
   const std::shared_ptr<MappedBlobs> blobs = options.blobs ? options.blobs : std::make_shared<MappedBlobs>();
   const ScratchArea scratch_area;
   const Preprocessor preprocessor;
+  Remotes* const remotes;  // may be null
+  SharedActions shared{remotes, here, options};
+  Cluster cluster{options, here, journal, scratch_area.path(), executor.jobs()};
 
-  // As ActionCache's, and says for whom it waits if that takes long. `work` is what they are doing then.
+  // As ActionCache's, with the remotes behind the store. It says for whom it waits if that takes long. `work` is what
+  // they are doing then.
   [[nodiscard]] ActionCache::Outcome find_or_run(Query& query, std::string_view work,
                                                  const std::function<ActionResult()>& run,
                                                  const Cancellation& cancellation,

@@ -23,6 +23,18 @@ bool reads_code(Role role) {
          role == Role::compile_amd_device;
 }
 
+bool works_on_device_code(Role role) {
+  return role == Role::compile_device || role == Role::assemble_device || role == Role::compile_amd_device;
+}
+
+std::vector<std::string> files_read_by(const Step& step) {
+  std::vector<std::string> names = step.inputs;
+  if (step.restored_input.empty()) return names;
+  names.resize(names.size() - 2);
+  names.push_back(step.restored_input);
+  return names;
+}
+
 struct StepOutcome {
   ActionResult result;
   bool ran = false;
@@ -52,7 +64,10 @@ class StepRunner {
                        expected_seconds(steps_[index])});
     }
     urgencies_ = critical_paths(tasks);
-    session_.executor.steps().run(tasks, cancellation);
+    // A step holds its thread while a worker runs it.
+    const std::size_t workers = session_.cluster.cores();
+    workers > 0 ? TaskPool(workers + session_.executor.jobs()).run(tasks, cancellation)
+                : session_.executor.steps().run(tasks, cancellation);
   }
 
   // Whether a step warned about text whose line markers are those of an earlier build.
@@ -79,6 +94,7 @@ class StepRunner {
     if (!std::ranges::all_of(step.inputs, [&](const std::string& name) { return workspace_.has(name); })) return;
     if (step.role == Role::insert_device) return insert_fat_binary(step);
     Query query(action_of(step));
+    query.seconds = seconds_to_gain(step);
     const Digest exact = exact_digest_of(step);
     std::vector<MappedFile> blobs;
     const auto accept = [&](const ActionResult& stored) {
@@ -167,7 +183,10 @@ class StepRunner {
                               {urgency, expected_memory(step)}, unit_.report.steps, cancellation);
     };
     const Shortcut shortcut = hooks_.shortcut ? hooks_.shortcut(step, cancellation) : Shortcut();
-    Observed observed = observe(shortcut.step ? *shortcut.step : step);
+    const bool may_leave = !shortcut.step && !step.is_urgent && works_on_device_code(step.role);
+    const Cluster::Turn turn = session_.cluster.take_turn(may_leave ? expected_seconds(step) : 0, cancellation);
+    std::optional<Cluster::Done> done = turn.is_remote() ? run_on_cluster(step, cancellation) : std::nullopt;
+    Observed observed = done ? Observed{std::move(done->process)} : observe(shortcut.step ? *shortcut.step : step);
     if (shortcut.step && !shortcut.holds(observed.process)) observed = observe(step);
     auto& [process, trace] = observed;
     ActionResult result{
@@ -183,10 +202,24 @@ class StepRunner {
       result.outputs.push_back(session_.store.put_blob(workspace_.content(name)));
     }
     trace.forget(folder);
-    result.inputs = record(trace, Reading::toolchain, session_.here);
+    result.inputs = done ? std::move(done->inputs) : record(trace, Reading::toolchain, session_.here);
     result.inputs.add(shortcut.inputs);
     if (shortcut.afterwards) shortcut.afterwards(result);
     return result;
+  }
+
+  std::optional<Cluster::Done> run_on_cluster(const Step& step, const Cancellation& cancellation) {
+    std::vector<std::pair<std::string, std::string_view>> files;
+    for (const std::string& name : files_read_by(step)) files.emplace_back(name, workspace_.content(name));
+    const Progress::Step shown(session_.progress, step.name);
+    const double start = session_.journal.seconds();
+    auto done =
+        session_.cluster.run(step, unit_.plan, files, workspace_.folder(), expected_seconds(step), cancellation);
+    if (done) {
+      session_.journal.add_step(unit_.report.steps, {step.name + " on Ray", start, session_.journal.seconds() - start,
+                                                     done->process.peak_memory});
+    }
+    return done;
   }
 
   // Costs are those of the last build if it ran this step, and otherwise go by the size of the text.
@@ -195,10 +228,19 @@ class StepRunner {
   }
 
   [[nodiscard]] double expected_seconds(const Step& step) const {
+    if (step.is_urgent) return 1e3;
     if (step.seconds > 0) return step.seconds;
     if (const StepReport* last = last_run_of(step)) return last->seconds;
     if (reads_code(step.role)) return static_cast<double>(unit_.report.kept_tokens) * 5e-6;
     return step.role == Role::assemble_device ? 0.5 : 0;
+  }
+
+  // By having it from a remote. Batches differ from machine to machine, and their kernels travel instead.
+  [[nodiscard]] double seconds_to_gain(const Step& step) const {
+    constexpr double start_of_compiler = 0.5;
+    constexpr double start_of_ptxas = 0.1;
+    if (step.is_batch || step.role == Role::bundle_device || step.role == Role::embed_device) return 0;
+    return (reads_code(step.role) ? start_of_compiler : start_of_ptxas) + (step.is_urgent ? 0 : expected_seconds(step));
   }
 
   [[nodiscard]] std::uint64_t expected_memory(const Step& step) const {
@@ -221,11 +263,7 @@ class StepRunner {
 }  // namespace
 
 Command command_for(const Step& step, const Session& session, const Unit& unit, const Workspace& workspace) {
-  const bool is_restored = !step.restored_input.empty();
-  for (const std::string& name : std::span(step.inputs).first(step.inputs.size() - (is_restored ? 2 : 0))) {
-    workspace.put_on_disk(name);
-  }
-  if (is_restored) workspace.put_on_disk(step.restored_input);
+  for (const std::string& name : files_read_by(step)) workspace.put_on_disk(name);
   Command command{step.arguments, session.request.working_directory, unit.plan.environment};
   for (std::string& word : command.arguments) word = replace_all(word, scratch_mark, workspace.folder().native());
   return command;
@@ -259,6 +297,7 @@ Compiled sum_of(std::span<const Compiled> parts) {
   for (const Compiled& part : parts) {
     all.result.printed += part.result.printed;
     all.result.inputs.add(part.result.inputs);
+    all.result.seconds += part.result.seconds;
     all.ran |= part.ran;
   }
   return all;

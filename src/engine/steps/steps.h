@@ -61,7 +61,7 @@ struct StepContext {
 [[nodiscard]] std::optional<ActionResult> run_step(Session& session, const Unit& unit, const Step& step,
                                                    Workspace& workspace, const Cancellation& cancellation);
 
-// With what all printed and read, and with no outputs.
+// With what all printed, read and took, and with no outputs.
 [[nodiscard]] Compiled sum_of(std::span<const Compiled> parts);
 
 }  // namespace fatwood

@@ -126,6 +126,8 @@ ActionResult compile_file(Session& session, std::size_t position, const Query& q
     auto [result, ran] = compile_views(session, unit, fast_path, cancellation);
     if (!ran) report.mode = Mode::cached;
     result.inputs.add(known);
+    result.seconds = 0;
+    for (const StepReport& step : report.steps) result.seconds += step.seconds;
     session.journal.log(result.printed);
     return result;
   } catch (const Error& error) {
@@ -138,9 +140,13 @@ ActionResult compile_file(Session& session, std::size_t position, const Query& q
 
 }  // namespace
 
-ActionResult make_unit(Session& session, std::size_t position, Query& query, FastPath fast_path, UnitReport& report,
-                       const Cancellation& cancellation) {
-  const auto run = [&] { return compile_file(session, position, query, fast_path, report, cancellation); };
+ActionResult make_unit(Session& session, const SharedSources& shared, std::size_t position, Query& query,
+                       FastPath fast_path, UnitReport& report, const Cancellation& cancellation) {
+  const auto run = [&] {
+    ActionResult result = compile_file(session, position, query, fast_path, report, cancellation);
+    shared.offer(position, result);
+    return result;
+  };
   const auto [result, ran] = session.find_or_run(query, "compiling " + report.source.native(), run, cancellation);
   if (!ran) report = {.source = report.source, .mode = Mode::cached};
   return result;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/share/shared_sources.h"
 #include "engine/unit/compile_sliced.h"
 
 namespace fatwood {
@@ -9,7 +10,7 @@ using FastPath = SlicedCompile (*)(Session& session, const Unit& unit, const Can
 
 // The objects of the source at a position, from the store or from the compilers. `report.cause` must say why they are
 // needed. Throws Error(build_failed) with the compiler's output.
-[[nodiscard]] ActionResult make_unit(Session& session, std::size_t position, Query& query, FastPath fast_path,
-                                     UnitReport& report, const Cancellation& cancellation);
+[[nodiscard]] ActionResult make_unit(Session& session, const SharedSources& shared, std::size_t position, Query& query,
+                                     FastPath fast_path, UnitReport& report, const Cancellation& cancellation);
 
 }  // namespace fatwood

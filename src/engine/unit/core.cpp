@@ -66,6 +66,7 @@ void Core::prepare(const Cancellation& cancellation) {
   const std::scoped_lock lock(mutex_);
   if (result_) return;
   Query query(key_);
+  query.seconds = 4;
   const auto run = [&] { return compile(cancellation); };
   result_ = session_.find_or_run(query, "compiling pybind11's core", run, cancellation).result;
 }

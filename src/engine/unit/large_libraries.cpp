@@ -87,6 +87,7 @@ class LibraryCheck {
       return result;
     };
     Query query(action);
+    query.seconds = step_.seconds;
     return session_.find_or_run(query, "checking the same headers", check, cancellation, accept).result;
   }
 

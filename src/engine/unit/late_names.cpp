@@ -166,6 +166,7 @@ class NamelessCompile {
       return compiled.result;
     };
     Query query(action);
+    query.seconds = 2;
     auto [result, ran] = session_.find_or_run(query, "compiling the same binding", compile, cancellation_);
     if (!ran) {
       session_.journal.add_step(binding.report.steps,

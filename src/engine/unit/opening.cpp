@@ -42,6 +42,7 @@ std::string_view SeparatedOpening::text(const Cancellation& cancellation) {
   Action action(step.tool, step.portable_arguments, tool_variables(session_.request.environment), {"opening"});
   action.add_input("opening", digest_of(opening));
   Query query(action);
+  query.seconds = 2;
   const auto run = [&] { return separate(step, std::move(opening), cancellation); };
   const ActionResult result = session_.find_or_run(query, "reading the same headers", run, cancellation).result;
   if (!result.outputs.empty()) text_ = session_.store.read_blob(result.outputs[0]);

@@ -14,6 +14,7 @@
 #include "engine/unit/spellings.h"
 #include "object/hip_object.h"
 #include "object/symbols.h"
+#include "toolchain/hip/hip.h"
 
 namespace fatwood {
 namespace {
@@ -150,6 +151,7 @@ void SliceAttempt::complete_separation(const Step& separation, const Cancellatio
 void SliceAttempt::check_symbols(const Step& step, const Cancellation& cancellation) {
   if (step.role != Role::compile_host && step.role != Role::compile_device && step.role != Role::compile_amd_device)
     return;
+  if (makes_bitcode(step)) return;
   const std::string_view code = workspace_.content(step.outputs[0]);
   std::vector<std::string> undefined;
   try {
@@ -181,13 +183,29 @@ void SliceAttempt::check_symbols(const Step& step, const Cancellation& cancellat
 }
 
 // Clang's passes agree on a kernel's name only if they saw the same lambdas before it, and nothing would tell.
-void SliceAttempt::check_kernels(const Step& insertion) const {
+void SliceAttempt::check_kernels(const Step& insertion) const try {
+  const bool are_linked = std::ranges::any_of(unit_.plan.steps, makes_bitcode);
+  // Bitcode is checked once it has become machine code.
+  std::vector<std::string_view> devices;
+  if (are_linked) devices = object::code_objects_in(workspace_.content(insertion.inputs[0]));
+  if (are_linked && devices.size() + 1 != unit_.views.size()) throw Fallback("its bundle lacks an architecture");
   for (const Step& step : unit_.plan.steps) {
     if (step.role != Role::compile_amd_device) continue;
-    const auto stubs =
-        object::stubs_without_kernels(workspace_.content(insertion.inputs.back()), workspace_.content(step.outputs[0]));
-    if (!stubs.empty()) throw Fallback(fmt::format("the step '{}' made no kernel for {}", step.name, stubs[0]));
+    if (!are_linked) {
+      devices.push_back(workspace_.content(step.outputs[0]));
+      continue;
+    }
+    for (const std::string_view device : devices) {
+      if (!undefined_elf_symbols(device).empty()) throw Fallback("its device code has an undefined symbol");
+      check_spellings(device, workspace_.content(step.inputs.back()), session_, unit_, slice_);
+    }
   }
+  for (const std::string_view device : devices) {
+    const auto stubs = object::stubs_without_kernels(workspace_.content(insertion.inputs.back()), device);
+    if (!stubs.empty()) throw Fallback(fmt::format("a device's compile made no kernel for {}", stubs[0]));
+  }
+} catch (const Error& error) {
+  throw Fallback(fmt::format("its device code cannot be checked: {}", error.what()));
 }
 
 std::optional<Mistake> SliceAttempt::mistake_in(const Step& step, const std::string& output) const {

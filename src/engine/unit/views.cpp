@@ -26,6 +26,13 @@ Preprocessed preprocess_view(Session& session, const Unit& unit, const View& vie
       .run = [&](const Command& command) { return session.executor.run(command, preprocessing_cost, cancellation); },
       .use_prefix = session.options.slice && unit.plan.why_plain.empty(),
       .keep_macros = !view.restored_file.empty()};
+  constexpr double usual_layer_seconds = 0.5;
+  job.fetch_layer = [&](const Digest& key, const ActionCache::Accept& accept) {
+    static_cast<void>(session.shared.fetch(key, usual_layer_seconds, accept, cancellation));
+  };
+  if (session.shared.can_offer()) {
+    job.offer_layer = [&](const Digest& key, const ActionResult& result) { session.shared.offer(key, result); };
+  }
   job.environment["TMPDIR"] = session.scratch_area.path();
   if (unit.text != nullptr) job.text = *unit.text;
   const double start = session.journal.seconds();

@@ -12,6 +12,7 @@
 #include "engine/verify/witness.h"
 #include "object/compare.h"
 #include "object/symbols.h"
+#include "toolchain/hip/hip.h"
 
 namespace fatwood {
 namespace {
@@ -118,8 +119,10 @@ class Verifier {
     const object::CodeGraph sliced = object::graph_of_elf(sliced_.code.at(step.name));
     // The optimiser may have removed every call of a function whose body was stripped. Then it is not missed.
     std::vector<std::string> unneeded;
-    std::ranges::set_difference(undefined_elf_symbols(sliced_.code.at(step.name)),
-                                undefined_elf_symbols(product_.content(step.outputs[0])), std::back_inserter(unneeded));
+    const Arguments needed =
+        makes_bitcode(step) ? Arguments() : undefined_elf_symbols(product_.content(step.outputs[0]));
+    std::ranges::set_difference(undefined_elf_symbols(sliced_.code.at(step.name)), needed,
+                                std::back_inserter(unneeded));
     for (object::CodeGraph::Piece& piece : whole.pieces) {
       if (!piece.is_named || piece.is_root || !std::ranges::binary_search(unneeded, piece.name)) continue;
       piece = *std::ranges::find(sliced.pieces, piece.name, &object::CodeGraph::Piece::name);

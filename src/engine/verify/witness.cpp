@@ -86,6 +86,7 @@ class Bench {
 
   void run(Step step, const Arguments& more = {}) {
     append(step.arguments, more);
+    std::ranges::replace(step.arguments, "-emit-llvm-bc", "-emit-obj");
     append(step.arguments, comparable_flags(unit_, step.role, handicap_));
     const ProcessResult process = session_.run(label_ + step.name, command_for(step, session_, unit_, workspace_),
                                                workspace_.folder(), cost, unit_.report.steps, cancellation_);

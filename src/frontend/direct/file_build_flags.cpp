@@ -160,15 +160,7 @@ void add_hip_sources(Request& request, const FileBuild& job) {
   request.hipcc = job.ck_dir ? rocm.clang : rocm.hipcc;
   request.library_roots.push_back(rocm.home / "include/hip");
 
-  const auto relocation =
-      std::find_if(flags.rbegin(), flags.rend(), [](const std::string& flag) { return flag.ends_with("gpu-rdc"); });
-  if (relocation != flags.rend() && *relocation == "-fgpu-rdc" && request.product != Product::object) {
-    request.linker = rocm.hipcc;
-    append(request.linker, {"-fgpu-rdc", "--hip-link"});
-    std::ranges::copy_if(flags, std::back_inserter(request.linker),
-                         [](const std::string& flag) { return names_amd_architecture({flag}); });
-    append(request.link_flags, {"-lstdc++", "-lm"});
-  }
+  link_relocatable_hip(request, rocm.hipcc, flags);
 
   // With it a program starts by switching denormals off, as it does when Inductor compiles and links in one call.
   const bool is_program = request.product == Product::program;

@@ -60,6 +60,7 @@ void add_for_rocm_torch(Request& request, const TorchCall& call, const TorchLayo
     source.flags = source.language == Language::hip ? for_device : for_host;
   }
   request.link_flags = words_for(call, caller, call.ldflags);
+  link_relocatable_hip(request, request.hipcc, for_device);
   link_torch(request, layout, with_hip ? "hip" : "");
   if (with_hip) link_rocm(request, *rocm, RunPath::for_wheels);
 }

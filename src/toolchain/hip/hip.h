@@ -37,6 +37,9 @@ struct HipUnit {
 // The views and steps of a listing. Whatever is not understood rules out the steps.
 [[nodiscard]] UnitPlan split_hip(const ClangListing& listing, const HipUnit& unit);
 
+// Whether it is a device's compile whose machine code is made only when it is linked.
+[[nodiscard]] bool makes_bitcode(const Step& step);
+
 // The source's flags, with those that hipcc takes from its command and from the environment.
 [[nodiscard]] Arguments all_hip_flags(const Request& request, const Source& source);
 

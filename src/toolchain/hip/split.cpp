@@ -2,6 +2,7 @@
 // it for the host, with the bundle as data. Two changes let all the compiles run side by side:
 //  - The host's compile gets a placeholder for the bundle, which is put into its object afterwards.
 //  - Preprocessing is taken out, so that the text can be sliced before it is compiled.
+// Its new offload driver makes bitcode for each architecture, packs that, and has a linker wrapper make the bundle.
 // The steps run the compiler proper, which also spares each of them the start of hipcc and of the driver.
 
 #include <fmt/format.h>
@@ -100,9 +101,19 @@ class HipSplitter {
         add_link(command);
       } else if (tool.starts_with("clang-offload-bundler")) {
         add_bundle(command);
+      } else if (tool.starts_with("llvm-offload-binary") || tool.starts_with("clang-offload-packager")) {
+        add_packing(command);
+      } else if (tool.starts_with("clang-linker-wrapper")) {
+        add_wrapped_link(command);
       } else {
         rule_out_steps("it runs " + tool);
       }
+    }
+    const auto compresses = [](const Arguments& words) {
+      return std::ranges::count(words, "--compress") + std::ranges::count(words, "-compress") > 0;
+    };
+    if (std::ranges::any_of(plan_.steps, makes_bitcode) && std::ranges::any_of(listing.commands, compresses)) {
+      rule_out_steps("the only device objects are compressed");
     }
     if (plan_.objects.empty()) rule_out_steps("there is no host compile");
     if (std::ranges::count(plan_.views, "host", &View::name) != 1) plan_.views.clear();
@@ -123,12 +134,13 @@ class HipSplitter {
     view.flags.insert(view.flags.end(), command.language.begin(), command.language.end());
     view.flags.insert(view.flags.end(), {"-x", "hip"});
 
-    // Only in an object can it be seen whether a stripped body is missed.
-    if (command.actions != Arguments{"-emit-obj"}) rule_out_steps("a compile makes no object");
+    // Only in an object can it be seen whether a stripped body is missed. That of bitcode is in the bundle.
+    const bool is_bitcode = for_device && std::ranges::count(command.actions, "-emit-llvm-bc") > 0;
+    if (command.actions != Arguments{"-emit-obj"} && !is_bitcode) rule_out_steps("a compile makes no object");
     Step step{.role = for_device ? Role::compile_amd_device : Role::compile_host,
               .name = for_device ? "compile " + name : "compile",
               .arguments = command.common,
-              .outputs = {name + ".o"}};
+              .outputs = {name + (is_bitcode ? ".bc" : ".o")}};
     Arguments& words = step.arguments;
     for (const Arguments* more : {&command.actions, &command.language, &command.compiling}) {
       words.insert(words.end(), more->begin(), more->end());
@@ -169,6 +181,21 @@ class HipSplitter {
     step.role = Role::assemble_device;
     step.name = "link " + name;
     add_with_output(std::move(step), word_after(command, "-o"), name + ".hsaco");
+  }
+
+  void add_packing(const Arguments& command) {
+    Step step = with_own_files(command, word_after(command, "-o"));
+    step.role = Role::bundle_device;
+    step.name = "pack";
+    add_with_output(std::move(step), word_after(command, "-o"), "unit.out");
+  }
+
+  void add_wrapped_link(const Arguments& command) {
+    if (std::ranges::count(command, "--emit-fatbin-only") == 0) rule_out_steps("the linker wrapper makes no bundle");
+    Step step = with_own_files(command, word_after(command, "-o"));
+    step.role = Role::assemble_device;
+    step.name = "link devices";
+    add_with_output(std::move(step), word_after(command, "-o"), std::string(bundle_file));
   }
 
   void add_bundle(const Arguments& command) {
@@ -215,6 +242,10 @@ class HipSplitter {
 };
 
 }  // namespace
+
+bool makes_bitcode(const Step& step) {
+  return step.role == Role::compile_amd_device && step.outputs.at(0).ends_with(".bc");
+}
 
 UnitPlan split_hip(const ClangListing& listing, const HipUnit& unit) { return HipSplitter(unit).split(listing); }
 

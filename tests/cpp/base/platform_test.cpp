@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 
+#include "base/crypto.h"
 #include "base/disk.h"
 #include "base/machine.h"
 #include "base/pretend.h"

@@ -2,11 +2,12 @@
 
 #include <random>
 
+#include "base/compression.h"
 #include "base/throws.h"
 #include "engine/build.h"
 #include "engine/share/bundle.h"
-#include "engine/share/packing.h"
 #include "engine/share/portable.h"
+#include "engine/share/version1.h"
 
 namespace fatwood {
 namespace {
@@ -51,12 +52,35 @@ class Version1 : public testing::Test {
 
 TEST_F(Version1, ABundleServesTheRequestThatItWasBuiltFor) {
   ASSERT_EQ(PortableRequest(request, options).key.hex(), key.hex());
-  EXPECT_EQ(read_bundle(Store(options.store), bundle()), Arguments{"old"});
+  EXPECT_EQ(read_bundle(Store(options.store), bundle(), {}), Arguments{"old"});
   const BuildResult result = build(request, options);
   EXPECT_EQ(read_file(result.artifact), "product");
   EXPECT_EQ(result.warnings, "warning");
   write_file(folder.path() / "value.h", "shadow");
   EXPECT_TRUE(throws(ErrorKind::missing_tool, "value.h is new", [&] { return build(request, options); }));
+}
+
+// The second version wraps the same description of a build.
+TEST_F(Version1, ItsSuccessorsBundleServesTheSameRequest) {
+  BinaryWriter head;
+  head.text("old").digest(key).digest({}).texts(Arguments{"/old", "/old/include", "", ""}).number(0).number(0);
+  head.number(0).digest(digest_of("product")).text("warning");
+  BinaryWriter inputs;
+  inputs.number(1).text("/old/include").number(0).text("").number(1).text("value.h").number(1);
+  inputs.digest(digest_of("header")).number(0);
+  const std::string file = compress("product");
+  BinaryWriter entry;
+  entry.text("fatwood 2 product " + key.hex()).text(head.bytes());
+  entry.number(1).digest(digest_of("product")).number(7).text("").text(BlobId::to(file).sha256).number(file.size());
+  entry.number(1).digest(digest_of(inputs.bytes())).number(inputs.bytes().size()).text(inputs.bytes());
+  entry.text("").number(0).number(1500);
+  const std::string sealed = BinaryWriter().digest({}).text("").text("").text(compress(entry.bytes())).bytes();
+  BinaryWriter items;
+  items.number(1).text(BlobId::to(file).sha256).text(file).number(2).text(BlobId::to(sealed).sha256).text(sealed);
+  EXPECT_EQ(read_bundle(Store(options.store), "fatwood bundle 2\n" + items.number(0).bytes(), {}), Arguments{"old"});
+  EXPECT_EQ(read_file(build(request, options).artifact), "product");
+  write_file(folder.path() / "include/value.h", "edited");
+  EXPECT_TRUE(throws(ErrorKind::missing_tool, "value.h differs", [&] { return build(request, options); }));
 }
 
 // A tool's first digest may be of its size and time, and the second is then of its content.
@@ -102,6 +126,7 @@ TEST_F(Version1, AMangledManifestOrListIsRefusedOrHarmless) {
       BuildManifest parsed(mangled_manifest);
       parsed.unpack_inputs(store, [&](const BlobId&) { return mangled_list; });
       parsed.unpack_product(store, [](const BlobId&) { return "product"; });
+      store_shared_build(store, parsed.shared());
       const auto result = find_fresh(request, options);
       EXPECT_TRUE(!result || read_file(result->artifact) == "product");
     } catch (const Error& error) {

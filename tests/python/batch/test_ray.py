@@ -1,4 +1,4 @@
-"""build_many on a real Ray cluster, which lives and dies in namespaces of its own."""
+"""build_many, and the steps of one file, on a real Ray cluster, which lives and dies in namespaces of its own."""
 
 import json
 import os
@@ -7,10 +7,17 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import run
+import torch
+from rocm import SkeletonRocm
+from support import run, write
+
+from fatwood._batch import worker
+from fatwood._host.host import Host
+from fatwood._host.torch_facts import describe_install
+from fatwood._load.call import Call
 
 
-def test_a_cluster_builds_retries_a_lost_job_and_refuses_another_toolchain(program, tmp_path, monkeypatch):
+def test_a_cluster_builds_retries_a_lost_job_and_refuses_another_toolchain(program, nvcc, tmp_path, monkeypatch):
     program("ray")
     isolation = [program("unshare"), "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
     if os.geteuid() != 0:
@@ -29,6 +36,7 @@ def test_a_cluster_builds_retries_a_lost_job_and_refuses_another_toolchain(progr
             sys.executable,
             script,
             tmp_path,
+            nvcc,
         ]
         result = run(*isolation, *inside)
     assert result.returncode == 0, result.stderr
@@ -47,3 +55,24 @@ def test_a_cluster_builds_retries_a_lost_job_and_refuses_another_toolchain(progr
     refusal, stored = seen["with none willing"]
     assert "its toolchain differs in c++" in refusal
     assert stored == 2
+
+    assert seen["one file"]["killed"]
+    is_same, steps, printed = seen["one file"]["lost"]
+    assert (is_same, printed) == (True, "")
+    assert sum(step.startswith("cicc") for step in steps) > 1
+    is_same, steps, printed = seen["one file"]["refused"]
+    assert (is_same, steps, printed.count("a worker is of no use")) == (True, [], 1)
+
+
+def test_a_rocm_job_has_the_callers_architectures(monkeypatch):
+    rocm = SkeletonRocm("rocm").choose(monkeypatch)
+    monkeypatch.delenv("PYTORCH_ROCM_ARCH", raising=False)
+    monkeypatch.setenv("FATWOOD_HIPIFY", "0")
+    monkeypatch.setattr(torch.version, "hip", "7.0.0")
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setattr(Host, "visible_amd_gpus", lambda: ["gfx942"])
+    call = Call("k", (write("k.hip", ""),), None, (), (), (), (), os.path.abspath("built"), None, False, False)
+    job = worker.make_job(call, describe_install(), worker.RecordingHost(), None)
+    monkeypatch.setattr(Host, "visible_amd_gpus", list)
+    assert worker.run_job(job).error is None
+    assert "--offload-arch=gfx942" in rocm.last_call("bin/hipcc", "-c")

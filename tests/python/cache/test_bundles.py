@@ -113,6 +113,20 @@ def test_a_damaged_bundle_is_refused_whole(make_rig):
         assert not os.path.exists(there.store)
 
 
+def test_a_named_export_has_the_latest_code_as_a_new_process_wants_it(make_rig):
+    here, there = make_rig(), make_rig()
+    client = here.client()
+    for value in 1, 2, 3:
+        here.write_main(value)
+        assert client.load(here.request()) == value
+    assert "exported 3 builds" in here.cache("export", "all").stdout
+    assert "exported 2 builds" in here.cache("export", "named", "rigged").stdout
+    there.cache("import", "named")
+    there.write_main(3)
+    assert there.load(FATWOOD_NO_COMPILE=1) == 3
+    assert not any(b"rigged_v" in path.read_bytes() for path in there.store.glob("v1/blobs/*"))
+
+
 def test_an_export_replaces_a_bundle_and_no_other_file():
     assert run("fatwood", "build", write("a.cpp", "int main() {}"), "-o", "exported").returncode == 0
     assert "is no bundle" in run("fatwood", "cache", "export", "a.cpp", "exported").stderr

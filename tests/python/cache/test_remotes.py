@@ -72,15 +72,15 @@ def remote(request, tmp_path):
 def test_what_one_machine_builds_another_fetches(rig, make_rig, remote):
     address, folder = remote
     assert rig.load(rig.inline(5), FATWOOD_REMOTE=address) == 5
-    assert len(list((folder / "ac").iterdir())) == 1
-    for path in (folder / "cas").iterdir():
+    lists = set(folder.glob("ac/*"))
+    for path in folder.glob("cas/*"):
         assert hashlib.sha256(path.read_bytes()).hexdigest() == path.name
 
     other = make_rig(rig.kind)
     assert other.load(other.inline(5), FATWOOD_REMOTE=f"{address}|read-only") == 5
     assert other.compiles() == other.clients[0].notices() == rig.clients[0].notices() == []
     assert other.load(other.inline(6), FATWOOD_REMOTE=f"{address}|read-only") == 6
-    assert len(list((folder / "ac").iterdir())) == 1
+    assert set(folder.glob("ac/*")) == lists
     assert other.load(other.inline(5), FATWOOD_NO_COMPILE=1) == 5
 
 
@@ -88,8 +88,8 @@ def test_a_corrupt_remote_is_a_miss_with_one_warning_and_is_repaired(make_rig, r
     address, folder = remote
     first = make_rig()
     assert first.load(first.inline(1), FATWOOD_REMOTE=address) == 1
-    [product] = [path for path in (folder / "cas").iterdir() if path.read_bytes().startswith(b"\x7fELF")]
-    product.write_bytes(product.read_bytes()[:-1] + b"!")
+    for path in folder.glob("*/*"):
+        path.write_bytes(path.read_bytes()[:-1] + bytes([path.read_bytes()[-1] ^ 1]))
 
     second, third = make_rig(), make_rig()
     assert second.load(second.inline(1), FATWOOD_REMOTE=address) == 1
@@ -105,7 +105,7 @@ def test_a_dead_or_slow_remote_is_a_miss_with_one_warning(make_rig, port, listen
     if listens:
         port.listen()
     rig = make_rig()
-    client = rig.client(FATWOOD_REMOTE=f"{url_of(port)}|timeout=1; {rig.tree}/next")
+    client = rig.client(FATWOOD_REMOTE=f"{url_of(port)}|timeout=1; {rig.tree}/next|products-only")
     assert [client.load(rig.inline(value)) for value in (1, 2)] == [1, 2]
     [warning] = client.notices()
     assert trouble in warning

@@ -28,7 +28,8 @@ def build_wheel(folder, config_settings=None, metadata_directory=None):
     with zipfile.ZipFile(f"{folder}/own-1-py3-none-any.whl", "w") as wheel:
         wheel.write("own.o")
         wheel.write("own.d")
-        wheel.writestr("facts", f"{os.getcwd()} {'_fatwood_startup' in sys.modules} {sys.modules['sitecustomize'].__file__}")
+        own = sys.modules["sitecustomize"].__file__
+        wheel.writestr("facts", f"{os.getcwd()} {'_fatwood_startup' in sys.modules} {own}")
         wheel.writestr("own-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: own\\nVersion: 1\\n")
         wheel.writestr("own-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
     return "own-1-py3-none-any.whl"

@@ -1,0 +1,51 @@
+#include "remote/keys.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/crypto.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace fatwood {
+namespace {
+
+[[noreturn]] void refuse_key(std::string_view variable_name) {
+  throw Error(ErrorKind::bad_value,
+              fmt::format("{} is not as `fatwood cache keygen` has printed it: NAME:BASE64", variable_name));
+}
+
+std::string read_key(std::string_view text, std::size_t size, std::string_view variable_name) {
+  const std::size_t colon = text.rfind(':');
+  const auto key = colon == std::string_view::npos ? std::nullopt : from_base64(text.substr(colon + 1));
+  if (!key || key->size() != size) refuse_key(variable_name);
+  return *key;
+}
+
+}  // namespace
+
+std::string public_half(std::string_view secret_key) {
+  return std::string(secret_key.substr(secret_key_size - public_key_size));
+}
+
+Keys Keys::from_environment(const Environment& environment) {
+  Keys keys;
+  std::string list = variable(environment, "FATWOOD_TRUSTED_KEYS");
+  std::ranges::replace_if(
+      list,
+      [](char letter) {
+        return contains("\t\r\n,;", {&letter, 1});
+      },
+      ' ');
+  for (const std::string_view text : split(list, ' ')) {
+    if (!text.empty()) keys.trusted.push_back(read_key(text, public_key_size, "FATWOOD_TRUSTED_KEYS"));
+  }
+  if (const std::string text(trim(variable(environment, "FATWOOD_SIGNING_KEY"))); !text.empty()) {
+    keys.secret = read_key(text, secret_key_size, "FATWOOD_SIGNING_KEY");
+    keys.trusted.push_back(public_half(keys.secret));
+  }
+  return keys;
+}
+
+}  // namespace fatwood
