@@ -11,6 +11,7 @@ option(FATWOOD_BUILD_TESTS "Build the engine's unit tests" OFF)
 option(FATWOOD_BUILD_PYTHON "Build the Python package; needs nanobind" ${for_wheel})
 # Most of a small file's time goes to the headers that all of them share. Files must not reuse a private name.
 option(FATWOOD_UNITY "Compile many parts as one file: much faster from scratch, slower after an edit" ${for_wheel})
+set(FATWOOD_CORE_FLAGS "" CACHE STRING "More flags for the parts that go through megabytes of text")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(CMAKE_CXX_STANDARD 20)

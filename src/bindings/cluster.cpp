@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "base/crypto.h"
 #include "bindings/arguments.h"
 #include "bindings/in_engine.h"
 #include "driver/extension/cluster.h"
@@ -75,6 +76,13 @@ void define_cluster_functions(nb::module_& module) {
     const std::string_view name_text(name.c_str(), name.size());
     const std::string_view error_text(error.c_str(), error.size());
     with_options([&](const BuildOptions& options) { report_failure(name_text, options, error_text, 0); });
+  });
+  module.def("trusted_keys", [] {
+    std::string list;
+    with_options([&](const BuildOptions& options) {
+      for (const std::string& key : options.keys.trusted) list += "caller:" + to_base64(key) + ' ';
+    });
+    return list;
   });
   module.def("job_variables", [] {
     std::vector<std::string> names;

@@ -4,6 +4,7 @@
 
 #include "base/disk.h"
 #include "base/files.h"
+#include "remote/latency.h"
 #include "remote/transport.h"
 
 namespace fatwood {
@@ -42,22 +43,25 @@ class FolderTransport : public Transport {
     });
   }
 
+  [[nodiscard]] double latency() const override { return latency_.seconds(); }
+
  private:
   // A call into a mount whose server is gone may never return. So it gets a thread that can be left behind, and must
   // own all that it uses.
   Bytes in_time(std::uint64_t size, const Cancellation& cancellation, std::function<Bytes()> action) {
     const std::chrono::seconds allowed(address_.timeout_seconds + size / least_bytes_per_second);
-    const auto deadline = std::chrono::steady_clock::now() + allowed;
+    const auto start = std::chrono::steady_clock::now();
     std::packaged_task<Bytes()> task(std::move(action));
     std::future<Bytes> result = task.get_future();
     std::thread thread(std::move(task));
     while (result.wait_for(Cancellation::patience) != std::future_status::ready) {
-      if (!cancellation.cancelled() && std::chrono::steady_clock::now() <= deadline) continue;
+      if (!cancellation.cancelled() && std::chrono::steady_clock::now() <= start + allowed) continue;
       thread.detach();
       cancellation.throw_if_cancelled();
-      throw RemoteTimeout(address_);
+      throw_too_slow(address_);
     }
     thread.join();
+    latency_.add(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     try {
       return result.get();
     } catch (const Error& error) {
@@ -69,6 +73,7 @@ class FolderTransport : public Transport {
   }
 
   RemoteAddress address_;
+  Latency latency_;
 };
 
 }  // namespace

@@ -16,6 +16,13 @@ constexpr std::chrono::milliseconds first_pause{50};
 // Earlier releases leave the x-amz headers out of a signature.
 constexpr unsigned first_libcurl_for_aws = 0x075600;
 
+std::string first_variable(const Environment& environment, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (std::string value = variable(environment, name); !value.empty()) return value;
+  }
+  return {};
+}
+
 void pause_until(std::chrono::steady_clock::time_point end, const Cancellation& cancellation) {
   while (std::chrono::steady_clock::now() < end) {
     cancellation.throw_if_cancelled();
@@ -34,6 +41,7 @@ struct HttpClient::Attempt {
   HttpReply reply;
   CURLcode code = CURLE_OK;
   curl_off_t retry_after = 0;
+  double seconds_to_connect = 0;
   curl_off_t moved = 0;
   Clock::time_point since = Clock::now();
   std::uint64_t moved_by_all_since = client.bytes_moved_;
@@ -99,7 +107,13 @@ void HttpClient::perform(void* handle, const HttpRequest& request, Attempt& atte
   set(CURLOPT_HTTPHEADER, headers.get());
   // A proxy gets none of them when it is asked for a tunnel, but sees all of a plain request.
   set(CURLOPT_HEADEROPT, static_cast<long>(CURLHEADER_SEPARATE));
-  if (request.has_secret && is_loopback(request.url)) set(CURLOPT_PROXY, "");
+  // Otherwise libcurl would read the process's variables, which another thread may be changing.
+  const Environment& variables = address_.environment;
+  const std::string proxy = request.url.starts_with("https://")
+                                ? first_variable(variables, {"https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"})
+                                : first_variable(variables, {"http_proxy", "all_proxy", "ALL_PROXY"});
+  set(CURLOPT_PROXY, request.has_secret && is_loopback(request.url) ? "" : proxy.c_str());
+  set(CURLOPT_NOPROXY, first_variable(variables, {"no_proxy", "NO_PROXY"}).c_str());
   if (!request.user.empty()) {
     set(CURLOPT_USERNAME, request.user.c_str());
     set(CURLOPT_PASSWORD, request.password.c_str());
@@ -123,6 +137,7 @@ void HttpClient::perform(void* handle, const HttpRequest& request, Attempt& atte
   attempt.code = curl.easy_perform(handle);
   curl.easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &attempt.reply.status);
   curl.easy_getinfo(handle, CURLINFO_RETRY_AFTER, &attempt.retry_after);
+  curl.easy_getinfo(handle, CURLINFO_PRETRANSFER_TIME, &attempt.seconds_to_connect);
   curl.easy_reset(handle);
 }
 
@@ -135,7 +150,8 @@ HttpReply HttpClient::send(const HttpRequest& request, const Cancellation& cance
                             "one, such as conda-forge's, on LD_LIBRARY_PATH",
                             release->version));
   }
-  const auto deadline = Attempt::Clock::now() + std::chrono::seconds(address_.timeout_seconds);
+  const auto start = Attempt::Clock::now();
+  const auto deadline = start + std::chrono::seconds(address_.timeout_seconds);
   std::shared_ptr<void> handle = take_handle();
   for (int count = 1;; ++count) {
     Attempt attempt{*this, cancellation, request.most_bytes + longest_explanation};
@@ -150,13 +166,18 @@ HttpReply HttpClient::send(const HttpRequest& request, const Cancellation& cance
       continue;
     }
     if (attempt.code == CURLE_WRITE_ERROR) throw_too_large();
-    if (attempt.code == CURLE_OPERATION_TIMEDOUT || attempt.code == CURLE_ABORTED_BY_CALLBACK)
-      throw RemoteTimeout(address_);
+    if (attempt.code == CURLE_OPERATION_TIMEDOUT || attempt.code == CURLE_ABORTED_BY_CALLBACK) throw_too_slow(address_);
     if (attempt.code != CURLE_OK) {
       const bool is_unknown = attempt.code == CURLE_PEER_FAILED_VERIFICATION;
       throw Error(ErrorKind::system, fmt::format("{}{}", curl.easy_strerror(attempt.code),
                                                  is_unknown ? "; name a private authority in SSL_CERT_FILE" : ""));
     }
+    // A server that cannot write may still be read.
+    if (attempt.may_pass() &&
+        (request.method == "GET" || (attempt.reply.status != 500 && attempt.reply.status != 507))) {
+      throw RemoteOutage(fmt::format("it keeps answering with HTTP status {}", attempt.reply.status));
+    }
+    latency_.add(std::chrono::duration<double>(Attempt::Clock::now() - start).count() - attempt.seconds_to_connect);
     const std::scoped_lock lock(mutex_);
     idle_.push_back(std::move(handle));
     return std::move(attempt.reply);

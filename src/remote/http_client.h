@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "remote/latency.h"
 #include "remote/transport.h"
 
 namespace fatwood {
@@ -40,6 +41,8 @@ class HttpClient {
   // Tries a few times, within the timeout, while the server is busy or drops the connection. Throws as Transport does.
   [[nodiscard]] HttpReply send(const HttpRequest& request, const Cancellation& cancellation);
 
+  [[nodiscard]] double latency() const { return latency_.seconds(); }
+
   [[nodiscard]] static std::string escaped(const std::string& text);
 
  private:
@@ -52,6 +55,7 @@ class HttpClient {
   std::string authorities_;
   std::string authorities_folder_;
   std::atomic<std::uint64_t> bytes_moved_ = 0;
+  Latency latency_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<void>> idle_;
 };

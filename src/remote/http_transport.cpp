@@ -28,6 +28,8 @@ class HttpTransport : public Transport {
     require_success(client_.send(request, cancellation), "write");
   }
 
+  [[nodiscard]] double latency() const override { return client_.latency(); }
+
  private:
   [[nodiscard]] HttpRequest request_for(const std::string& name) const {
     HttpRequest request{.url = address_.location + '/' + name, .has_secret = address_.has_credentials()};

@@ -45,6 +45,12 @@ Keys Keys::from_environment(const Environment& environment) {
     keys.secret = read_key(text, secret_key_size, "FATWOOD_SIGNING_KEY");
     keys.trusted.push_back(public_half(keys.secret));
   }
+  // CI puts nothing in the place of a secret that is missing, and that must not switch the check off.
+  for (const char* name : {"FATWOOD_TRUSTED_KEYS", "FATWOOD_SIGNING_KEY"}) {
+    if (!keys.trusted.empty() || !environment.contains(name)) continue;
+    throw Error(ErrorKind::bad_value,
+                fmt::format("{} is empty. Give it a key, or unset it to take builds that nobody has signed.", name));
+  }
   return keys;
 }
 

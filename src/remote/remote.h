@@ -29,6 +29,8 @@ class Remote {
   // The manifests in a list of version 1.
   [[nodiscard]] std::vector<BlobId> list_files(std::string_view topic, const Cancellation& cancellation);
 
+  [[nodiscard]] double latency() const { return transport_->latency(); }
+
  private:
   [[nodiscard]] std::string get_list(std::string_view topic, const Cancellation& cancellation);
 

@@ -14,12 +14,15 @@ namespace fatwood {
 // Transfers that are slower than this together, once the timeout has passed, are given up.
 inline constexpr std::uint64_t least_bytes_per_second = 100'000;
 
-class RemoteTimeout : public Error {
+// Trouble that costs time, and is likely to meet the next build too.
+class RemoteOutage : public Error {
  public:
-  explicit RemoteTimeout(const RemoteAddress& address)
-      : Error(ErrorKind::system,
-              "it is too slow for the timeout of " + std::to_string(address.timeout_seconds) + " s") {}
+  explicit RemoteOutage(const std::string& trouble) : Error(ErrorKind::system, trouble) {}
 };
+
+[[noreturn]] inline void throw_too_slow(const RemoteAddress& address) {
+  throw RemoteOutage("it is too slow for the timeout of " + std::to_string(address.timeout_seconds) + " s");
+}
 
 [[noreturn]] inline void throw_too_large() { throw Error(ErrorKind::damaged, "a file is larger than it should be"); }
 
@@ -33,6 +36,8 @@ class Transport {
   [[nodiscard]] virtual std::optional<std::string> get(const std::string& name, std::uint64_t most_bytes,
                                                        const Cancellation& cancellation) = 0;
   virtual void put(const std::string& name, std::string_view bytes, const Cancellation& cancellation) = 0;
+  // Of a request on an open connection, in seconds.
+  [[nodiscard]] virtual double latency() const = 0;
 };
 
 [[nodiscard]] std::unique_ptr<Transport> make_folder_transport(const RemoteAddress& address);

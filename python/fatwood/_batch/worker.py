@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
-from fatwood._engine import build_batch, describe_compilers, export_extension, job_variables, version
+from fatwood._engine import build_batch, describe_compilers, export_extension, job_variables, trusted_keys, version
 from fatwood._host.host import Host
 from fatwood._host.torch_facts import Install, describe_install
 from fatwood._load.call import Call
@@ -57,6 +58,8 @@ def make_job(call: Call, install: Install, host: RecordingHost, timeout: float |
     toolchain = _toolchain(call, install, host)
     variables = _variables()
     variables.pop("FATWOOD_REPORT", None)  # the caller reports for itself
+    if keys := trusted_keys():  # for the worker's own remotes
+        variables["FATWOOD_TRUSTED_KEYS"] = keys
     gpus, amd_gpus = host.gpus or [], host.amd_gpus or []
     return Job(call, _digests(call), toolchain, variables, install.common_nvcc_flags, gpus, amd_gpus, timeout)
 
@@ -107,18 +110,11 @@ def _variables() -> dict[str, str]:
 @contextmanager
 def _setting(variables: dict[str, str]) -> Iterator[None]:
     """A worker process runs one task at a time, and others' tasks afterwards."""
-
-    def replace(wanted: dict[str, str]) -> None:
+    with patch.dict(os.environ):
         for name in _variables():
             del os.environ[name]
-        os.environ.update(wanted)
-
-    before = _variables()
-    replace(variables)
-    try:
+        os.environ.update(variables)
         yield
-    finally:
-        replace(before)
 
 
 @contextmanager

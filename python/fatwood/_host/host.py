@@ -40,9 +40,9 @@ class Host:
             for warning in uploads.send():
                 Host.notice(warning)
 
-        try:
+        if threading.main_thread().is_alive():
             threading.Thread(target=send, name="fatwood uploads", daemon=False).start()
-        except RuntimeError:  # the interpreter is ending
+        else:  # the interpreter is ending
             send()
 
     def progress(self, line: str) -> None:

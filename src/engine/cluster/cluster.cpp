@@ -41,8 +41,8 @@ StepJob job_for(const Step& step, const UnitPlan& plan, const Surroundings& here
 }  // namespace
 
 Cluster::Cluster(const BuildOptions& options, const Surroundings& here, Journal& journal, fs::path scratch,
-                 unsigned local_cores)
-    : options_(options), here_(here), journal_(journal), scratch_(std::move(scratch)), local_cores_(local_cores) {}
+                 const Executor& executor)
+    : options_(options), here_(here), journal_(journal), scratch_(std::move(scratch)), executor_(executor) {}
 
 Cluster::~Cluster() = default;
 
@@ -72,10 +72,12 @@ unsigned Cluster::connect(const Cancellation& cancellation) {
 }
 
 Cluster::Turn Cluster::take_turn(double seconds, const Cancellation& cancellation) {
-  if (seconds >= least_connecting_step) connect(cancellation);
+  if (options_.ray_address.empty()) return {nullptr, false};
+  const auto is_crowded = [&] { return executor_.waiting() > 0 || executor_.room_for(0) <= executor_.jobs() / 4; };
+  if (cores_ == 0 && seconds >= least_connecting_step && is_crowded()) connect(cancellation);
   if (seconds < least_travelling_step || cores_ == 0) return {nullptr, false};
   const std::scoped_lock lock(mutex_);
-  const bool is_remote = running_there_ < cores_ || running_here_ >= local_cores_;
+  const bool is_remote = running_there_ < cores_ || running_here_ >= executor_.jobs();
   std::atomic<unsigned>& running = is_remote ? running_there_ : running_here_;
   ++running;
   return {&running, is_remote};
@@ -91,7 +93,7 @@ std::optional<Inputs> Cluster::inputs_here(const StepAnswer& answer) const {
 }
 
 std::optional<Cluster::Done> Cluster::run(const Step& step, const UnitPlan& plan, Files files, const fs::path& folder,
-                                          double seconds, const Cancellation& cancellation) {
+                                          double seconds, const Cancellation& cancellation) try {
   StepJob job = job_for(step, plan, here_);
   std::vector<std::pair<Digest, std::string_view>> inputs;
   for (const auto& [name, bytes] : files)
@@ -102,8 +104,10 @@ std::optional<Cluster::Done> Cluster::run(const Step& step, const UnitPlan& plan
     std::unique_lock lock(mutex_);
     const std::set<std::string> shunned = shunned_;
     lock.unlock();
+    const double start = journal_.seconds();
     const auto reply = relay_->run(write_job(job), inputs, shunned, most_seconds, cancellation);
     if (!reply) {
+      if (journal_.seconds() - start > most_seconds) note_outage(here_.store, options_.ray_address, "it is too busy");
       lock.lock();
       if (cores_ > 0)
         give_up(refusal_.empty() ? "a job was lost, or has waited too long" : "a worker is of no use, as " + refusal_);
@@ -126,6 +130,9 @@ std::optional<Cluster::Done> Cluster::run(const Step& step, const UnitPlan& plan
     if (shunned_.insert(reply->node).second)
       journal_.log(fmt::format("Passing over the node {}, as {}", reply->node, refusal_));
   }
+  return std::nullopt;
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::damaged) throw;
   return std::nullopt;
 }
 

@@ -10,6 +10,7 @@
 #include "deps/inputs.h"
 #include "engine/report/journal.h"
 #include "plan/plan.h"
+#include "schedule/executor.h"
 
 namespace fatwood {
 
@@ -22,7 +23,7 @@ class Cluster {
  public:
   // It has none without a Ray address, and starts nothing until it is needed.
   Cluster(const BuildOptions& options, const Surroundings& here, Journal& journal, fs::path scratch,
-          unsigned local_cores);
+          const Executor& executor);
   ~Cluster();
 
   // Both give the workers' cores, which are 0 without a connection.
@@ -65,7 +66,7 @@ class Cluster {
   Surroundings here_;
   Journal& journal_;
   fs::path scratch_;
-  unsigned local_cores_;
+  const Executor& executor_;
   std::atomic<unsigned> cores_ = 0;
   std::atomic<unsigned> running_there_ = 0;
   std::atomic<unsigned> running_here_ = 0;

@@ -24,7 +24,10 @@ std::string lean_text(const slicer::Kernels& kernels, std::string_view stub) try
   std::vector<std::string> addresses;
   addresses.reserve(by_place.size());
   for (auto& [place, address] : by_place) addresses.push_back(std::move(address));
-  return with_all_kernels(kernels.lean_text(addresses)) + instantiating(addresses);
+  // The host's object registers even those that nothing uses.
+  std::vector<std::string> named = variables_in(stub);
+  append(named, addresses);
+  return with_all_kernels(kernels.lean_text(named)) + instantiating(addresses);
 } catch (const slicer::CannotSlice&) {
   return {};
 }

@@ -11,6 +11,8 @@ namespace {
 
 // Fetching is not given up before this, for so little could be gained.
 constexpr double least_fetch_seconds = 3;
+// A server that takes longer to answer could be waited for hundreds of times, and never time out.
+constexpr double most_latency_for_steps = 1;
 
 // Servers drop files one by one as they fill up.
 struct Evicted : std::exception {};
@@ -49,6 +51,10 @@ bool Remotes::takes_steps() const {
   return std::ranges::any_of(peers_, [](const Peer& peer) { return !peer.address.products_only; });
 }
 
+bool Remotes::Peer::is_for(bool is_product) const {
+  return is_product || (!address.products_only && latency < most_latency_for_steps);
+}
+
 bool Remotes::is_writable() const {
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(peers_, [](const Peer& peer) { return !peer.address.read_only && !peer.is_given_up; });
@@ -77,12 +83,15 @@ bool Remotes::use(Peer& peer, const std::function<bool(Remote&)>& work) try {
   if (peer.is_given_up) return false;
   if (!peer.remote) peer.remote = std::make_unique<Remote>(peer.address);
   lock.unlock();
-  return work(*peer.remote);
+  const bool is_done = work(*peer.remote);
+  lock.lock();
+  if (const double latency = peer.remote->latency(); latency > 0) peer.latency = latency;
+  return is_done;
 } catch (const Evicted&) {
   return false;
 } catch (const Error& error) {
   if (error.kind() == ErrorKind::interrupted) throw;
-  if (dynamic_cast<const RemoteTimeout*>(&error) != nullptr) note_outage(store_, peer.address.location, error.what());
+  if (dynamic_cast<const RemoteOutage*>(&error) != nullptr) note_outage(store_, peer.address.location, error.what());
   warn_once(peer, trouble_in(error));
   // Damage is cured by sending the result again.
   const std::scoped_lock lock(mutex_);
@@ -102,6 +111,8 @@ bool Remotes::try_entry(Peer& peer, const Entry& entry, bool can_be_made, const 
         bytes = remote.get(file, Cancellation([&] { return own.cancelled() || seconds_since(start) > allowed; }));
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::interrupted || own.cancelled()) throw;
+        const std::scoped_lock lock(mutex_);
+        if ((peer.seconds_wasted += allowed) > peer.address.timeout_seconds) throw_too_slow(peer.address);
       }
       return bytes.has_value();
     };
@@ -119,10 +130,7 @@ bool Remotes::fetch_from(Peer& peer, const Wanted& wanted, const std::function<b
                          const Cancellation& cancellation) {
   std::vector<std::string> entries;
   const auto list = [&](Remote& remote) {
-    const auto start = std::chrono::steady_clock::now();
     entries = remote.list(wanted.topic, cancellation);
-    const std::scoped_lock lock(mutex_);
-    peer.latency = std::min(peer.latency > 0 ? peer.latency : priceless, seconds_since(start));
     return true;
   };
   use(peer, list);
@@ -143,11 +151,10 @@ bool Remotes::fetch(const Wanted& wanted, const std::function<bool(const Offer&)
                     const Cancellation& cancellation) {
   const auto is_near = [&](const Peer& peer) {
     const std::scoped_lock lock(mutex_);
-    return 2 * peer.latency < wanted.seconds;
+    return peer.is_for(wanted.is_product) && 2 * peer.latency < wanted.seconds;
   };
   return std::ranges::any_of(peers_, [&](Peer& peer) {
-    return (wanted.is_product || !peer.address.products_only) && is_near(peer) && is_awake(peer) &&
-           fetch_from(peer, wanted, take, cancellation);
+    return is_near(peer) && is_awake(peer) && fetch_from(peer, wanted, take, cancellation);
   });
 }
 
@@ -200,9 +207,7 @@ std::size_t Remotes::send(const Cargo& cargo, const Cancellation& cancellation) 
   std::vector<Peer*> takers;
   for (Peer& peer : peers_) {
     const std::scoped_lock lock(mutex_);
-    const RemoteAddress& address = peer.address;
-    if (!address.read_only && !peer.is_given_up && (cargo.is_product || !address.products_only))
-      takers.push_back(&peer);
+    if (!peer.address.read_only && !peer.is_given_up && peer.is_for(cargo.is_product)) takers.push_back(&peer);
   }
   const auto packed = takers.empty() ? std::nullopt : pack(store_, cargo);
   return packed ? std::ranges::count_if(takers, [&](Peer* peer) { return send_to(*peer, *packed, cancellation); }) : 0;

@@ -66,8 +66,11 @@ class Remotes {
     std::unique_ptr<Remote> remote;
     bool is_warned_of = false;
     bool is_given_up = false;
-    double latency = 0;          // the least so far; 0 until it is known
+    double latency = 0;          // 0 until it is known
+    double seconds_wasted = 0;   // on downloads that were given up
     std::set<std::string> sent;  // files
+
+    [[nodiscard]] bool is_for(bool is_product) const;
   };
 
   // False if the work returned false, or could not be done.

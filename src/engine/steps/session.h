@@ -44,7 +44,7 @@ struct Session {
   const Preprocessor preprocessor;
   Remotes* const remotes;  // may be null
   SharedActions shared{remotes, here, options};
-  Cluster cluster{options, here, journal, scratch_area.path(), executor.jobs()};
+  Cluster cluster{options, here, journal, scratch_area.path(), executor};
 
   // As ActionCache's, with the remotes behind the store. It says for whom it waits if that takes long. `work` is what
   // they are doing then.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/cpp_text.h"
 #include "base/system.h"
@@ -65,6 +66,30 @@ LargeLibraries find_large_libraries(const Unit& unit, std::size_t view, const st
   return found;
 }
 
+// The steps that would find an error in a library, each with its view. None if a warning could be one.
+std::vector<std::pair<Step, std::size_t>> checking_steps(const Unit& unit) {
+  const UnitPlan& plan = unit.plan;
+  std::vector<std::pair<Step, std::size_t>> steps;
+  if (unit.source.language == Language::cuda && !plan.warnings_may_be_errors) {
+    for (const Step& step : steps_of(plan, {Role::separate_host, Role::compile_device})) {
+      steps.emplace_back(step, std::ranges::find(plan.views, step.inputs.back(), &View::file) - plan.views.begin());
+    }
+  } else if (unit.source.language == Language::cxx && !plan.host_is_clang) {
+    Step step = plan.steps.at(0);
+    const auto makes_errors = [](const std::string& flag) {
+      return flag == "-Werror" || flag == "-pedantic-errors" ||
+             (flag.starts_with("-Werror=") && flag != "-Werror=format-security");
+    };
+    if (std::ranges::any_of(step.arguments, makes_errors)) return {};
+    step.inputs = {std::exchange(step.restored_input, "")};
+    step.outputs.clear();
+    for (Arguments* words : {&step.arguments, &step.portable_arguments})
+      append(*words, {"-fpreprocessed", "-fsyntax-only"});
+    steps.emplace_back(std::move(step), 0);
+  }
+  return steps;
+}
+
 struct LibraryRefused : std::exception {};
 
 class LibraryCheck {
@@ -94,7 +119,7 @@ class LibraryCheck {
  private:
   [[nodiscard]] std::string sliced_opening(const Cancellation& cancellation) const try {
     const Executor::Slot slot = session_.executor.admit({.memory = 10 * opening_.size()}, cancellation);
-    slicer::Slice slice({&opening_, 1}, {.library_roots = known_, .cuda = true});
+    slicer::Slice slice({&opening_, 1}, {.library_roots = known_, .cuda = unit_.source.language == Language::cuda});
     return slice.text(0);
   } catch (const slicer::CannotSlice&) {
     throw LibraryRefused();
@@ -126,20 +151,21 @@ class LibraryCheck {
 
 Compiled with_large_libraries(Session& session, Unit& unit, const std::function<Compiled(const Cancellation&)>& compile,
                               const Cancellation& cancellation) {
-  if (unit.source.language != Language::cuda || unit.plan.warnings_may_be_errors) return compile(cancellation);
+  const std::vector<std::pair<Step, std::size_t>> readers = checking_steps(unit);
+  if (readers.empty()) return compile(cancellation);
   const std::vector<std::string> known = spelled_roots(session.request, unit.plan);
-  const std::vector<Step> readers = steps_of(unit.plan, {Role::separate_host, Role::compile_device});
   std::vector<ActionResult> checks(readers.size());
   std::vector<std::string> roots;
   Compiled compiled;
   std::vector<Task> tasks = {{[&](const Cancellation& own) { compiled = compile(own); }}};
   for (std::size_t index = 0; index < readers.size(); ++index) {
-    const auto view = std::ranges::find(unit.plan.views, readers[index].inputs.back(), &View::file);
-    const LargeLibraries found = find_large_libraries(unit, view - unit.plan.views.begin(), known);
+    const LargeLibraries found = find_large_libraries(unit, readers[index].second, known);
     if (index == 0) roots = found.roots;
     if (roots.empty() || found.roots != roots) return compile(cancellation);
     tasks.push_back({[&, index, opening = found.opening](const Cancellation& own) {
-      checks[index] = LibraryCheck(session, unit, readers[index], opening, known).run(own);
+      checks[index] = LibraryCheck(session, unit, readers[index].first, opening, known).run(own);
+      // GCC's warnings depend on comments and macros, so they are right only for the text as it was written.
+      if (unit.source.language == Language::cxx && !checks[index].printed.empty()) throw LibraryRefused();
     }});
   }
   unit.plan.large_libraries = roots;

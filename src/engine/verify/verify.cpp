@@ -40,7 +40,13 @@ class Verifier {
     if (std::string failure = compile_both(); !failure.empty()) return failure;
     const std::string warnings = compare_warnings();
     std::string code = compare_code(object::Tolerance::none);
-    if (code.empty() || !unit_.plan.host_is_clang) return code + warnings;
+    if (code.empty()) return warnings;
+    if (!unit_.plan.host_is_clang) {
+      // At -O0 GCC adds a nop for a debugger to stop at, by the columns that it knows of a macro's tokens.
+      const bool is_only_that = !std::exchange(handicap_.folds_constants, true) && compile_both().empty() &&
+                                compare_code(object::Tolerance::none).empty();
+      return is_only_that ? warnings : code + warnings;
+    }
     // Clang leaves out the clean-up around a call if it has already compiled the callee and found that it cannot throw.
     // Unused code changes that order, and no flag turns the inference off.
     code = compare_code(object::Tolerance::added_code);

@@ -47,6 +47,8 @@ class S3Transport : public Transport {
     if (const HttpReply reply = send(request, cancellation); !reply.ok()) throw_refusal(request, reply);
   }
 
+  [[nodiscard]] double latency() const override { return client_.latency(); }
+
  private:
   // Of all who wait for them, only the first meets a failure.
   Credentials credentials(const Cancellation& cancellation) {
@@ -64,7 +66,14 @@ class S3Transport : public Transport {
   }
 
   HttpReply send(HttpRequest& request, const Cancellation& cancellation) {
-    credentials(cancellation).add_to(request, region_, "s3");
+    const Credentials own = credentials(cancellation);
+    if (!own.session_token.empty() && url_.starts_with("http://") && !is_loopback(url_) &&
+        !address_.allows_clear_text) {
+      throw Error(ErrorKind::system,
+                  "its session token was not sent, as http:// would show it to the network; use "
+                  "https://, or add |insecure to its address");
+    }
+    own.add_to(request, region_, "s3");
     if (!request.user.empty()) request.headers.push_back("x-amz-content-sha256: " + BlobId::to(request.body).sha256);
     return client_.send(request, cancellation);
   }

@@ -118,6 +118,18 @@ std::size_t count_kernels(std::string_view stub) {
                                [](std::string_view call) { return contains(call, "__cudaRegisterEntry("); });
 }
 
+// As in `__cudaRegisterVariable(__T6, __shadow_var(_ZN1a1bE,::a::b), 0, 1UL, 0, 0);`.
+std::vector<std::string> variables_in(std::string_view stub) {
+  std::vector<std::string> names;
+  for (const std::string_view call : split(stub, ';')) {
+    const std::vector<std::string_view> arguments = split(call, ',');
+    if (trim(call).starts_with("__cudaRegisterVariable(") && arguments.size() > 2) {
+      names.emplace_back(arguments[2].substr(0, arguments[2].rfind(')')));
+    }
+  }
+  return names;
+}
+
 bool registers_the_same(std::string_view one, std::string_view other) {
   return registrations_in(one) == registrations_in(other);
 }

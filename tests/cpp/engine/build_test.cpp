@@ -15,6 +15,30 @@ using Build = Project;
 
 constexpr std::string_view returns_value = "#include <value.h>\nint main() { return VALUE; }\n";
 
+TEST_F(Build, ALargeLibraryByDashIIsSlicedUnlessGccSpeaksOfIt) {
+  std::string library;
+  for (int number = 0; number < 8000; ++number) {
+    const std::string text = std::to_string(number);
+    library +=
+        "inline int function_that_nothing_needs_" + text + "(int argument) { return argument * " + text + "; }\n";
+  }
+  write("vendor/big/all.h", library);
+  const std::string start = "#include <big/all.h>\nint main() { return function_that_nothing_needs_2";
+  add_source("main.cpp", start + "(1); }\n", {"-Ivendor", "-Wunused"});
+  EXPECT_EQ(answer(), 2);
+  EXPECT_EQ(steps_run(), Arguments({"check headers", "compile"}));
+  EXPECT_LT(result.units[0].kept_tokens, 1000);
+  write("main.cpp", start + "(2); }\n");
+  EXPECT_EQ(answer(), 4);
+  EXPECT_EQ(steps_run(), Arguments{"compile"});
+
+  write("vendor/big/all.h", library + "inline void being_written() { int spare; }\n");
+  EXPECT_EQ(answer(), 4);
+  EXPECT_THAT(result.warnings, testing::HasSubstr("all.h:8001:35: warning"));
+  write("vendor/big/all.h", library + "inline int being_written() { return misspelt; }\n");
+  EXPECT_TRUE(fails_with("all.h:8001:37: error"));
+}
+
 TEST_F(Build, AnUnchangedRequestStartsNoProcess) {
   write("lib/x.h", "inline int used() { return 7; }\ninline int unused() { return 8; }\n");
   add_source("a.cpp", "#include <x.h>\nint main() { return used(); }\n");

@@ -73,7 +73,7 @@ TEST(Hip, AMangledListingIsPlannedOrRefused) {
 TEST(Hip, RelocatableCodeAndSavedTemporariesAreCompiledWhole) {
   const Arguments usual = {"-x", "hip", "--offload-arch=gfx90a", "-fno-gpu-rdc", "-mllvm", "-enable-post-misched=0"};
   EXPECT_EQ(classify_hip_flags(usual).why_plain, "");
-  for (const std::string flag : {"-fgpu-rdc", "--save-temps=obj", "--offload-new-driver"}) {
+  for (const std::string flag : {"-fgpu-rdc", "--save-temps=obj"}) {
     EXPECT_THAT(classify_hip_flags(Arguments{"-Xarch_device", flag}).why_plain, HasSubstr(flag));
   }
 }

@@ -25,6 +25,7 @@ def test_a_cluster_builds_retries_a_lost_job_and_refuses_another_toolchain(progr
     if (trial := run(*isolation, "true")).returncode != 0:
         pytest.skip(f"Ray must not see a real network, and this machine gives no namespace: {trial.stderr}")
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or they starve beside other tests
     with tempfile.TemporaryDirectory(prefix="ray") as short_path:
         monkeypatch.setenv("RAY_TMPDIR", short_path)
         script = Path(__file__).parents[1] / "cluster.py"

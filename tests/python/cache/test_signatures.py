@@ -1,10 +1,17 @@
 """With a public key, a reader takes only what a trusted builder has signed."""
 
+import os
 import tarfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
-from support import run, wrap_tool
+from rig import finish_uploads
+from support import module_source, run, wrap_tool, write
+
+from fatwood._batch import worker
+from fatwood._host.torch_facts import describe_install
+from fatwood._load.call import Call
 
 
 def make_keys():
@@ -51,3 +58,24 @@ def test_a_key_in_the_wrong_variable_is_refused_and_not_quoted(variable):
     [key] = [text for keys in make_keys() for name, text in keys.items() if name != variable]
     result = run("env", f"{variable}={key}", "fatwood", "cache")
     assert (result.returncode, variable in result.stderr, key[-20:] in result.stderr) == (1, True, False)
+    assert f"{variable} is empty" in run("env", f"{variable}=", "fatwood", "cache").stderr
+
+
+def test_a_clusters_worker_trusts_only_what_its_caller_does(tmp_path, monkeypatch, modes):
+    builder, _ = make_keys()
+    call = Call(
+        "k", (write("k.cpp", module_source(1)),), None, (), (), (), (), str(tmp_path / "built"), None, True, False
+    )
+    monkeypatch.setenv("FATWOOD_REMOTE", str(tmp_path / "remote"))
+
+    def run_on_worker(number, **callers_variables):
+        with patch.dict(os.environ, callers_variables):
+            job = worker.make_job(call, describe_install(), worker.RecordingHost(), None)
+        job.variables["FATWOOD_REPORT"] = os.environ["FATWOOD_REPORT"]
+        monkeypatch.setenv("FATWOOD_CACHE_DIR", str(tmp_path / f"worker{number}"))
+        assert worker.run_job(job).bundle
+        finish_uploads()
+        assert builder["FATWOOD_SIGNING_KEY"] not in repr(job)
+        return modes()
+
+    assert [run_on_worker(1), run_on_worker(2), run_on_worker(3, **builder)] == [["sliced"], ["cached"], ["sliced"]]

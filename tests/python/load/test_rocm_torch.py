@@ -89,7 +89,12 @@ def test_the_commands_are_torchs(options, name, ninja, monkeypatch):
     host, device, link = (without_files(shlex.split(line)) for line in run(ninja, "-t", "commands").stdout.splitlines())
     assert without_files(rocm.last_call("bin/c++", "-c")) == host
     assert without_files(rocm.last_call("bin/hipcc", "-c")) == [*device, "-x", "hip"]
-    assert [word for word in without_files(rocm.last_call("bin/c++", "-shared")) if "-fuse-ld" not in word] == link
+    linker = "bin/c++"
+    if "-fgpu-rdc" in host:  # torch's own library would not load
+        linker = "bin/hipcc"
+        link[:3] = [str(rocm.home / linker), "-fgpu-rdc", "--hip-link", "--offload-arch=gfx1100", "-shared", link[2]]
+        link[5:5] = ["-lstdc++", "-lm"]
+    assert [word for word in without_files(rocm.last_call(linker, "-shared")) if "-fuse-ld" not in word] == link
 
 
 def test_without_a_list_the_visible_gpus_count(skeleton, name, monkeypatch):

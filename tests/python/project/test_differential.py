@@ -2,6 +2,7 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
 from support import module_source, run, wrap_tool, write
 
 TOOLS = Path(__file__).parents[3] / "differential"
@@ -16,6 +17,7 @@ def outcomes():
     return sorted((result["id"], result["outcome"], result["units"][0]["mode"]) for result in results)
 
 
+@pytest.mark.thorough
 def test_recorded_calls_are_compared_after_a_move_and_a_run_is_taken_up_again(monkeypatch):
     write("old/library/pick.h", "inline int pick(long) { return 1; }\ninline int pick(int) { return 2; }\nclass Cut;")
     write("old/good.cpp", module_source("pick(0L)", "#include <pick.h>"))
