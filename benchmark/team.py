@@ -76,7 +76,7 @@ def time_one_load(side: str, sources: list[str]) -> None:
     assert module.forward_0
 
 
-def measure(side: str, folder: Path, port: int, files: int, edit: int) -> tuple[float, str]:
+def measure(side: str, folder: Path, port: int, files: int, edits: tuple[int, int]) -> tuple[float, str]:
     """Returns the seconds of the load, and what was compiled."""
     endpoint, report = f"http://127.0.0.1:{port}", folder / "report.jsonl"
     environment = {"TORCH_CUDA_ARCH_LIST": "9.0"} | os.environ | KEYS
@@ -92,7 +92,7 @@ def measure(side: str, folder: Path, port: int, files: int, edit: int) -> tuple[
     def output_of(*command: str) -> str:
         return subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True, text=True).stdout
 
-    sources = write_project(folder / "project", files, edit)
+    sources = write_project(folder / "project", files, edits)
     with contextlib.ExitStack() as stack:
         stack.callback(shutil.rmtree, folder)
         if side == "sccache":
@@ -110,7 +110,7 @@ def measure(side: str, folder: Path, port: int, files: int, edit: int) -> tuple[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sides", nargs="+", choices=["fatwood", "sccache"], default=["fatwood", "sccache"])
-    parser.add_argument("--files", type=int, default=FILES, help="how many CUDA files there are")
+    parser.add_argument("--files", type=int, default=FILES, help="how many small files there are")
     parser.add_argument("--one-load", nargs="+", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.one_load:
@@ -118,14 +118,14 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as temporary, minio(Path(temporary, "minio")) as near:
         far = start_delaying(near)
-        cases = [("empty bucket", near, 0), ("unchanged", near, 0), ("edited", near, 1)]
-        cases += [("unchanged, 50 ms", far, 0), ("edited, 50 ms", far, 2)]
-        for number, (case, port, edit) in enumerate(cases):
+        cases = [("empty bucket", near, (0, 0)), ("unchanged", near, (0, 0)), ("small edited", near, (1, 0))]
+        cases += [("large edited", near, (0, 1)), ("unchanged, 50 ms", far, (0, 0)), ("large, 50 ms", far, (0, 2))]
+        for number, (case, port, edits) in enumerate(cases):
             times = {}
             for side in options.sides:
                 # sccache finds nothing from another folder, so it alone stays where it was.
                 folder = Path(temporary, f"machine{number}" if side == "fatwood" else "machine")
-                times[side], compiled = measure(side, folder, port, options.files, edit)
+                times[side], compiled = measure(side, folder, port, options.files, edits)
                 print(f"{case:17} {side:8} {times[side]:7.2f} s; compiled: {compiled}", flush=True)
             if len(times) == 2:
                 print(f"{case:17} {times['sccache'] / times['fatwood']:.1f} times as fast as sccache", flush=True)

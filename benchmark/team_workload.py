@@ -1,8 +1,10 @@
-"""A project of 25 files, as packages of operators are laid out: a file for each family of kernels, and a binding."""
+"""A package of operators in 25 files: many small families of kernels, a large one, and a binding."""
 
 from pathlib import Path
 
-FILES = 24
+import template_workload as large
+
+FILES = 23
 
 _OPERATOR = """#include "common.cuh"
 
@@ -66,15 +68,18 @@ void with_constant(int64_t value, const Use& use) {
 """
 
 
-def write_project(folder: Path, files: int, edit: int) -> list[str]:
-    """Returns the sources. Each `edit` above 0 is another change to one kernel of the first file."""
+def write_project(folder: Path, files: int, edits: tuple[int, int]) -> list[str]:
+    """Returns the sources. An edit above 0 changes one kernel: the first in a small file, the second in the large."""
     texts = {f"operator_{number}.cu": _OPERATOR.replace("@", str(number)) for number in range(files)}
-    texts["operator_0.cu"] = texts["operator_0.cu"].replace("1.0f * static", f"{1 + edit}.0f * static")
+    texts["operator_0.cu"] = texts["operator_0.cu"].replace("1.0f * static", f"{1 + edits[0]}.0f * static")
+    texts["linear.cu"] = "#include <torch/types.h>\n" + large.SOURCE.replace("*= 3.0f", f"*= {3 + edits[1]}.0f")
     declared = "at::Tensor forward_@(at::Tensor, at::Tensor, int64_t);\nat::Tensor sum_@(at::Tensor);\n"
     defined = '  m.def("forward_@", &forward_@);\n  m.def("sum_@", &sum_@);\n'
     declarations, definitions = (
         "".join(text.replace("@", str(n)) for n in range(files)) for text in (declared, defined)
     )
+    declarations += large.DECLARATIONS
+    definitions += "".join(f'  m.def("{name}", &{name});\n' for name in large.FUNCTIONS)
     module = f"PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {{\n{definitions}}}\n"
     texts["binding.cpp"] = f"#include <torch/extension.h>\n{declarations}{module}"
     folder.mkdir(parents=True, exist_ok=True)

@@ -103,9 +103,10 @@ void run_stages(Session& session, const RequestActions& actions, StoredBuild& st
     const auto fetch_or_compile = [&, position, seconds, compile](const Cancellation& cancellation) {
       if (!shared.can_fetch()) {
         compile(cancellation);
-      } else if ((stored.units[position] = shared.fetch(position, seconds, cancellation))) {
-        session.cache.keep(stored.queries[position].key, *stored.units[position]);
-        session.journal.log(stored.units[position]->printed);
+      } else if (auto fetched = shared.fetch(position, seconds, cancellation)) {
+        session.cache.keep(stored.queries[position].key, *fetched);
+        session.journal.log(fetched->printed);
+        stored.units[position] = std::move(fetched);
         now.units[position] = {.source = source.path, .mode = Mode::cached};
       } else {
         session.executor.files().run(std::array{Task{compile, {}, seconds}}, cancellation);

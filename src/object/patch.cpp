@@ -31,6 +31,16 @@ void replace_section(std::string& object, std::size_t section, std::string_view 
   object.append(content);
 }
 
+void replace_section(std::string& object, std::string_view name, std::string_view content) {
+  constexpr std::size_t ample_alignment = 64;
+  const Elf elf = read_elf(object);
+  const auto found = std::ranges::find(elf.sections, name, &Elf::Section::name);
+  if (found == elf.sections.end()) throw Error(ErrorKind::damaged, "the object has no section " + std::string(name));
+  std::string padded(content);
+  padded.resize(std::max(padded.size(), found->bytes.size()));
+  replace_section(object, found - elf.sections.begin(), padded, ample_alignment);
+}
+
 void overwrite_variable(std::string& object, std::string_view symbol, std::string_view bytes) {
   const Elf elf = read_elf(object);
   const auto found = std::ranges::find(elf.symbols, symbol, &Elf::Symbol::name);

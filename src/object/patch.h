@@ -13,6 +13,7 @@ void put_number(std::string& bytes, std::size_t offset, std::uint64_t number, st
 
 // Gives a section other content. Nothing refers to a place in the file but its header, so that goes to the end.
 void replace_section(std::string& object, std::size_t section, std::string_view content, std::size_t alignment);
+void replace_section(std::string& object, std::string_view name, std::string_view content);
 
 // Writes over the start of a variable that has an initialiser.
 void overwrite_variable(std::string& object, std::string_view symbol, std::string_view bytes);

@@ -1,6 +1,9 @@
 #include "slicer/late_lines.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <map>
 #include <string>
 
 #include "base/text.h"
@@ -27,6 +30,16 @@ bool is_reported(const Text& text, Position number, Position opener, Position ou
   return begin < number && text.spelling(opener + 1) == "__func__" && text.spelling(opener - 2).ends_with("Error");
 }
 
+// The file's name among the arguments before a reported number, if it is sure to become a pointer that is only read.
+Position file_before(const Text& text, Position number) {
+  Position at = number - (text[number - 1] == Word::comma ? 2 : 7);
+  if (text.spelling(at) == "__func__") at -= 2;
+  const std::string_view name = text.spelling(at);
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '\\'; };
+  const bool is_whole = text[at - 1] == Word::comma && text[at + 1] == Word::comma;
+  return is_whole && name.starts_with('"') && name.ends_with('"') && std::ranges::all_of(name, is_plain) ? at : nowhere;
+}
+
 bool is_hosts_alone(const Index& index, const Declaration& function) {
   if (function.traits.is_constexpr || may_run_on_device(index, function)) return false;
   for (Position at = function.tail; at < function.text.end; ++at) {
@@ -41,13 +54,18 @@ void find_line_numbers(const Text& text, Range body, std::vector<Position>& foun
     if (is_opener(text[at])) open.push_back(at);
     if (is_closer(text[at]) && !open.empty()) open.pop_back();
     if (text[at] != Word::literal || open.size() < 2 || !is_reported(text, at, open.back(), open.end()[-2])) continue;
-    if (text.spelling(at) == std::to_string(text.locate(at).line)) found.push_back(at);
+    if (text.spelling(at) != std::to_string(text.locate(at).line)) continue;
+    // Compilers know what printf does with a string.
+    const Position call = text[at - 1] == Word::comma ? open.back() : open.end()[-2];
+    const Position file = text.spelling(call - 1).ends_with("printf") ? nowhere : file_before(text, at);
+    if (file != nowhere && file > call) found.push_back(file);
+    found.push_back(at);
   }
 }
 
 }  // namespace
 
-std::vector<Position> reported_lines(const Index& index, std::span<const Cut> cuts) {
+std::vector<Position> reported_places(const Index& index, std::span<const Cut> cuts) {
   std::vector<Position> found;
   const KeptText kept{index, cuts};
   for (const Declaration& function : index.declarations) {
@@ -59,23 +77,33 @@ std::vector<Position> reported_lines(const Index& index, std::span<const Cut> cu
   return found;
 }
 
-std::vector<std::uint32_t> add_line_table(const Index& index, std::vector<Cut>& cuts) {
-  const std::vector<Position> found = reported_lines(index, cuts);
+LateLines add_line_table(const Index& index, std::vector<Cut>& cuts) {
+  const std::vector<Position> found = reported_places(index, cuts);
   if (found.empty()) return {};
-  // Volatile, or the compiler would take the initialiser at its word.
-  const std::string table =
-      "__attribute__((used)) static volatile int __fatwood_lines[" + std::to_string(found.size()) + "] = {1};";
+  // Volatile, or the compiler would take the initialiser at its word. The names' section is replaced as a whole.
+  const std::string table = fmt::format(
+      "__attribute__((used)) static volatile int __fatwood_lines[{}] = {{1}}; "
+      "__attribute__((used, section(\"{}\"))) static const char __fatwood_lines_files[8] = {{1}};",
+      found.size(), late_files_section);
   std::vector<Cut> more = {{{index.text.all().begin, index.text.all().begin}, table}};
   if (const auto last = std::ranges::find_if(cuts, &Cut::ends_opening); last != cuts.end()) {
     more[0] = {last->tokens, table, true};
   }
-  std::vector<std::uint32_t> lines;
+  LateLines late;
+  std::map<std::string_view, std::uint32_t> offsets;
   for (const Position at : found) {
-    more.push_back({{at, at + 1}, "+::__fatwood_lines[" + std::to_string(lines.size()) + ']'});
-    lines.push_back(index.text.locate(at).line);
+    const std::string_view token = index.text.spelling(at);
+    const bool is_file = token.starts_with('"');
+    more.push_back(
+        {{at, at + 1},
+         fmt::format("{}+::__fatwood_lines[{}]", is_file ? "::__fatwood_lines_files" : "", late.numbers.size())});
+    if (is_file && offsets.emplace(token, late.files.size()).second) {
+      late.files.append(token.substr(1, token.size() - 2)).push_back('\0');
+    }
+    late.numbers.push_back(is_file ? offsets.at(token) : index.text.locate(at).line);
   }
   add_cuts(cuts, std::move(more));
-  return lines;
+  return late;
 }
 
 }  // namespace fatwood::slicer

@@ -186,8 +186,11 @@ struct Slice::State {
       if (!identities.empty() && !has_all_bodies) return keep_all_bodies();
     }
     if (usual) add_end_of_opening(*views[0]);
-    late_lines.clear();
-    if (options.late_lines) late_lines = add_line_table(views[0]->index, views[0]->cuts);
+    late_lines = options.late_lines ? add_line_table(views[0]->index, views[0]->cuts) : LateLines();
+    // The devices emit none of that code, but their steps' keys have it.
+    for (std::size_t view = 1; view < views.size() && !late_lines.numbers.empty(); ++view) {
+      static_cast<void>(add_line_table(views[view]->index, views[view]->cuts));
+    }
   }
 
   void keep_all_bodies() {
@@ -268,7 +271,7 @@ struct Slice::State {
   std::string why_host_is_whole;
   std::set<std::string> misspellings;  // whose like are kept already
   bool has_all_bodies = false;
-  std::vector<std::uint32_t> late_lines;
+  LateLines late_lines;
 };
 
 bool is_keyword(std::string_view word) {
@@ -310,11 +313,11 @@ std::string Slice::text(std::size_t view) const {
   return write_text(chosen.text, chosen.cuts);
 }
 
-const std::vector<std::uint32_t>& Slice::late_lines() const { return state_->late_lines; }
+const LateLines& Slice::late_lines() const { return state_->late_lines; }
 
 bool Slice::drop_late_lines() {
   state_->options.late_lines = false;
-  if (state_->late_lines.empty()) return false;
+  if (state_->late_lines.numbers.empty()) return false;
   state_->live().mark_and_cut();
   return true;
 }

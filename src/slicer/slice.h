@@ -31,7 +31,7 @@ struct Options {
   bool keeps_users_code = false;
   // No device function loses its body, for kernels are compiled when the slice can no longer be widened.
   bool keeps_device_bodies = false;
-  // The first view's checks and messages get their line numbers from a table. See Slice::late_lines.
+  // Checks and messages of the host's code get their lines and files from a table. See Slice::late_lines.
   bool late_lines = false;
   // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
   std::vector<std::string> needed_bodies;
@@ -45,6 +45,13 @@ struct Options {
 };
 
 inline constexpr std::string_view line_table_symbol = "_ZL15__fatwood_lines";
+inline constexpr std::string_view late_files_section = ".rodata.fatwood_files";
+
+// What has to be written into those two of the first view's object, unless there are no numbers.
+struct LateLines {
+  std::vector<std::uint32_t> numbers;  // of lines, and offsets of names
+  std::string files;                   // names, each with a zero byte at its end
+};
 
 inline constexpr std::string_view end_of_opening_mark = "__fatwood_opening_ends;";
 
@@ -79,8 +86,7 @@ class Slice {
   // The text to compile in place of a view, with its file names and line numbers.
   [[nodiscard]] std::string text(std::size_t view) const;
 
-  // What has to be written into the variable line_table_symbol of the first view's object, unless it is empty.
-  [[nodiscard]] const std::vector<std::uint32_t>& late_lines() const;
+  [[nodiscard]] const LateLines& late_lines() const;
   // Has the numbers stand in the text again. Returns whether they did not.
   bool drop_late_lines();
 

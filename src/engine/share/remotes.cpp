@@ -112,7 +112,8 @@ bool Remotes::try_entry(Peer& peer, const Entry& entry, bool can_be_made, const 
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::interrupted || own.cancelled()) throw;
         const std::scoped_lock lock(mutex_);
-        if ((peer.seconds_wasted += allowed) > peer.address.timeout_seconds) throw_too_slow(peer.address);
+        peer.seconds_wasted += allowed;
+        if (peer.seconds_wasted > peer.address.timeout_seconds) throw_too_slow(peer.address);
       }
       return bytes.has_value();
     };

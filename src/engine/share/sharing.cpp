@@ -141,8 +141,8 @@ std::optional<Sharing::Found> Sharing::fetch() {
     Query whole(actions_.whole());
     if (auto result = ActionCache(here_).find(whole)) {
       found = {std::move(*result), store_};
-    } else if ((result = from_remotes(cancellation))) {
-      found = adopt(std::move(*result), store_);
+    } else if (auto fetched = from_remotes(cancellation)) {
+      found = adopt(std::move(*fetched), store_);
     }
   });
   return found;

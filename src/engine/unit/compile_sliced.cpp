@@ -27,13 +27,15 @@ std::string widening_reason(const std::vector<std::string>& bodies) {
   return fmt::format("it needs the bodies of {}{}", fmt::join(named, ", "), others);
 }
 
-std::string with_lines(std::string_view compiled, const std::vector<std::uint32_t>& lines) try {
+std::string with_lines(std::string_view compiled, const slicer::LateLines& late) try {
+  const std::vector<std::uint32_t>& lines = late.numbers;
   constexpr std::size_t size = sizeof(std::uint32_t);
   std::string table(size * lines.size(), '\0');
   for (std::size_t index = 0; index < lines.size(); ++index)
     object::put_number(table, size * index, lines[index], size);
   std::string completed(compiled);
   object::overwrite_variable(completed, slicer::line_table_symbol, table);
+  if (!late.files.empty()) object::replace_section(completed, slicer::late_files_section, late.files);
   return completed;
 } catch (const Error& error) {
   throw Fallback(error.what());
@@ -135,7 +137,7 @@ class SliceCompiler {
     unit_.report.mode = unit_.report.reason.empty() ? Mode::sliced : Mode::widened;
     if (spelling_) spelling_->learn_from(attempt->workspace().content(unit_.plan.objects.at(0)), session_);
     compiled.result.printed = with_earlier(compiled.result.printed);
-    if (!slice_->late_lines().empty()) {
+    if (!slice_->late_lines().numbers.empty()) {
       const std::string object =
           with_lines(attempt->workspace().content(unit_.plan.objects.at(0)), slice_->late_lines());
       compiled.result.outputs.at(0) = session_.store.put_blob(object);

@@ -136,6 +136,7 @@ class NamelessCompile {
     if (!nameless) return std::nullopt;
     general.views.clear();
     std::vector<std::string> names;
+    names.reserve(binding.functions.size());
     for (const auto& [stand_in, name] : binding.functions) names.push_back(name);
     if (!slicer::leaves_free(nameless->views[0].text, slicer_options(session_, *nameless, cancellation_), names)) {
       return std::nullopt;

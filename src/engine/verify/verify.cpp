@@ -38,7 +38,7 @@ class Verifier {
   // Empty if there are none.
   std::string find_differences() {
     if (std::string failure = compile_both(); !failure.empty()) return failure;
-    const std::string warnings = compare_warnings();
+    std::string warnings = compare_warnings();
     std::string code = compare_code(object::Tolerance::none);
     if (code.empty()) return warnings;
     if (!unit_.plan.host_is_clang) {

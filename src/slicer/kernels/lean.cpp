@@ -64,7 +64,7 @@ Digest digest_of_launches(const Index& index) {
     if (is_users_device_code(index, function)) ignored.push_back({{function.tail + 1, function.text.end - 1}});
   }
   std::vector<Cut> lines;
-  for (const Position at : reported_lines(index, {})) lines.push_back({{at, at + 1}});
+  for (const Position at : reported_places(index, {})) lines.push_back({{at, at + 1}});
   add_cuts(ignored, std::move(lines));
   Hasher hasher;
   for (const Directive& directive : text.directives({0, nowhere})) {

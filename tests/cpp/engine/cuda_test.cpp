@@ -64,6 +64,21 @@ TEST_F(Cuda, ANewLineAboveAKernelRunsNoStepOfTheHostAndMovesItsMessages) {
   }
 }
 
+TEST_F(Cuda, ACopyInAnotherFolderRunsNoStepAndNamesItsOwnFile) {
+  write("lib/check.h", R"(#include <cassert>
+    #undef assert
+    #define assert(x) ((x) ? void(0) : __assert_fail(#x, __FILE__, __LINE__, __func__)))");
+  for (const std::string name : {"a/k.cu", "a much longer name/k.cu"}) {
+    request.sources.clear();
+    add_source(name, "#include <check.h>\n__global__ void k() {}\nint main(int count, char**) { assert(count > 1); }\n",
+               {"-arch=sm_80", "-O2"});
+    result = build(request, options);
+    EXPECT_THAT(run_process({{result.artifact}, {}, request.environment}).standard_error,
+                HasSubstr(path(name).native() + ":3:"));
+  }
+  EXPECT_THAT(steps_run(), IsEmpty());
+}
+
 TEST_F(Cuda, AnAssertThatAsksTheCompilerForItsLineCountsOnlyWhenItMoves) {
   write("lib/check.h", R"(#include <cassert>
     #undef assert
