@@ -33,8 +33,10 @@ void write_rule(const CompileCommand& compile, const Command& command, const Bui
   std::erase_if(headers, [&](const std::string& file) {
     return fs::path(file).filename() == fs::path(compile.source).filename() && identify(file.c_str()) == source;
   });
-  write_file_atomically(command.working_directory / compile.rule->file,
-                        rule_text(*compile.rule, compile.source, headers));
+  auto rule = *compile.rule;
+  // Those of the place where it was built may go, and that must not stop make.
+  rule.phony_headers |= result.is_from_elsewhere;
+  write_file_atomically(command.working_directory / rule.file, rule_text(rule, compile.source, headers));
 }
 
 Outcome make_object(const CompileCommand& compile, const Command& command, const BuildOptions& options) {
@@ -63,7 +65,7 @@ std::optional<Outcome> launch(const Command& command, const BuildOptions& option
     compile = parse_compile_command(command);
     return make_object(compile, command, options);
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
+    if (error.kind() == ErrorKind::interrupted || contains(error.what(), "FATWOOD_NO_COMPILE")) throw;
     reason = error.what();
   } catch (const std::runtime_error& refusal) {
     reason = refusal.what();

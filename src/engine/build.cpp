@@ -59,6 +59,7 @@ BuildResult result_of(const StoredBuild& stored, std::vector<UnitReport> units, 
           .units = std::move(units),
           .steps = std::move(steps),
           .seconds = journal.seconds(),
+          .is_from_elsewhere = stored.adopted,
           .lease = stored.lease};
 }
 

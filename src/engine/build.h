@@ -25,6 +25,7 @@ struct BuildResult {
   std::vector<UnitReport> units;  // one per source
   std::vector<StepReport> steps;  // those that belong to no source
   double seconds = 0;
+  bool is_from_elsewhere = false;      // then the inputs also have files that the compilers may have read
   std::shared_ptr<const Lease> lease;  // keeps the artifact from being pruned
 
   [[nodiscard]] bool is_at(const fs::path& path) const;

@@ -43,6 +43,9 @@ BuildOptions BuildOptions::from_environment(const Environment& environment) {
   }
   options.remotes = remotes_from(environment);
   options.keys = Keys::from_environment(environment);
+  // Such a machine would not take what it sends.
+  for (RemoteAddress& remote : options.remotes)
+    remote.read_only |= !options.keys.trusted.empty() && options.keys.secret.empty();
   options.ray_address = trim(variable(environment, "FATWOOD_RAY_ADDRESS"));
   // As in torch, a value that is not a number counts as none.
   options.jobs = static_cast<unsigned>(

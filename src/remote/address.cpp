@@ -117,9 +117,10 @@ void set_option(Item& item, std::string_view option, const Environment& environm
     if (seconds == 0 || seconds > longest_timeout) refuse("whose timeout is not from 1 to 3600 seconds");
     address.timeout_seconds = static_cast<unsigned>(seconds);
   } else if (!address.is_s3() || !set_s3_option(address, name, value)) {
-    refuse(fmt::format(
-        "with an option that is not read-only, products-only, insecure, timeout=SECONDS, {}",
-        address.is_s3() ? "endpoint=URL, region=NAME, profile=NAME or anonymous" : "user=NAME or token-variable=NAME"));
+    refuse(
+        fmt::format("with an unknown option; the options are read-only, products-only, insecure, timeout=SECONDS, {}",
+                    address.is_s3() ? "endpoint=URL, region=NAME, profile=NAME and anonymous"
+                                    : "user=NAME and token-variable=NAME"));
   }
 }
 

@@ -11,16 +11,13 @@
 namespace fatwood {
 namespace {
 
-[[noreturn]] void refuse_key(std::string_view variable_name) {
-  throw Error(ErrorKind::bad_value,
-              fmt::format("{} is not as `fatwood cache keygen` has printed it: NAME:BASE64", variable_name));
-}
-
 std::string read_key(std::string_view text, std::size_t size, std::string_view variable_name) {
   const std::size_t colon = text.rfind(':');
   const auto key = colon == std::string_view::npos ? std::nullopt : from_base64(text.substr(colon + 1));
-  if (!key || key->size() != size) refuse_key(variable_name);
-  return *key;
+  if (key && key->size() == size) return *key;
+  throw Error(ErrorKind::bad_value,
+              fmt::format("{} needs the {} key that `fatwood cache keygen` has printed for it, as NAME:BASE64",
+                          variable_name, size == secret_key_size ? "secret" : "public"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "engine/share/relocation.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -84,6 +85,7 @@ Relocation::Relocation(const Request& request, const RequestActions& actions, co
     if (!in_same_folders_ && !is_reinstalled_ && flags_record_paths(request)) {
       throw Mismatch("it was built in other folders, with flags that record their paths");
     }
+    if (!is_reinstalled_) check_prefix_maps();
   }
   for (const Fingerprint& fingerprint : shared.tools) check_fingerprint(fingerprint);
 }
@@ -130,8 +132,42 @@ bool Relocation::has_same_variable(const Fingerprint& fingerprint, const Fingerp
   return fingerprint.subject == "PWD";  // the paths that start there are compared themselves
 }
 
+// The same map has another effect on another folder. The launcher's own only keeps a relative path relative.
+void Relocation::check_prefix_maps() const {
+  constexpr std::string_view option = "-prefix-map=";
+  for (const Source& source : request_.sources) {
+    for (const std::string& flag : source.flags) {
+      if (!contains(flag, option) || flag.ends_with("/./=")) continue;
+      const std::string_view mapped = split(std::string_view(flag).substr(flag.find(option) + option.size()), '=')[0];
+      for (std::size_t index = 0; index < build_.roots.size(); ++index) {
+        const auto meets = [&](const std::string& root) { return root.starts_with(mapped) || is_within(mapped, root); };
+        const Root& now = portable_.roots[index];
+        if (is_own(&now) && now.path != build_.roots[index] && (meets(now.path) || meets(build_.roots[index]))) {
+          throw Mismatch("it was built in other folders, and a flag maps their paths");
+        }
+      }
+    }
+  }
+}
+
+void Relocation::check_layout(const Fingerprint& fingerprint) {
+  Arguments paths;
+  for (const std::string_view path : split(fingerprint.subject, '\n')) {
+    std::string expected = places_of(std::string(path) + '/').expected;
+    expected.pop_back();
+    paths.push_back(std::move(expected));
+  }
+  const Fingerprint here = Fingerprint::of(fingerprint.kind, fmt::to_string(fmt::join(paths, "\n")), here_);
+  if (fingerprint.kind == Fingerprint::Kind::place && here.subject != fingerprint.subject) {
+    fixed_folder_ = fingerprint.subject;
+  }
+  if (has_compilers_ && here.state != fingerprint.state) throw Mismatch(here.change());
+  result_.inputs.add(here);
+}
+
 void Relocation::check_fingerprint(const Fingerprint& fingerprint) {
   using Kind = Fingerprint::Kind;
+  if (fingerprint.kind == Kind::twins || fingerprint.kind == Kind::place) return check_layout(fingerprint);
   const Places places =
       fingerprint.has_path() ? places_of(fingerprint.subject) : Places{.expected = fingerprint.subject};
   const bool is_named = places.root != nullptr && places.root->kind != Root::Kind::tools;
@@ -273,6 +309,11 @@ ActionResult Relocation::finish(bool may_compile) {
   for (const auto& [path, folder] : moved_) {
     if (contains(result_.printed, path))
       result_.printed = replace_all(result_.printed, path, folder.to + path.substr(folder.from.size()));
+  }
+  if (!fixed_folder_.empty()) {
+    if (may_compile)
+      throw Mismatch(fmt::format("it was built in other folders, and its code has the path {}", fixed_folder_));
+    return result_;
   }
   for (Digest& output : result_.outputs) output = with_new_folders(output, may_compile);
   return result_;

@@ -58,6 +58,8 @@ class Relocation {
 
   [[nodiscard]] Places places_of(const std::string& path) const;
   void check_compilers(const RequestActions& actions) const;
+  void check_prefix_maps() const;
+  void check_layout(const Fingerprint& fingerprint);
   void check_fingerprint(const Fingerprint& fingerprint);
   [[nodiscard]] bool has_same_variable(const Fingerprint& fingerprint, const Fingerprint& here) const;
   void check_list(const Digest& key, const ListedInputs& listed);
@@ -76,6 +78,7 @@ class Relocation {
   bool has_compilers_ = has_compilers(request_);
   bool in_same_folders_ = false;
   bool is_reinstalled_ = false;  // only the random names of an installer's folders differ
+  std::string fixed_folder_;     // one that has moved, and whose path is in the code for good
   std::vector<std::string> own_files_;
   MovedFiles moved_;
   FileCache files_;

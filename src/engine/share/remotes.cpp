@@ -29,6 +29,10 @@ std::string trouble_in(const Error& error) {
 }  // namespace
 
 std::string warning_of(const RemoteAddress& remote, std::string_view trouble) {
+  if (trouble == Untrusted().what()) {
+    return fmt::format("warning: passing over builds on {}: {}. Give its writers FATWOOD_SIGNING_KEY.", remote.shown(),
+                       trouble);
+  }
   return fmt::format("warning: going on without the remote {}: {}", remote.shown(), trouble);
 }
 

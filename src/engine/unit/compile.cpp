@@ -10,6 +10,7 @@
 #include "engine/unit/compile_plain.h"
 #include "engine/unit/large_libraries.h"
 #include "engine/unit/late_names.h"
+#include "engine/unit/layout.h"
 #include "engine/unit/spellings.h"
 #include "flags/summary.h"
 
@@ -120,8 +121,9 @@ ActionResult compile_file(Session& session, std::size_t position, const Query& q
   throw_shared_failure(session, query);
   session.journal.log(fmt::format("Compiling {}, as {}", report.source.native(), report.cause));
   Unit unit = prepare_unit(session, position, report, cancellation);
-  const Inputs known = known_inputs(session, unit);
+  Inputs known = known_inputs(session, unit);
   const bool knows_headers = !unit.views.empty() && std::ranges::all_of(unit.views, &Preprocessed::ok);
+  if (knows_headers) known.add(Inputs{.fingerprints = fingerprints_of_layout(session, unit)});
   try {
     auto [result, ran] = compile_views(session, unit, fast_path, cancellation);
     if (!ran) report.mode = Mode::cached;
