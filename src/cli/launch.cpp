@@ -29,23 +29,27 @@ std::optional<launcher::Outcome> try_fast_path(const Command& command) {
 bool has_tools_name(const fs::path& program) {
   const std::string name = lower_case(program.filename().native());
   const auto is_in_it = [&](std::string_view part) { return contains(name, part); };
-  return std::ranges::any_of(std::array{"cc", "++", "cxx", "clang", "icp", "icx"}, is_in_it) || name == "cl" ||
-         name == "cl.exe";
+  // As in gcc-12 or mpicc, and not as in accelerate.
+  const std::size_t cc = name.rfind("cc");
+  const bool has_cc = cc != std::string::npos && (name[cc + 2] < 'a' || name[cc + 2] > 'z');
+  return has_cc || std::ranges::any_of(std::array{"ccache", "++", "cxx", "clang", "icp", "icx"}, is_in_it) ||
+         name == "cl" || name == "cl.exe";
 }
 
-bool is_this_program(const fs::path& path) {
+bool is_link_to(const fs::path& path, std::initializer_list<std::string_view> programs) {
   std::error_code absent;
-  return fs::equivalent(path, this_program(), absent);
+  return std::ranges::count(programs, fs::canonical(path, absent).stem().native()) > 0 ||
+         fs::equivalent(path, this_program(), absent);
 }
 
-// A link to this program stands for the next program of its name on PATH.
+// A link to fatwood stands for the next program of its name on PATH. Other launchers' links would lead back to it.
 std::optional<fs::path> find_compiler(const std::string& word, const Environment& environment) {
   auto found = find_program(word, environment);
-  if (!found || !is_this_program(*found)) return found;
+  if (!found || !is_link_to(*found, {"fatwood"})) return found;
   const std::string folders = variable(environment, "PATH");
   for (const std::string_view folder : split(folders, path_list_separator)) {
     found = find_program((fs::path(folder.empty() ? "." : folder) / fs::path(word).filename()).native(), environment);
-    if (found && !is_this_program(*found)) return found;
+    if (found && !is_link_to(*found, {"fatwood", "ccache", "sccache", "distcc", "icecc"})) return found;
   }
   return std::nullopt;
 }
@@ -56,7 +60,8 @@ bool looks_like_compile(const Arguments& arguments) {
   const auto is_compilers = [](const std::string& word) { return word == "-o" || word == "-c" || word == "-E"; };
   const fs::path program = arguments.at(0);
   if (program.extension() == ".py" || arguments[0] == "install" || arguments[0].starts_with("python")) return false;
-  return program.has_parent_path() || has_tools_name(program) || std::ranges::any_of(arguments, is_compilers);
+  return program.has_parent_path() || has_tools_name(program) ||
+         (std::ranges::any_of(arguments, is_compilers) && find_program(arguments[0], current_environment()));
 }
 
 std::optional<std::string> implied_compiler(const fs::path& own_name, const Arguments& arguments) {

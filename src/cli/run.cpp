@@ -34,9 +34,10 @@ void put_first(const Environment& environment, const std::string& name, const st
   if (!contains(list, item)) set_variable(name, list.empty() ? item : item + path_list_separator + list);
 }
 
-void reach_what_follows(const Environment& environment) {
+void reach_what_follows(const Environment& environment, bool starts_python) {
   const fs::path folder = startup_folder();
-  put_first(environment, "PYTHONPATH", folder);
+  // Otherwise that is left to the library, within each Python. Makefiles and scripts go by whether it is set.
+  if (on_windows || starts_python) put_first(environment, "PYTHONPATH", folder);
   if (on_windows) return;
   set_variable("FATWOOD_RUN", this_program());
   set_variable("FATWOOD_STARTUP", folder);
@@ -69,7 +70,8 @@ void run_command(Arguments arguments) {
         "say what to run: fatwood run COMMAND [ARGS], fatwood run SCRIPT [ARGS], or fatwood run -m MODULE [ARGS]");
   }
   const Environment environment = current_environment();
-  if (arguments[0] == "-m" || is_python_script(arguments[0], environment)) {
+  const bool starts_python = arguments[0] == "-m" || is_python_script(arguments[0], environment);
+  if (starts_python) {
     arguments.insert(arguments.begin(), find_python());
   } else if (const auto program = find_program(arguments[0], environment)) {
     arguments[0] = *program;
@@ -80,7 +82,7 @@ void run_command(Arguments arguments) {
     throw Error(ErrorKind::missing_file, fmt::format("there is no script {}, and no command '{}' on PATH",
                                                      fs::absolute(arguments[0]).native(), arguments[0]));
   }
-  reach_what_follows(environment);
+  reach_what_follows(environment, starts_python);
   replace_this_program(arguments);
 }
 

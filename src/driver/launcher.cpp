@@ -33,6 +33,7 @@ void write_rule(const CompileCommand& compile, const Command& command, const Bui
   std::erase_if(headers, [&](const std::string& file) {
     return fs::path(file).filename() == fs::path(compile.source).filename() && identify(file.c_str()) == source;
   });
+  headers = as_compiler_spells(headers, compile, command.working_directory);
   auto rule = *compile.rule;
   // Those of the place where it was built may go, and that must not stop make.
   rule.phony_headers |= result.is_from_elsewhere;

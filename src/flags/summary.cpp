@@ -23,7 +23,8 @@ void add_to_summary(FlagSummary& summary, const Flag& flag) {
   summary.positions_matter |= flag.effect != Effect::compiles;
   note_files(summary, flag);
   summary.hides_preprocessing |= flag.effect == Effect::opaque;
-  if (flag.effect < Effect::whole || !summary.why_plain.empty()) return;
+  summary.makes_only_object &= flag.effect < Effect::whole;
+  if (flag.effect < Effect::unsliced || !summary.why_plain.empty()) return;
   summary.why_plain =
       fmt::format("the flag {} {}", flag.words[0],
                   flag.effect == Effect::unknown ? "is not known to be safe to slice with" : "rules out slicing");

@@ -14,6 +14,7 @@ struct FlagSummary {
   Reason why_plain;     // names the first flag that rules out the fast path; empty if none does
   Arguments compiling;  // the flags that still have a meaning once the source is preprocessed
   bool positions_matter = false;
+  bool makes_only_object = true;      // and warnings, for certain
   bool hides_preprocessing = false;   // a run with -E might not tell what the compiler reads
   bool has_side_outputs = false;      // as coverage has
   bool writes_beside_object = false;  // or may, or reads a profile there: the object's name and folder matter

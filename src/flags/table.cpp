@@ -11,22 +11,22 @@ using enum Form;
 
 constexpr auto gnu_options = std::to_array<Option>({
     // These emit, count or judge code that nothing uses, or put off the check of the object's symbols.
-    {"-flto", prefix, whole},
-    {"-fkeep-", prefix, whole},
-    {"-femit-all-decls", exact, whole},
-    {"-fno-toplevel-reorder", exact, whole},
-    {"-fno-eliminate-unused-debug-", prefix, whole},
-    {"-fwhole-program", prefix, whole},
+    {"-flto", prefix, unsliced},
+    {"-fkeep-", prefix, unsliced},
+    {"-femit-all-decls", exact, unsliced},
+    {"-fno-toplevel-reorder", exact, unsliced},
+    {"-fno-eliminate-unused-debug-", prefix, unsliced},
+    {"-fwhole-program", prefix, unsliced},
     {"-fvisibility-from-dllstorageclass", exact, whole},
     {"-fplugin", prefix, whole},
     {"-fpass-plugin", prefix, whole},
     {"-fsyntax-only", exact, whole},
-    {"-Wsystem-headers", exact, whole},
+    {"-Wsystem-headers", exact, unsliced},
     // A macro counts as used only where the compiler sees it expanded.
-    {"-Wunused-macros", exact, whole},
-    {"-Werror=unused-macros", exact, whole},
-    {"-Weverything", exact, whole},
-    {"-Werror=everything", exact, whole},
+    {"-Wunused-macros", exact, unsliced},
+    {"-Werror=unused-macros", exact, unsliced},
+    {"-Weverything", exact, unsliced},
+    {"-Werror=everything", exact, unsliced},
     // Their checks record the columns of library text.
     {"-fsanitize", prefix, whole},
 
@@ -63,9 +63,9 @@ constexpr auto gnu_options = std::to_array<Option>({
 
     // These change what preprocessed text is, or need more than it holds.
     {"-x", operand, whole},
-    {"-g3", exact, whole},
-    {"-ggdb3", exact, whole},
-    {"-fdebug-macro", exact, whole},
+    {"-g3", exact, unsliced},
+    {"-ggdb3", exact, unsliced},
+    {"-fdebug-macro", exact, unsliced},
     {"-fmodule", prefix, opaque},
     {"-fcxx-modules", exact, opaque},
     {"-fpch-", prefix, opaque},
@@ -77,7 +77,7 @@ constexpr auto gnu_options = std::to_array<Option>({
     {"-fopenmp-targets", prefix, whole},
     {"-foffload", prefix, whole},
     {"-fsycl", prefix, whole},
-    {"-fms-", prefix, whole},
+    {"-fms-", prefix, unsliced},
     {"-include-pch", operand, opaque},
     {"-P", exact, opaque},
     {"-MD", exact, opaque},

@@ -9,14 +9,15 @@ namespace fatwood {
 // Whose command line it is. HIP's is Clang's, with some more options.
 enum class Dialect : std::uint8_t { gnu, hip, nvcc };
 
-// What an option means for the way a source is built. From `whole` on, they rule out slicing.
+// What an option means for the way a source is built. From `unsliced` on, they rule out slicing.
 enum class Effect : std::uint8_t {
   preprocesses,        // has done its work once the text is preprocessed
   preprocesses_whole,  // the same, but in a way that a saved prefix cannot follow
   links,               // means nothing before the link
   compiles,
   positions,    // puts file names and line numbers into the object
-  whole,        // needs the whole source, compiled in one call
+  unsliced,     // needs the whole source, compiled in one call
+  whole,        // and may make more than an object and warnings, or no object
   opaque,       // and not even a run of the preprocessor can be trusted to show what is read
   side_output,  // and writes files besides the object
   profile,      // and reads a profile

@@ -1,5 +1,6 @@
 #include "object/symbols.h"
 
+#include <algorithm>
 #include <set>
 
 #include "base/text.h"
@@ -30,6 +31,12 @@ std::vector<std::string_view> exported_elf_symbols(std::string_view object) {
     if (symbol.defined && symbol.binding != object::Elf::Binding::local) names.push_back(symbol.name);
   }
   return names;
+}
+
+bool has_strong_elf_symbol(std::string_view object) {
+  return std::ranges::any_of(object::read_elf(object).symbols, [](const object::Elf::Symbol& symbol) {
+    return symbol.defined && symbol.binding == object::Elf::Binding::global;
+  });
 }
 
 std::vector<std::string_view> elf_strings(std::string_view object) {

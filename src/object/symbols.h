@@ -16,6 +16,9 @@ namespace fatwood {
 // Those that other objects can link to.
 [[nodiscard]] std::vector<std::string_view> exported_elf_symbols(std::string_view object);
 
+// Whether it defines one that no other object of the same link may define.
+[[nodiscard]] bool has_strong_elf_symbol(std::string_view object);
+
 // Each run of bytes before a zero in its constant data.
 [[nodiscard]] std::vector<std::string_view> elf_strings(std::string_view object);
 

@@ -12,7 +12,7 @@ namespace {
 
 // nvcc names the language in every command, and the preprocessor itself needs nothing more for that.
 bool suits_saved_prefix(const Flag& flag) {
-  return flag.is({"-x"}) || (flag.effect < Effect::whole && flag.effect != Effect::preprocesses_whole);
+  return flag.is({"-x"}) || (flag.effect < Effect::unsliced && flag.effect != Effect::preprocesses_whole);
 }
 
 // Builds that differ only in the module's name share the headers that never use it, unless another flag can expand to

@@ -27,7 +27,8 @@ bool is_reported(const Text& text, Position number, Position opener, Position ou
   }
   if (text[begin - 1] != Word::comma || (text[end] != Word::comma && end != text.partner(opener))) return false;
   if (text[opener] == Word::open_paren) return is_listed(reporters, text.spelling(opener - 1));
-  return begin < number && text.spelling(opener + 1) == "__func__" && text.spelling(opener - 2).ends_with("Error");
+  return begin < number && text.spelling(opener + 1) == "__func__" && text.spelling(opener - 2).ends_with("Error") &&
+         text[opener - 3] == Word::scope && text.spelling(opener - 4) == "c10";
 }
 
 // The file's name among the arguments before a reported number, if it is sure to become a pointer that is only read.
@@ -94,9 +95,10 @@ LateLines add_line_table(const Index& index, std::vector<Cut>& cuts) {
   for (const Position at : found) {
     const std::string_view token = index.text.spelling(at);
     const bool is_file = token.starts_with('"');
-    more.push_back(
-        {{at, at + 1},
-         fmt::format("{}+::__fatwood_lines[{}]", is_file ? "::__fatwood_lines_files" : "", late.numbers.size())});
+    // Or the length of the name would decide whether a new line follows.
+    more.push_back({{at, at + 1},
+                    is_file ? fmt::format("::__fatwood_lines_files+::__fatwood_lines[{}]\n", late.numbers.size())
+                            : fmt::format("+::__fatwood_lines[{}]", late.numbers.size())});
     if (is_file && offsets.emplace(token, late.files.size()).second) {
       late.files.append(token.substr(1, token.size() - 2)).push_back('\0');
     }

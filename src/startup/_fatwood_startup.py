@@ -1,4 +1,4 @@
-"""Runs as any Python starts, whatever its release and its packages. So it imports nothing that is not there anyway."""
+"""Runs as any Python 3 starts, whatever its packages. So it imports nothing that is not there anyway."""
 
 import os
 import sys
@@ -11,6 +11,17 @@ _BACKENDS = ("setuptools.build_meta", "scikit_build_core.build", "mesonpy")
 def watch_imports(also_of_builds: bool) -> None:
     if not any(isinstance(finder, _Watcher) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Watcher(also_of_builds))  # type: ignore[arg-type]
+
+
+def restore_pythonpath(folder: str) -> None:
+    """Where the preloaded library will put the folder there again, for each Python that this one starts."""
+    first, *rest = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if first != folder or "FATWOOD_STARTUP" not in os.environ or "/python" not in sys.executable:
+        return
+    if rest:
+        os.environ["PYTHONPATH"] = os.pathsep.join(rest)
+    else:
+        del os.environ["PYTHONPATH"]
 
 
 def _builds_a_package(module: str) -> bool:
@@ -27,7 +38,7 @@ def _intercept_compilers() -> None:
         return
     import subprocess
 
-    listing = subprocess.run([program, "run", "env", "-0"], stdout=subprocess.PIPE, check=False).stdout
+    listing = subprocess.run([program, "run", "/usr/bin/env", "-0"], stdout=subprocess.PIPE, check=False).stdout
     for line in os.fsdecode(listing).split("\0")[:-1]:
         name, _, value = line.partition("=")
         os.environ[name] = value

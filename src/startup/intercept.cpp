@@ -59,9 +59,10 @@ __attribute__((constructor)) void start(int count, char** words) {
     return std::strrchr(file, '/') == nullptr ? file : std::strrchr(file, '/') + 1;
   };
   const char* folder = std::getenv("FATWOOD_STARTUP");
-  if (folder != nullptr && std::strncmp(name_of(words[0]), "python", std::strlen("python")) == 0) {
-    put_first_on_pythons_path(folder);
-  }
+  const auto is_named = [&](const char* start) {
+    return std::strncmp(name_of(words[0]), start, std::strlen(start)) == 0;
+  };
+  if (folder != nullptr && is_named("python") && !is_named("python2")) put_first_on_pythons_path(folder);
   // A script's interpreter has other arguments than the script. The compiler that it starts will come here itself.
   const bool is_started_directly = std::strcmp(name_of(path), name_of(words[0])) == 0;
   if (is_started_directly && has_compilers_name(name_of(path)) && may_compile(count, words)) {

@@ -1,11 +1,14 @@
 """Found first by every Python below `fatwood run`. It then gives way to the sitecustomize that it hides."""
 
+import os
 import sys
 
 import _fatwood_startup
 
 _fatwood_startup.watch_imports(also_of_builds=False)
-sys.path[:] = [entry for entry in sys.path if entry != _fatwood_startup.FOLDER]
+_folder = os.path.dirname(os.path.abspath(__file__))
+sys.path[:] = [entry for entry in sys.path if entry != _folder]
+_fatwood_startup.restore_pythonpath(_folder)
 _ours = sys.modules.pop(__name__)
 try:
     __import__(__name__)

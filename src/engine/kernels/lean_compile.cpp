@@ -25,9 +25,7 @@ std::string lean_text(const slicer::Kernels& kernels, std::string_view stub) try
   addresses.reserve(by_place.size());
   for (auto& [place, address] : by_place) addresses.push_back(std::move(address));
   // The host's object registers even those that nothing uses.
-  std::vector<std::string> named = variables_in(stub);
-  append(named, addresses);
-  return with_all_kernels(kernels.lean_text(named)) + instantiating(addresses);
+  return with_all_kernels(kernels.lean_text(addresses, variables_in(stub))) + instantiating(addresses);
 } catch (const slicer::CannotSlice&) {
   return {};
 }
@@ -74,6 +72,8 @@ Shortcut without_host_code(const StepContext& context, const Step& compile, cons
     }
     // So that the host's object holds too.
     write_file(path, stub);
+    const fs::path ptx = context.workspace.folder() / compile.outputs[0];
+    write_file(ptx, with_function_objects(read_file(ptx), stub));
     return true;
   };
   return {.step = std::move(step), .holds = holds};

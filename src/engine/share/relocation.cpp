@@ -159,7 +159,11 @@ void Relocation::check_layout(const Fingerprint& fingerprint) {
   }
   const Fingerprint here = Fingerprint::of(fingerprint.kind, fmt::to_string(fmt::join(paths, "\n")), here_);
   if (fingerprint.kind == Fingerprint::Kind::place && here.subject != fingerprint.subject) {
-    fixed_folder_ = fingerprint.subject;
+    if (is_reinstalled_ && is_an_installers(fingerprint.subject)) {
+      keeps_old_names_ = true;
+    } else {
+      fixed_folder_ = fingerprint.subject;
+    }
   }
   if (has_compilers_ && here.state != fingerprint.state) throw Mismatch(here.change());
   result_.inputs.add(here);
@@ -269,6 +273,7 @@ void Relocation::check_inputs() {
     if (is_within(file.path.native(), folder)) note_moved(build_.roots[0] + file.path.native().substr(folder.size()));
   }
   bool own_code_moved = !moved_.empty();
+  bool is_all_an_installers = is_reinstalled_;
   for (const auto& [key, listed] : lists) {
     check_list(key, listed);
     for (const ListedInputs::File& file : listed.files) {
@@ -276,27 +281,31 @@ void Relocation::check_inputs() {
       const Places places = places_of(file.path);
       if (!is_own(places.root) && (places.root != nullptr || file.path.starts_with("/usr/"))) continue;
       own_code_moved |= places.expected != file.path;
+      is_all_an_installers &= places.expected == file.path || is_an_installers(file.path);
       own_files_.push_back(places.expected);
     }
   }
   // Libraries ask for a file's name only to put it in a message. The user's code may do anything with it.
-  if (const std::string place = own_code_moved && !is_reinstalled_ ? find_in_own_code(asks_for_file_name) : "";
-      !place.empty()) {
+  const std::string place = own_code_moved ? find_in_own_code(asks_for_file_name) : "";
+  if (place.empty()) return;
+  if (!is_all_an_installers) {
     throw Mismatch(fmt::format("it was built in other folders, and {} asks for its own path, as __FILE__ does", place));
   }
+  keeps_old_names_ = true;
 }
 
-// The names are equally long, so even debugging information can have the new ones. Compressed device code keeps the
-// old, which name a folder no more lasting than the new.
+// The names are equally long, so even debugging information can have the new ones. Code that is compressed, is for the
+// link's optimiser or may compute with them keeps the old, which name a folder no more lasting than the new.
 ActionResult Relocation::with_new_temporary_names() {
   const auto blob = store_.read_blob(build_.product);
   if (!blob) throw Mismatch("its object is missing from the store");
   std::string object(blob->text());
+  const bool can_rename = !keeps_old_names_ && object.starts_with("\177ELF") && !contains(object, ".gnu.lto_");
   for (std::size_t index = 0; index < build_.roots.size(); ++index) {
     const std::string_view before = temporary_part(build_.roots[index]);
     const std::string_view now = temporary_part(portable_.roots[index].path);
     if (before == now) continue;
-    object = replace_all(object, before, now);
+    if (can_rename) object = replace_all(object, before, now);
     result_.printed = replace_all(result_.printed, before, now);
   }
   result_.outputs = {(store_.is_writable() ? store_ : here_.store).put_blob(object, true)};
@@ -304,7 +313,7 @@ ActionResult Relocation::with_new_temporary_names() {
 }
 
 ActionResult Relocation::finish(bool may_compile) {
-  if (is_reinstalled_ && !in_same_folders_) return with_new_temporary_names();
+  if (is_reinstalled_ && !in_same_folders_ && fixed_folder_.empty()) return with_new_temporary_names();
   may_compile &= has_compilers_;
   for (const auto& [path, folder] : moved_) {
     if (contains(result_.printed, path))

@@ -77,8 +77,9 @@ class Relocation {
   const Surroundings& here_;
   bool has_compilers_ = has_compilers(request_);
   bool in_same_folders_ = false;
-  bool is_reinstalled_ = false;  // only the random names of an installer's folders differ
-  std::string fixed_folder_;     // one that has moved, and whose path is in the code for good
+  bool is_reinstalled_ = false;   // only the random names of an installer's folders differ
+  bool keeps_old_names_ = false;  // of those folders
+  std::string fixed_folder_;      // one that has moved, and whose path is in the code for good
   std::vector<std::string> own_files_;
   MovedFiles moved_;
   FileCache files_;

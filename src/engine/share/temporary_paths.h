@@ -12,4 +12,7 @@ namespace fatwood {
 // As far as the last such folder; empty if there is none.
 [[nodiscard]] std::string_view temporary_part(std::string_view path);
 
+// Whether it lies in a temporary folder of pip, uv or `build`. No program runs before that folder is gone.
+[[nodiscard]] bool is_an_installers(std::string_view path);
+
 }  // namespace fatwood

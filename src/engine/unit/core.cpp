@@ -120,12 +120,14 @@ ActionResult Core::compile(const Cancellation& cancellation) const try {
   return {};
 }
 
-// Its initialisers would run after those of the source, which may call it.
+// Its initialisers would run after those of the source, which may call it. What a header defines once, the source
+// defines.
 bool Core::can_stand_alone(std::string_view object, std::string_view text, const slicer::Slice& slice) const try {
   check_spellings(object, text, session_, unit_, slice);
-  return std::ranges::none_of(std::array{".init_array", ".ctors", ".gnu.lto_"}, [&](std::string_view section) {
-    return find_text(object, section) != std::string_view::npos;
-  });
+  return !has_strong_elf_symbol(object) &&
+         std::ranges::none_of(std::array{".init_array", ".ctors", ".gnu.lto_"}, [&](std::string_view section) {
+           return find_text(object, section) != std::string_view::npos;
+         });
 } catch (const Fallback&) {
   return false;
 }

@@ -80,14 +80,29 @@ std::optional<std::string> without_module_name(std::string_view text, std::strin
   return strings == 1 ? std::optional(std::move(result)) : std::nullopt;
 }
 
+// Where the last header ends; npos if there is none.
+std::size_t end_of_headers(const Unit& unit) {
+  return unit.views.at(0).text.rfind(quote_file_name(unit.source.path.native()) + " 2\n");
+}
+
 // Whether no macro has touched the declarations.
 bool is_as_written(const PlainBinding& binding, const Unit& unit) {
-  const std::string_view text = unit.views.at(0).text;
-  const std::size_t last_return = text.rfind(quote_file_name(unit.source.path.native()) + " 2\n");
-  if (last_return == std::string_view::npos) return false;
-  std::string_view rest = text.substr(last_return);
+  if (end_of_headers(unit) == std::string_view::npos) return false;
+  std::string_view rest = std::string_view(unit.views.at(0).text).substr(end_of_headers(unit));
   take_line(rest);
   return starts_with_tokens(rest, binding.declarations) && std::ranges::none_of(binding.parameters, slicer::is_keyword);
+}
+
+// As a default argument, it gives the name of the caller.
+bool user_asks_for_functions_name(const Session& session, const Unit& unit) {
+  constexpr std::string_view builtin = "__builtin_FUNCTION";
+  const std::string_view text = unit.views.at(0).text;
+  for (auto at = find_text(text, builtin); at != std::string_view::npos; at = find_text(text, builtin, at + 1)) {
+    const std::size_t name = text.find('"', text.rfind("\n# ", at) + 1) + 1;
+    const std::string_view file = text.substr(name, text.find('"', name) - name);
+    if (!is_library_file(file, unit, spelled_roots(session.request, unit.plan))) return true;
+  }
+  return false;
 }
 
 class NamelessCompile {
@@ -157,8 +172,14 @@ class NamelessCompile {
     const SavedPiece last = view.prefix.empty() ? SavedPiece() : view.prefix.back();
     Action action(step.tool, step.portable_arguments, tool_variables(session_.request.environment), {"binding"});
     action.add_input("prefix", Hasher().add(last.digest).add(spelled_roots(session_.request, binding.plan)).finish());
+    // A header's code may read its own line.
+    const std::string_view text = view.text;
+    const std::size_t begin = last.offset + last.size;
+    const std::size_t end = std::max(begin, std::min(end_of_headers(binding), text.size()));
+    const std::string source = quote_file_name(binding.source.path.native());
+    action.add_input("headers", digest_of(replace_all(text.substr(begin, end - begin), source, "")));
     action.add_input("rest",
-                     digest_of_code(std::string_view(view.text).substr(last.offset + last.size), Positions::dropped));
+                     digest_of_code(text.substr(std::max(begin, text.rfind('\n', end) + 1)), Positions::dropped));
     action.add_input("product", Hasher().add(static_cast<std::uint64_t>(session_.request.product)).finish());
     bool has_compiled = false;
     const auto compile = [&] {
@@ -235,7 +256,8 @@ std::optional<Compiled> compile_without_names(Session& session, const Unit& unit
     if (const auto name = module_name_in(flag)) names.push_back(*name);
   }
   if (names.size() != 1 || names[0].empty() || names[0].size() > nameless_module.size() ||
-      unit.source.language == Language::hip || !can_be_completed_late(session, unit)) {
+      unit.source.language == Language::hip || !can_be_completed_late(session, unit) ||
+      user_asks_for_functions_name(session, unit)) {
     return std::nullopt;
   }
   return NamelessCompile(session, unit, names[0], cancellation).run();

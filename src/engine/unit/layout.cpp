@@ -32,7 +32,7 @@ bool is_only_reported(std::string_view text, std::size_t position) {
     const std::size_t found = before.rfind(name);
     if (found == std::string_view::npos) return false;
     std::string_view rest = text.substr(start + found + name.size());
-    for (bool has_begun = depth > 0; !rest.empty() && !(has_begun && depth <= 0); has_begun |= depth > 0) {
+    for (bool has_begun = depth > 0; !rest.empty() && (!has_begun || depth > 0); has_begun |= depth > 0) {
       const std::string_view token = take_code_token(rest);
       if (text.size() - rest.size() > position) return depth == 1;
       depth += token == "(" || token == "{" ? 1 : token == ")" || token == "}" ? -1 : 0;

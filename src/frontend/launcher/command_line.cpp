@@ -13,6 +13,16 @@
 namespace fatwood::launcher {
 namespace {
 
+// A pipe can be read only once, and the tools do not get this process's streams.
+void refuse_stream(const std::string& file, const fs::path& directory) {
+  const auto identity = identify(directory / file);
+  if ((identity && identity->type != FileType::regular && identity->type != FileType::directory &&
+       file != "/dev/null") ||
+      file == "/dev/stdin" || file.starts_with("/dev/fd/") || file.starts_with("/proc/")) {
+    throw NotForUs(fmt::format("it reads {}, which is no ordinary file", file));
+  }
+}
+
 // CMake puts nvcc's include folders in such a file.
 Arguments with_response_files(const Command& command, Dialect dialect) {
   Arguments all;
@@ -22,6 +32,7 @@ Arguments with_response_files(const Command& command, Dialect dialect) {
       continue;
     }
     const std::string file = dialect == Dialect::nvcc ? flag.value : flag.name.substr(1);
+    refuse_stream(file, command.working_directory);
     // Each compiler has rules of its own for these characters.
     const auto text = try_read_file(command.working_directory / file);
     if (!text || text->find_first_of("\\'") != std::string::npos || std::ranges::count(*text, '"') % 2 != 0) {
@@ -71,6 +82,7 @@ class Parser {
     const Dialect dialect = dialect_of(parsed_.language);
     for (const Flag& flag : parse_flags(with_response_files(command, dialect), dialect)) {
       if (flag.lacks_value) throw NotForUs("its last option lacks a value");
+      if (flag.is({"-include", "-imacros"})) refuse_stream(flag.value, command.working_directory);
       if (!take_rule_option(flag)) take_other(flag);
     }
   }
@@ -81,6 +93,8 @@ class Parser {
     if (writes_rule_) {
       if (rule_.file.empty()) rule_.file = fs::path(parsed_.object).replace_extension(".d");
       if (rule_.targets.empty()) rule_.targets = {quote_for_make(parsed_.object)};
+      // They are listed all the same, and make must not stop when one goes.
+      rule_.phony_headers |= is_without_system_headers_;
       parsed_.rule = rule_;
     } else if (!rule_.file.empty() || !rule_.targets.empty() || rule_.phony_headers) {
       throw NotForUs("it describes a list of dependencies without asking for one");
@@ -92,6 +106,7 @@ class Parser {
   bool take_rule_option(const Flag& flag) {
     if (flag.is({"-MD", "-MMD"})) {
       writes_rule_ = true;
+      is_without_system_headers_ = flag.is({"-MMD"});
     } else if (flag.is({"-MP"})) {
       rule_.phony_headers = true;
     } else if (flag.is({"-MF"})) {
@@ -130,6 +145,7 @@ class Parser {
   DependencyRule rule_;
   bool compiles_ = false;
   bool writes_rule_ = false;
+  bool is_without_system_headers_ = false;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "flags/parser.h"
+#include "flags/summary.h"
 #include "toolchain/planner.h"
 
 namespace fatwood::launcher {
@@ -34,7 +35,8 @@ Source source_of(const CompileCommand& compile, const Command& command) {
   const bool cuda = compile.language == Language::cuda;
   if (contains(mark, "=") || (cuda && (contains(mark, ",") || quote_shell_word(mark) != mark)) ||
       std::ranges::any_of(source.flags, [](const std::string& flag) { return contains(flag, "-prefix-map"); })) {
-    throw NotForUs("the relative path of its source cannot be kept");
+    throw NotForUs(
+        "the relative path of its source cannot be kept, with a prefix map or with such letters in its folder's name");
   }
   source.path = mark + compile.source;
   if (cuda) source.flags.emplace_back("-Xcompiler");
@@ -58,7 +60,9 @@ Request object_request(const CompileCommand& compile, const Command& command, co
   (cuda ? request.nvcc : hip ? request.hipcc : request.cxx) = {compile.compiler};
 
   const UnitPlan plan = plan_source(request, 0, prober);
-  if (!plan.why_plain.empty()) throw NotForUs(plan.why_plain);
+  // What cannot be sliced may still be kept. pybind11's CMake helpers ask for -flto, for one.
+  const bool can_be_kept = !cuda && !hip && !plan.views.empty() && classify_host_flags(compile.flags).makes_only_object;
+  if (!plan.why_plain.empty() && !can_be_kept) throw NotForUs(plan.why_plain);
   const View& host = plan.views.at(0);
   request.cxx = hip ? Arguments{host.compiler.at(0)} : host.compiler;
   request.library_roots = library_roots(host.flags, command.working_directory);

@@ -172,6 +172,7 @@ class Writer {
     }
     out_ += cut.replacement;
     here_.column += static_cast<std::uint32_t>(cut.replacement.size());
+    if (out_.back() == '\n') here_ = {here_.marker, here_.line + 1, 0};
   }
 
   void write_tokens(Range tokens) {

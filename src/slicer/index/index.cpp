@@ -1,5 +1,7 @@
 #include "slicer/index/index.h"
 
+#include "base/text.h"
+
 namespace fatwood::slicer {
 namespace {
 
@@ -61,6 +63,10 @@ const TemplateParameter* Index::template_parameter(const Declaration& declaratio
     }
   }
   return nullptr;
+}
+
+bool is_device_attribute(const Text& text, Position at) {
+  return text[at] == Word::attribute && is_listed("device __device__", text.spelling(at + 3));
 }
 
 std::string Index::qualified_name(const Declaration& declaration) const {

@@ -141,6 +141,8 @@ struct WordFacts {
   bool is_class = false;
   bool is_virtual = false;
   bool may_be_value = false;  // names a variable
+  // A function of this name is declared __device__ where that joins no symbol: as a friend, in a body, or for C.
+  bool has_stray_device_declaration = false;
   std::vector<SymbolId> in_namespaces;
 };
 
@@ -194,6 +196,8 @@ struct Index {
 
   std::vector<SymbolId> slots_;  // a hash table, by scope and name
 };
+
+[[nodiscard]] bool is_device_attribute(const Text& text, Position at);
 
 // Throws CannotSlice.
 [[nodiscard]] Index make_index(const Text& text, ArrayReader* saved = nullptr);

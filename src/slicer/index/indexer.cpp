@@ -94,6 +94,7 @@ class Indexer {
         break;
     }
     note_word_facts(made);
+    note_stray_device_declarations(made);
     declare_elaborated(id);
     if (made.name != Word::end && !made.traits.is_friend) {
       const bool redeclares = made.is_qualified() || made.traits.specialization || made.traits.instantiation ||
@@ -125,6 +126,31 @@ class Indexer {
     if (made.kind == Kind::using_declaration && index_.is_member(made)) {
       made.traits.may_inherit_constructors =
           facts.is_class || text_.has({made.type.begin, made.type.end - 1}, made.name);
+    }
+  }
+
+  void note_stray_device_declarations(const Declaration& made) {
+    const Traits& traits = made.traits;
+    if (made.kind == Kind::function && !made.has_body() && traits.on_device &&
+        (traits.is_friend || (traits.c_linkage && traits.user))) {
+      index_.words[made.name].has_stray_device_declaration = true;
+    }
+    if (!made.has_body() && made.kind != Kind::variable) return;
+    Position statement = made.has_body() ? made.tail : made.text.end;
+    for (Position at = made.text.begin; !made.has_body() && at < statement; ++at) {
+      if (text_[at] == Word::open_brace) statement = at;
+    }
+    bool says_device = false;
+    for (Position at = statement; at < made.text.end; ++at) {
+      const Word word = text_[at];
+      says_device |= word == Word::attribute && is_device_attribute(text_, at);
+      if (word != Word::semicolon && word != Word::open_brace && word != Word::close_brace) continue;
+      for (; says_device && word == Word::semicolon && statement < at; ++statement) {
+        if (text_[statement + 1] == Word::open_paren)
+          index_.words[text_[statement]].has_stray_device_declaration = true;
+      }
+      statement = at;
+      says_device = false;
     }
   }
 

@@ -18,7 +18,7 @@ auto fields_of(auto& symbol, const Symbol*) {
 
 auto fields_of(auto& word, const WordFacts*) {
   return std::tie(word.is_template, word.is_computed, word.is_class, word.is_virtual, word.may_be_value,
-                  word.in_namespaces);
+                  word.has_stray_device_declaration, word.in_namespaces);
 }
 
 struct Flattener {

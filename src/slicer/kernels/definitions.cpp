@@ -112,11 +112,17 @@ bool may_run_on_device(const Index& index, const Declaration& function) {
   const Traits& traits = function.traits;
   if (traits.on_device || traits.is_kernel) return true;
   // A definition need not repeat what its declaration says.
+  const auto says_so = [&](SymbolId symbol) {
+    return std::ranges::any_of(index.symbols[symbol].declarations, [&](DeclarationId id) {
+      const Declaration& other = index.declarations[id];
+      return other.traits.on_device && (!other.has_body() || traits.specialization);
+    });
+  };
+  const WordFacts& facts = index.words[function.name];
+  if (facts.has_stray_device_declaration && (traits.is_friend || !index.is_member(function))) return true;
+  if (traits.is_friend && std::ranges::any_of(facts.in_namespaces, says_so)) return true;
   if (function.symbol == none || traits.owner_in_doubt) return function.is_qualified() || traits.specialization;
-  return std::ranges::any_of(index.symbols[function.symbol].declarations, [&](DeclarationId id) {
-    const Declaration& other = index.declarations[id];
-    return other.traits.on_device && (!other.has_body() || traits.specialization);
-  });
+  return says_so(function.symbol);
 }
 
 bool device_can_see_body(const Index& index, const Declaration& function) {
@@ -139,10 +145,6 @@ bool has_device_state(const Index& index, const Declaration& function) {
     if (on_device && text[at] == Word::static_ && is_mutable_static(text, at)) return true;
   }
   return false;
-}
-
-bool is_device_attribute(const Text& text, Position at) {
-  return text[at] == Word::attribute && is_listed("device __device__", text.spelling(at + 3));
 }
 
 std::string why_kernels_stay_together(const KeptText& kept) {

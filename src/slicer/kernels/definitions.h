@@ -20,7 +20,6 @@ struct KeptText {
 // The kernels that have their bodies, in order.
 [[nodiscard]] std::vector<DeclarationId> kernel_definitions(const KeptText& kept);
 
-[[nodiscard]] bool is_device_attribute(const Text& text, Position at);
 [[nodiscard]] bool may_run_on_device(const Index& index, const Declaration& function);
 // A kernel gets nothing from a host function's body but through its mangled name: a lambda or a type, which it defines.
 [[nodiscard]] bool device_can_see_body(const Index& index, const Declaration& function);

@@ -27,9 +27,9 @@ std::string Kernels::why_together() const { return why_kernels_stay_together(sta
 
 KernelText Kernels::text() const { return take_apart(state_->kept, state_->definitions); }
 
-KernelText Kernels::lean_text(std::span<const std::string> addresses) const {
+KernelText Kernels::lean_text(std::span<const std::string> addresses, std::span<const std::string> variables) const {
   const Index& index = state_->kept.index;
-  return take_apart({index, lean_cuts(index, state_->definitions, addresses)}, state_->definitions);
+  return take_apart({index, lean_cuts(index, state_->definitions, addresses, variables)}, state_->definitions);
 }
 
 Digest Kernels::digest_of_launches() const { return slicer::digest_of_launches(state_->kept.index); }

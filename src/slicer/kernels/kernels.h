@@ -29,7 +29,9 @@ class Kernels {
   // Throws CannotSlice.
   [[nodiscard]] KernelText text() const;
   // The same without the host's code and all that only it needs, for kernels that these expressions instantiate.
-  [[nodiscard]] KernelText lean_text(std::span<const std::string> addresses) const;
+  // The variables stay too.
+  [[nodiscard]] KernelText lean_text(std::span<const std::string> addresses,
+                                     std::span<const std::string> variables) const;
 
   // Two views that agree in it differ at most in the bodies of the user's device code, and in line numbers.
   [[nodiscard]] Digest digest_of_launches() const;

@@ -36,10 +36,14 @@ std::vector<Cut> without_launchers(const KeptText& kept) {
 }  // namespace
 
 std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> kernels,
-                           std::span<const std::string> addresses) {
+                           std::span<const std::string> addresses, std::span<const std::string> variables) {
   PerWord<std::uint8_t> is_spelled(index.text.words());
   for (std::string_view address : addresses) {
     while (!address.empty()) is_spelled[index.text.words().find(take_token(address))] = 1;
+  }
+  PerWord<std::uint8_t> is_variable(index.text.words());
+  for (std::string_view name : variables) {
+    while (!name.empty()) is_variable[index.text.words().find(take_token(name))] = 1;
   }
   Marker marker(index, {.cuda = true, .device = true, .launches = false, .checks = false});
   marker.stop_guessing_for_device();
@@ -48,8 +52,9 @@ std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> ke
     const Declaration& declaration = index.declarations[id];
     const bool is_member_value = index.is_member(declaration) && !declaration.traits.is_static &&
                                  (declaration.kind == Kind::function || declaration.kind == Kind::variable);
-    if (is_identifier(declaration.name) && is_spelled[declaration.name] != 0 && !declaration.is_block() &&
-        !is_member_value) {
+    const bool is_named =
+        is_spelled[declaration.name] != 0 || (declaration.kind == Kind::variable && is_variable[declaration.name] != 0);
+    if (is_identifier(declaration.name) && is_named && !declaration.is_block() && !is_member_value) {
       marker.raise(id, Need::named, {});
     }
   }

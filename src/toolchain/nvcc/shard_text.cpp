@@ -52,11 +52,17 @@ std::string_view without_cast(std::string_view address) {
 }
 
 // Of a kernel, only its symbol and what follows: its type has the stub's own names for aliases.
+// Such as cuda::std::swap. It has no state, and much of the library comes with its class.
+bool registers_function_object(std::string_view call) {
+  return call.starts_with("__cudaRegisterVariable(") && contains(call, "(_ZN") && contains(call, "_INTERNAL_") &&
+         contains(call, ",::cuda::std::") && contains(call, "::__cpo::") && call.ends_with(", 0, 1UL, 0, 0)");
+}
+
 std::multiset<std::string> registrations_in(std::string_view stub) {
   std::multiset<std::string> registrations;
   for (std::string_view call : split(stub, ';')) {
     call = trim(call);
-    if (!call.starts_with("__cudaRegister") || !contains(call, ",")) continue;
+    if (!call.starts_with("__cudaRegister") || !contains(call, ",") || registers_function_object(call)) continue;
     const std::size_t start =
         call.starts_with("__cudaRegisterEntry(") ? call.rfind(',', call.rfind(',') - 1) : call.find(',');
     registrations.insert(std::string(call.substr(0, call.find('('))).append(call.substr(start)));
@@ -123,11 +129,22 @@ std::vector<std::string> variables_in(std::string_view stub) {
   std::vector<std::string> names;
   for (const std::string_view call : split(stub, ';')) {
     const std::vector<std::string_view> arguments = split(call, ',');
-    if (trim(call).starts_with("__cudaRegisterVariable(") && arguments.size() > 2) {
+    if (trim(call).starts_with("__cudaRegisterVariable(") && arguments.size() > 2 &&
+        !registers_function_object(trim(call))) {
       names.emplace_back(arguments[2].substr(0, arguments[2].rfind(')')));
     }
   }
   return names;
+}
+
+std::string with_function_objects(std::string ptx, std::string_view stub) {
+  std::string declarations;
+  for (const std::string_view call : split(stub, ';')) {
+    if (!registers_function_object(trim(call))) continue;
+    const std::string_view symbol = leading_word(call.substr(call.find("_ZN")));
+    if (!contains(ptx, symbol)) declarations += fmt::format(".global .align 1 .b8 {}[1];\n", symbol);
+  }
+  return ptx.insert(ptx.find('\n', ptx.find(".address_size")) + 1, declarations);
 }
 
 bool registers_the_same(std::string_view one, std::string_view other) {

@@ -34,9 +34,11 @@ using Selection = std::map<std::size_t, std::set<std::uint64_t>>;
 // Expressions for the kernels that a stub registers, by their symbols, as far as the source could spell them too.
 [[nodiscard]] std::map<std::string_view, std::string> addresses_in(std::string_view stub);
 [[nodiscard]] std::size_t count_kernels(std::string_view stub);
-// The qualified names of the variables that it registers.
+// The qualified names of the variables that it registers, other than CCCL's empty function objects.
 [[nodiscard]] std::vector<std::string> variables_in(std::string_view stub);
-// Whether two stubs have the same kernels and variables.
+// With those too, where it lacks them.
+[[nodiscard]] std::string with_function_objects(std::string ptx, std::string_view stub);
+// Whether two stubs have the same kernels and variables, but for those objects.
 [[nodiscard]] bool registers_the_same(std::string_view one, std::string_view other);
 // Text for the end of a file that instantiates those.
 [[nodiscard]] std::string instantiating(const std::vector<std::string>& addresses);

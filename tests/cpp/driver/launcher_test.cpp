@@ -59,7 +59,7 @@ TEST_F(Launcher, MakesTheObjectAndItsRuleAndKeepsTheSpellingOfTheSource) {
   EXPECT_EQ(ran.standard_output, "src/a.cpp\n");
   const std::string rule = read_file(root / "src/a b.d");
   EXPECT_THAT(rule, StartsWith("src/a\\ b.o: src/a.cpp \\\n"));
-  EXPECT_THAT(rule, HasSubstr("/my\\ lib/lib.h:\n"));
+  EXPECT_THAT(rule, HasSubstr("\nmy\\ lib/lib.h:\n"));
   EXPECT_THAT(rule, Not(HasSubstr("a.cpp:")));
 
   fs::remove(root / "src/a b.d");
@@ -69,6 +69,32 @@ TEST_F(Launcher, MakesTheObjectAndItsRuleAndKeepsTheSpellingOfTheSource) {
   write_file(root / "my lib/lib.h", "inline int seven() { return 8; }\n");
   EXPECT_THAT(report_of(text), HasSubstr(sliced));
   EXPECT_EQ(link_and_run("c++ 'src/a b.o'").status, 8);
+}
+
+TEST_F(Launcher, ItsRuleSpellsHeadersAsTheCompilerDoes) {
+  for (const char* header : {"src/beside.h", "top.h", "forced.h", "my lib/other.h", "far/away.h"}) {
+    make_folders((root / header).parent_path());
+    write_file(root / header, "");
+  }
+  write_file(root / "src/b.cpp", "#include \"beside.h\"\n#include <top.h>\n#include <other.h>\n#include <away.h>\n");
+  const auto lines_of = [&] { return split_shell_words(replace_all(read_file(root / "b.d"), "\\\n", "")); };
+  const std::string text =
+      "c++ -I. -I'src/../my lib' -I" + (root / "far").native() + " -include forced.h -MD -c src/b.cpp";
+  ASSERT_TRUE(run_process(command(text)).ok());
+  const Arguments plain = lines_of();
+  EXPECT_THAT(report_of(text), HasSubstr(sliced));
+  EXPECT_THAT(lines_of(), testing::UnorderedElementsAreArray(plain));
+}
+
+TEST_F(Launcher, KeepsAnObjectThatItMayNotSlice) {
+  const std::string text = "c++ -isystem 'my lib' -O2 -flto -MD -c src/a.cpp";
+  EXPECT_THAT(report_of(text), HasSubstr("-flto rules out slicing"));
+  EXPECT_THAT(report_of(text), HasSubstr(R"("mode":"cached")"));
+  EXPECT_THAT(read_file(root / "a.d"), HasSubstr("lib.h"));
+  EXPECT_EQ(link_and_run("c++ -flto a.o").standard_output, "src/a.cpp\n");
+  write_file(root / "my lib/lib.h", "inline int seven() { return 8; }\n");
+  EXPECT_THAT(report_of(text), HasSubstr(R"("mode":"plain")"));
+  EXPECT_EQ(link_and_run("c++ -flto a.o").status, 8);
 }
 
 TEST_F(Launcher, SlicesTorchsHeadersThoughTheyComeWithPlainI) {
@@ -107,6 +133,8 @@ TEST_F(Launcher, LeavesOtherCommandsAloneAndSaysWhy) {
            {"c++ -c src/a.cpp -ffile-prefix-map=src=x", "relative path"},
            {"c++ -c src/a.cpp -o src", "no file that can be replaced"},
            {"c++ -c src/a.cpp -o src/a.cpp", "no file that can be replaced"},
+           {"c++ -c src/a.cpp -include /dev/stdin", "no ordinary file"},
+           {"c++ -c src/a.cpp @/dev/fd/63", "no ordinary file"},
            {"c++ -c gone.cpp", "does not exist"},
            {"true -c src/a.cpp", "neither GCC nor Clang"}}) {
     EXPECT_THAT(report_of(text), HasSubstr(reason));

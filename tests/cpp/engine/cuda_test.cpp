@@ -79,6 +79,16 @@ TEST_F(Cuda, ACopyInAnotherFolderRunsNoStepAndNamesItsOwnFile) {
   EXPECT_THAT(steps_run(), IsEmpty());
 }
 
+TEST_F(Cuda, AnErrorOfTheUsersGetsItsFilesNameFromTheCompiler) {
+  add_source("k.cu", R"(
+    struct Where { const char* function; const char* file; unsigned line; };
+    struct OwnError { int size; OwnError(Where where) : size(__builtin_strlen(where.file)) {} };
+    int main() { return OwnError({__func__, __FILE__, static_cast<unsigned>(__LINE__)}).size == sizeof __FILE__ - 1; })",
+             {"-arch=sm_80", "-O3"});
+  EXPECT_EQ(answer(), 1);
+  EXPECT_EQ(mode(), "sliced");
+}
+
 TEST_F(Cuda, AnAssertThatAsksTheCompilerForItsLineCountsOnlyWhenItMoves) {
   write("lib/check.h", R"(#include <cassert>
     #undef assert

@@ -102,6 +102,11 @@ inline const char* filler() {{ return "{:{}}"; }}
   EXPECT_EQ(answer_with(4), 4);
   EXPECT_THAT(steps_run(), ElementsAre("compile"));
   EXPECT_EQ(mode(), "sliced");
+
+  write("common.h", "#include <pybind11/core.h>\nstruct A {};\nint operator<<(A, int x) { return x; }\n");
+  write("main.cpp", "#include \"common.h\"\nint main() { return pybind11::get_internals(A() << 5); }\n");
+  EXPECT_EQ(answer(), 5);
+  EXPECT_NE(mode(), "plain");
 }
 
 using UsualCudaSlice = WithNvcc;

@@ -64,8 +64,8 @@ if __name__ == "__main__":
 
 def test_a_second_pip_build_compiles_nothing_and_names_its_own_folder(reports):
     write("own-1/backend.py", BACKEND)
-    write("own-1/own.h", "inline const char* header() { return __FILE__; }")
-    write("own-1/own.cpp", '#include "own.h"\nconst char* both[] = {__FILE__, header()};')
+    write("own-1/own.h", "#include <cassert>\ninline void header(int x) { assert(x); }")
+    write("own-1/own.cpp", '#include "own.h"\nauto* used = header;')
     write("own-1/pyproject.toml", "[build-system]\nrequires = []\nbuild-backend = 'backend'\nbackend-path = ['.']")
     with tarfile.open("own-1.tar.gz", "w:gz") as archive:
         archive.add("own-1")
@@ -83,6 +83,32 @@ def test_a_second_pip_build_compiles_nothing_and_names_its_own_folder(reports):
         assert f"{folder}/own.h".encode() in code and f"{folder}/own.h" in rule
     assert folders[0].encode() not in code
     assert modes_of(reports) == ["sliced", "cached"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "mode"),
+    [
+        (["tmp_release", "tmp_staging"], "sliced"),
+        (["pip-req-build-k3x9_q1z", "pip-req-build-w7m2p0ra"], "cached"),
+        (["sdists-v9/own/1/k3x9_q1z-k3x9_q1/src", "sdists-v9/own/1/w7m2p0ra-w7m2p0r/src"], "cached"),
+    ],
+)
+def test_code_that_copies_its_path_has_one_name_and_only_an_installers_may_be_old(folders, mode, reports, tmp_path):
+    for folder in folders:
+        source = tmp_path / folder / "own.cpp"
+        write(source, "#include <cstdio>\nint main() { char copy[] = __FILE__; puts(copy); puts(__FILE__); }")
+        result = run("sh", "-c", f"cd {folder} && fatwood c++ -O2 -g -c {source} && c++ own.o && ./a.out")
+        shutil.rmtree(folder.split("/")[0])
+    assert result.stdout.split() == [str(tmp_path / folders[mode == "sliced"] / "own.cpp")] * 2
+    assert modes_of(reports) == ["sliced", mode]
+
+
+def test_a_command_sees_pythonpath_as_it_was(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    write("job.py", "import os, sys; print('_fatwood_startup' in sys.modules, os.environ.get('PYTHONPATH'))")
+    for command in ["job.py"], ["fatwood", "run", "sh", "-c", 'python job.py "${PYTHONPATH+--set}"']:
+        assert run("fatwood", "run", *command).stdout == "True None\n"
+    assert run("fatwood", "run", "sh", "-c", "echo ${PYTHONPATH-unset}").stdout == "unset\n"
 
 
 def test_make_reaches_the_launcher_and_limits_its_jobs(nvcc, program, reports, monkeypatch):
@@ -105,8 +131,11 @@ def test_make_reaches_the_launcher_and_limits_its_jobs(nvcc, program, reports, m
 def test_a_link_with_a_compilers_name_stands_for_the_next_on_path(reports, monkeypatch):
     Path("links").mkdir()
     Path("links/g++").symlink_to(shutil.which("fatwood"))
+    # It would look along PATH too, and come back.
+    os.chmod(write("others/ccache", "#!/bin/sh\nexit 9"), 0o755)
+    Path("others/g++").symlink_to("ccache")
     version = run("g++", "--version").stdout
-    monkeypatch.setenv("PATH", f"{Path('links').absolute()}:{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", f"{Path('links').absolute()}:{Path('others').absolute()}:{os.environ['PATH']}")
     write("main.cpp", "int main() { return 6; }")
     assert run("g++", "--version").stdout == version
     assert run("sh", "-c", "g++ -c main.cpp && g++ main.o && ./a.out").returncode == 6

@@ -26,7 +26,7 @@ def test_a_command_that_is_no_compile_runs_as_it_is():
 def test_no_compile_refuses_a_compile_and_nothing_else(monkeypatch):
     write("a.cpp", "int a;")
     monkeypatch.setenv("FATWOOD_NO_COMPILE", "1")
-    for flag in "-O1", "-flto":
+    for flag in "-O1", "--coverage":
         assert "FATWOOD_NO_COMPILE" in run("fatwood", "c++", flag, "-c", "a.cpp").stderr
     assert not Path("a.o").exists()
     assert run("fatwood", "c++", "--version").returncode == 0

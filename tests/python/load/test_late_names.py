@@ -68,3 +68,25 @@ def test_an_edit_in_a_running_process_leaves_the_bindings_object(name, reports, 
         function = f"pybind11_init_{name}{suffix}"
         assert module.own == {'"-"': "-", "__func__": function, "sizeof(__func__)": len(function) + 1}[own_name]
     assert bool(compiled(reports)) != is_shared
+
+
+@pytest.mark.thorough
+def test_a_header_of_a_shared_binding_reads_its_own_line(name, tmp_path):
+    for blank in 0, 5:
+        write(
+            "where.h",
+            "inline int here(int n = __builtin_LINE()) { return n; }" + "\n" * blank + "int g() { return here(); }",
+        )
+        assert run("sh", "-c", "echo 'int g(); int f() { return g(); }' | c++ -fPIC -xc++ -c - -o f.o").returncode == 0
+        places = {"extra_include_paths": [str(tmp_path)], "extra_ldflags": [str(tmp_path / "f.o")]}
+        module = fatwood.load_inline(f"{name}{blank}", "#include <where.h>\nint f();", functions="f", **places)
+        assert module.f() == 1 + blank
+
+
+@pytest.mark.thorough
+def test_a_default_argument_gets_the_real_name_of_the_modules_function(name):
+    source = """#include <pybind11/pybind11.h>
+        int length(std::string_view function = __builtin_FUNCTION()) { return function.size(); }
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.attr("length") = length(); }"""
+    module = fatwood.load(name, [write("binding.cpp", source)], extra_cflags=["-O2"])
+    assert module.length == len(f"pybind11_init_{name}")
