@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 import urllib.request
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -103,8 +104,8 @@ def measure(side: str, folder: Path, port: int, files: int, edits: tuple[int, in
             counts = json.loads(output_of("sccache", "--show-stats", "--stats-format=json"))["stats"]
             return seconds, f"hits {counts['cache_hits']['counts']}, misses {counts['cache_misses']['counts']}"
         units = json.loads(report.read_text())["units"]
-    ran = [step["name"] for unit in units for step in unit["steps"] if not step["cached"]]
-    return seconds, f"{len(ran)} steps" if len(ran) > 20 else ", ".join(ran) or "nothing"
+    ran = Counter(step["name"].split()[0] for unit in units for step in unit["steps"] if not step["cached"])
+    return seconds, ", ".join(f"{count} {name}" for name, count in ran.items()) or "nothing"
 
 
 def main() -> None:

@@ -41,11 +41,16 @@ install_conda_packages() {
   micromamba create -q -y -p "$1" -c conda-forge "${@:2}"
 }
 
+# install_build_tools FOLDER
+install_build_tools() {
+  [[ -x $1/bin/pip ]] || python3 -m venv "$1"
+  "$1/bin/python" -m pip install -q -r scripts/requirements.txt
+}
+
 # prepare_venv FOLDER TORCH_RELEASE
 prepare_venv() {
   local python=$1/bin/python cuda
-  [[ -x $1/bin/pip ]] || python3 -m venv "$1"
-  "$python" -m pip install -q -r scripts/requirements.txt
+  install_build_tools "$1"
   if ! "$python" -m pip show -q torch 2> /dev/null; then
     say "Installing torch $2, which is a download of some gigabytes"
     "$python" -m pip install -q --no-compile "torch==$2.*"
@@ -69,13 +74,17 @@ install_kernels_releases() {
 # install_wheel FOLDER
 install_wheel() { "$1/bin/python" -m pip install -q --force-reinstall --no-deps build/dist/fatwood-*.whl; }
 
+build_wheel() {
+  rm -rf build/dist
+  PATH=$VENV/bin:$PATH python -m pip wheel -q --no-build-isolation --no-deps --wheel-dir build/dist -Cbuild-dir=build/wheel .
+}
+
 # Leaves a wheel in build/dist, and $VENV active with that wheel installed.
 set_up() {
   install_build_packages
   prepare_venv "$VENV" 2.11
   export PATH=$VENV/bin:$PATH
   say "Building fatwood"
-  rm -rf build/dist
-  python -m pip wheel -q --no-build-isolation --no-deps --wheel-dir build/dist -Cbuild-dir=build/wheel .
+  build_wheel
   install_wheel "$VENV"
 }
