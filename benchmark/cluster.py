@@ -17,7 +17,16 @@ from torch.utils import cpp_extension
 def compile_and_print(folder: Path, way: str, variables: dict[str, str]) -> bytes:
     """Returns the object."""
     includes = [f"-isystem={path}" for path in (*cpp_extension.include_paths(), sysconfig.get_path("include"))]
-    command = ["fatwood", "nvcc", *includes, *cpp_extension.COMMON_NVCC_FLAGS, "-std=c++20", "-arch=sm_90", "-c", "k.cu"]
+    command = [
+        "fatwood",
+        "nvcc",
+        *includes,
+        *cpp_extension.COMMON_NVCC_FLAGS,
+        "-std=c++20",
+        "-arch=sm_90",
+        "-c",
+        "k.cu",
+    ]
     report = folder / f"{way}.jsonl"
     environment = os.environ | variables | {"FATWOOD_CACHE_DIR": str(folder / way), "FATWOOD_REPORT": str(report)}
     start, before = time.perf_counter(), sum(os.times()[2:4])

@@ -87,7 +87,10 @@ void run_batch(std::span<const BatchJob> jobs, const BuildOptions& options, cons
 
   const auto tick = [&] {
     mailbox.deliver();
-    if (options.interrupted && options.interrupted()) throw Error(ErrorKind::interrupted, "the batch was interrupted");
+    if (!options.interrupted || !options.interrupted()) return;
+    // The builds learn of it one by one, and each would leave its turn to one that has not yet.
+    executor.close();
+    throw Error(ErrorKind::interrupted, "the batch was interrupted");
   };
   TaskPool(executor.jobs() + 1).run(tasks, Cancellation(), {.tick = tick});
   mailbox.deliver();

@@ -50,6 +50,9 @@ class Executor {
   // For how long it has had a job running.
   [[nodiscard]] double seconds_busy() const;
 
+  // Admits no further job, here or in a sibling.
+  void close() const { shared_->queue.close(); }
+
   // Waits for the job's turn. Throws Error(interrupted).
   [[nodiscard]] Slot admit(const Cost& cost, const Cancellation& cancellation);
 

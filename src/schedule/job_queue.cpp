@@ -81,7 +81,7 @@ std::vector<FileLock> JobQueue::enter(const Cost& cost, const Cancellation& canc
   std::unique_lock lock(mutex_);
   const auto place = queue_.emplace(-cost.urgency, arrivals_++).first;
   std::optional<std::vector<FileLock>> tokens;
-  while (!cancellation.cancelled()) {
+  while (!is_closed_ && !cancellation.cancelled()) {
     if (place == queue_.begin() && running_ < limit_ &&
         (!system_.jobserver || system_.jobserver->borrow_up_to(running_))) {
       tokens = take_tokens(cost, system_.now() - arrival);
@@ -97,6 +97,12 @@ std::vector<FileLock> JobQueue::enter(const Cost& cost, const Cancellation& canc
   ++running_;
   held_tokens_ += tokens->size();
   return std::move(*tokens);
+}
+
+void JobQueue::close() {
+  const std::scoped_lock lock(mutex_);
+  is_closed_ = true;
+  changed_.notify_all();
 }
 
 void JobQueue::leave(std::size_t tokens) {

@@ -52,6 +52,8 @@ class JobQueue {
   // Waits for the job's turn, and returns its tokens. Throws Error(interrupted).
   [[nodiscard]] std::vector<FileLock> enter(const Cost& cost, const Cancellation& cancellation);
   void leave(std::size_t tokens);
+  // From now on, enter throws.
+  void close();
 
   // After a job was killed for memory: lets fewer run at once for a while, and returns how many.
   unsigned slow_down();
@@ -74,6 +76,7 @@ class JobQueue {
 
   mutable std::mutex mutex_;  // guards the rest
   std::condition_variable changed_;
+  bool is_closed_ = false;
   unsigned limit_;
   unsigned running_ = 0;
   std::size_t held_tokens_ = 0;

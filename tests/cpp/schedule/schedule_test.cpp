@@ -232,6 +232,16 @@ TEST_F(Pretended, OnlyTimeInWhichABuildHasAJobCountsAsBusy) {
   EXPECT_EQ(sibling->seconds_busy(), 7);
 }
 
+TEST_F(Pretended, ATurnThatComesFreeAfterClosingGoesToNoSibling) {
+  Executor executor = executor_with(1, [](const Command&) { return ProcessResult(); });
+  const auto sibling = executor.make_sibling();
+  std::jthread waiter;
+  const Executor::Slot slot = executor.admit({}, cancellation);
+  waiter = std::jthread([&] { EXPECT_THROW((void)sibling->run({}, {}, cancellation), Error); });
+  wait_until([&] { return executor.waiting() == 1; });
+  executor.close();
+}
+
 TEST_F(Pretended, AnotherProcessThatHangsOnToTheTokensIsWaitedForHalfAMinute) {
   std::atomic<bool> ran = false;
   Executor theirs = executor_with(1, {});
