@@ -32,7 +32,14 @@ void add_to_summary(FlagSummary& summary, const Flag& flag) {
 
 FlagSummary summarise(std::span<const std::string> flags, Dialect dialect) {
   FlagSummary summary;
-  for (const Flag& flag : parse_flags(flags, dialect)) {
+  std::vector<Flag> parsed = parse_flags(flags, dialect);
+  // setuptools starts with Python's own -g, which users can only take back.
+  bool is_taken_back = false;
+  for (auto flag = parsed.rbegin(); flag != parsed.rend(); ++flag) {
+    is_taken_back |= dialect == Dialect::gnu && flag->words[0] == "-g0";
+    if (is_taken_back && flag->words[0] == "-g") flag->effect = Effect::compiles;
+  }
+  for (const Flag& flag : parsed) {
     if (dialect != Dialect::nvcc || flag.effect != Effect::unknown) add_to_summary(summary, flag);
   }
   return summary;

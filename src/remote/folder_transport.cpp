@@ -30,8 +30,7 @@ class FolderTransport : public Transport {
   explicit FolderTransport(RemoteAddress address) : address_(std::move(address)) {}
 
   Bytes get(const std::string& name, std::uint64_t most_bytes, const Cancellation& cancellation) override {
-    // A list is nearly always far below its limit.
-    const std::uint64_t size = name.starts_with("cas/") ? most_bytes : 0;
+    const std::uint64_t size = is_list(name) ? 0 : most_bytes;
     return in_time(size, cancellation, [=, address = address_] { return read(address, name, most_bytes); });
   }
 

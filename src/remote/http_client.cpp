@@ -129,6 +129,8 @@ void HttpClient::perform(void* handle, const HttpRequest& request, Attempt& atte
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(address_.timeout_seconds));
+  // Twice, as it shares the line with others.
+  if (request.is_brief) set(CURLOPT_TIMEOUT, 2 * static_cast<long>(address_.timeout_seconds));
   set(CURLOPT_WRITEFUNCTION, &Attempt::receive);
   set(CURLOPT_WRITEDATA, &attempt);
   set(CURLOPT_NOPROGRESS, 0L);

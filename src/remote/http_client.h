@@ -22,6 +22,7 @@ struct HttpRequest {
   std::string password;
   std::string aws_scope;  // REGION:SERVICE, to sign it as AWS wants
   bool has_secret = false;
+  bool is_brief = false;  // so that an answer which keeps coming is given up too
 };
 
 struct HttpReply {

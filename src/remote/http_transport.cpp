@@ -13,6 +13,7 @@ class HttpTransport : public Transport {
                                  const Cancellation& cancellation) override {
     HttpRequest request = request_for(name);
     request.most_bytes = most_bytes;
+    request.is_brief = is_list(name);
     HttpReply reply = client_.send(request, cancellation);
     // A server in front of a bucket does not tell an absent file from a forbidden one.
     if (reply.status == 404 || (reply.status == 403 && address_.withheld.empty())) return std::nullopt;

@@ -26,6 +26,9 @@ class RemoteOutage : public Error {
 
 [[noreturn]] inline void throw_too_large() { throw Error(ErrorKind::damaged, "a file is larger than it should be"); }
 
+// A list is nearly always far below its limit. Any other file is as large as its entry says.
+[[nodiscard]] inline bool is_list(std::string_view name) { return !name.starts_with("cas/"); }
+
 // Moves files to and from a remote, for any number of threads. Failures are Error(system) or Error(interrupted), and do
 // not name the file, so that the same trouble always reads the same.
 class Transport {

@@ -98,6 +98,7 @@ Relocation::Places Relocation::places_of(const std::string& path) const {
     const Root& to = portable_.roots[index];
     if (!is_within(path, from) || to.path.empty()) continue;
     places.others.push_back(to.path + path.substr(from.size()));
+    if (is_own(&to)) places.by_own_roots.push_back(places.others.back());
     if (from.size() <= longest) continue;
     longest = from.size();
     places.root = &to;
@@ -192,15 +193,31 @@ void Relocation::check_fingerprint(const Fingerprint& fingerprint) {
   }
 }
 
-void Relocation::check_file(const ListedInputs::File& file, const std::string& path, bool required, InputList& here) {
+void Relocation::check_places(const ListedInputs::File& file, InputList& here) {
+  const Places places = places_of(file.path);
+  check_file(file, places.expected, has_compilers_ || is_own(places.root), here);
+  for (const std::string& path : places.others) {
+    const bool is_likely = has_compilers_ && is_own(places.root) && std::ranges::count(places.by_own_roots, path) > 0;
+    if (check_file(file, path, is_likely, here)) continue;
+    // To enter the innermost root from outside, a name has to spell that folder and what follows it.
+    const std::size_t start = path == file.path ? 0 : places.old_root.rfind('/') + 1;
+    // A root of two or more names is rare enough text by itself, and leaves far fewer to search for.
+    const bool is_telling = start == 0 && places.old_root.rfind('/') > 0;
+    const std::size_t end = places.old_root.size() + 1;
+    dead_ends_.insert(file.path.substr(start, (is_telling ? end : file.path.find('/', end)) - start));
+  }
+}
+
+bool Relocation::check_file(const ListedInputs::File& file, const std::string& path, bool required, InputList& here) {
   const auto identity = files_.identity(path);
   if (!identity) {
     if (required) throw Mismatch(path + " is missing");
     here.add_absent(path);
-    return;
+    return false;
   }
   if (identity != file.identity && !here_.store.has_content(path, file.content)) throw Mismatch(path + " differs");
   here.add_file(path, file.content, files_.if_settled(identity));
+  return true;
 }
 
 void Relocation::check_list(const Digest& key, const ListedInputs& listed) {
@@ -217,11 +234,7 @@ void Relocation::check_list(const Digest& key, const ListedInputs& listed) {
   }
 
   InputList here;
-  for (const ListedInputs::File& file : listed.files) {
-    const Places places = places_of(file.path);
-    check_file(file, places.expected, has_compilers_ || is_own(places.root), here);
-    for (const std::string& path : places.others) check_file(file, path, false, here);
-  }
+  for (const ListedInputs::File& file : listed.files) check_places(file, here);
   for (const std::string& absent : listed.absent) {
     Places places = places_of(absent);
     // Where the tools looked for their own parts means nothing without them.
@@ -253,7 +266,11 @@ std::string Relocation::find_in_own_code(const std::function<bool(std::string_vi
   for (const GeneratedFile& file : request_.generated) {
     if (test(file.text)) return file.path;
   }
-  const auto has_it = [&](const Source& source) { return std::ranges::any_of(source.flags, test); };
+  const auto passes = [&](std::string_view flag) {
+    const std::string_view value = flag.substr(flag.starts_with("-I") ? 2 : 0);
+    return std::ranges::count(portable_.roots, value, &Root::path) == 0 && test(flag);
+  };
+  const auto has_it = [&](const Source& source) { return std::ranges::any_of(source.flags, passes); };
   return std::ranges::any_of(request_.sources, has_it) ? "a flag" : "";
 }
 
@@ -284,6 +301,12 @@ void Relocation::check_inputs() {
       is_all_an_installers &= places.expected == file.path || is_an_installers(file.path);
       own_files_.push_back(places.expected);
     }
+  }
+  const auto has_dead_end = [&](std::string_view code) {
+    return std::ranges::any_of(dead_ends_, [&](const std::string& name) { return contains(code, name); });
+  };
+  if (const std::string place = dead_ends_.empty() ? "" : find_in_own_code(has_dead_end); !place.empty()) {
+    throw Mismatch(fmt::format("it was built in other folders, and {} may name a file by where it was there", place));
   }
   // Libraries ask for a file's name only to put it in a message. The user's code may do anything with it.
   const std::string place = own_code_moved ? find_in_own_code(asks_for_file_name) : "";

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -54,6 +55,7 @@ class Relocation {
     std::string expected;
     // How a compiler came to a path is not known. If by an outer root or by none, it would now read one of these.
     std::vector<std::string> others;
+    std::vector<std::string> by_own_roots;  // of the others
   };
 
   [[nodiscard]] Places places_of(const std::string& path) const;
@@ -63,7 +65,9 @@ class Relocation {
   void check_fingerprint(const Fingerprint& fingerprint);
   [[nodiscard]] bool has_same_variable(const Fingerprint& fingerprint, const Fingerprint& here) const;
   void check_list(const Digest& key, const ListedInputs& listed);
-  void check_file(const ListedInputs::File& file, const std::string& path, bool required, InputList& here);
+  void check_places(const ListedInputs::File& file, InputList& here);
+  // Returns whether it is there.
+  bool check_file(const ListedInputs::File& file, const std::string& path, bool required, InputList& here);
   [[nodiscard]] ActionResult with_new_temporary_names();
   [[nodiscard]] Digest with_new_folders(const Digest& output, bool may_compile) const;
   void note_moved(const std::string& path);
@@ -81,6 +85,7 @@ class Relocation {
   bool keeps_old_names_ = false;  // of those folders
   std::string fixed_folder_;      // one that has moved, and whose path is in the code for good
   std::vector<std::string> own_files_;
+  std::set<std::string> dead_ends_;  // text by which code could have led to a file, and would not now
   MovedFiles moved_;
   FileCache files_;
   ActionResult result_;

@@ -53,6 +53,31 @@ bool depends_on_path(std::string_view text, const std::string& folder, const std
   return false;
 }
 
+// Whether code that is neither torch's, CUDA's nor the standard library's has the word, for more than a message.
+bool is_spelled_outside(std::string_view text, std::string_view word, const std::vector<std::string>& libraries) {
+  std::string_view file;
+  for (std::size_t seen = 0, at = find_text(text, word); at != std::string_view::npos;
+       seen = at, at = find_text(text, word, at + 1)) {
+    if (const std::size_t marker = text.substr(seen, at - seen).rfind("\n# "); marker != std::string_view::npos) {
+      std::string_view rest = text.substr(seen + marker + 1);
+      file = take_line(rest);
+      file.remove_prefix(file.find('"') + 1);
+    }
+    const bool is_standard = contains(file, "/c++/") || contains(file, "/cuda/std/");
+    if (!is_standard && !is_under_any(file, libraries) && !is_only_reported(text, at)) return true;
+  }
+  return false;
+}
+
+// The compiler has paths to give that the preprocessor does not write. Clang names a lambda by its file.
+bool may_be_told_paths(const Unit& unit, const std::vector<std::string>& libraries) {
+  std::vector<std::string_view> words = {"__builtin_FILE", "source_location"};
+  if (unit.plan.host_is_clang || unit.source.language == Language::hip) words.emplace_back("__PRETTY_FUNCTION__");
+  return std::ranges::any_of(unit.views, [&](const Preprocessed& view) {
+    return std::ranges::any_of(words, [&](auto word) { return is_spelled_outside(view.text, word, libraries); });
+  });
+}
+
 // The user's headers that have the same text, and #pragma once.
 std::vector<std::set<std::string>> twin_headers(const Session& session, const Unit& unit,
                                                 const std::vector<std::string>& libraries) {
@@ -93,11 +118,12 @@ Fingerprints fingerprints_of_layout(const Session& session, const Unit& unit) {
 
   std::set<std::string> own = {request.working_directory, unit.source.path.parent_path()};
   own.insert(searched.begin(), searched.end());
+  const bool is_told = may_be_told_paths(unit, libraries);
   for (std::string folder : own) {
     while (folder.ends_with('/')) folder.pop_back();
     if (folder.empty() || is_under_any(folder + '/', libraries)) continue;
     const auto has_it = [&](const Preprocessed& view) { return depends_on_path(view.text, folder, libraries); };
-    if (std::ranges::any_of(unit.views, has_it)) found.push_back({Fingerprint::Kind::place, folder});
+    if (is_told || std::ranges::any_of(unit.views, has_it)) found.push_back({Fingerprint::Kind::place, folder});
   }
   return found;
 }

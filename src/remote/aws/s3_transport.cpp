@@ -29,7 +29,7 @@ class S3Transport : public Transport {
 
   std::optional<std::string> get(const std::string& name, std::uint64_t most_bytes,
                                  const Cancellation& cancellation) override {
-    HttpRequest request{.url = url_ + '/' + name, .most_bytes = most_bytes};
+    HttpRequest request{.url = url_ + '/' + name, .most_bytes = most_bytes, .is_brief = is_list(name)};
     HttpReply reply = send(request, cancellation);
     if (reply.ok()) return std::move(reply.body);
     // Whoever may not list the bucket is denied an absent key.

@@ -39,6 +39,8 @@ TEST(Flags, DebugInformationAndSanitizersMakePositionsMatter) {
   EXPECT_TRUE(host("-g").positions_matter);
   EXPECT_TRUE(host("-fsanitize=undefined").positions_matter);
   EXPECT_FALSE(host("-g0").positions_matter);
+  EXPECT_FALSE(host("-g -O2 -g0").positions_matter);
+  EXPECT_TRUE(host("-g -g0 -g").positions_matter);
 }
 
 TEST(Flags, FilesThatFlagsNameAreFound) {

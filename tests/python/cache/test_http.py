@@ -68,6 +68,18 @@ def test_a_silent_server_is_waited_for_once(server, elsewhere, tmp_path):
     assert len(server.requests) == 1
 
 
+def test_a_lookup_whose_answer_keeps_coming_is_given_up(server, elsewhere):
+    def stream(request):
+        request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        while True:
+            request.wfile.write(bytes(30_000))
+            time.sleep(0.1)
+
+    server.hook = stream
+    assert "too slow" in elsewhere(f"{server.url}|timeout=1")[1]
+    assert len(server.requests) == 1
+
+
 def test_a_distant_server_is_not_asked_for_what_is_compiled_sooner(server, elsewhere):
     server.hook = lambda request: time.sleep(0.5)
     assert elsewhere(f"{server.url}|read-only|timeout=60") == ("sliced", "")

@@ -13,9 +13,9 @@ PRINTING = "#include <cassert>\n#include <cstdio>\n#include <string>\n#include <
 def compare(tmp_path, modes):
     """Compiles a.cpp in a folder, with its own store. Returns the mode, if the program prints the plain one's."""
 
-    def build(folder, *flags):
+    def build(folder, *flags, compiler="c++"):
         variables = [f"FATWOOD_REMOTE={tmp_path}/remote", f"FATWOOD_CACHE_DIR={tmp_path / folder}/store"]
-        command = ["c++", "-isystem", tmp_path / "library", *flags, "-c", tmp_path / folder / "a.cpp", "-o", "a.o"]
+        command = [compiler, "-isystem", tmp_path / "library", *flags, "-c", tmp_path / folder / "a.cpp", "-o", "a.o"]
         outcomes = []
         for launcher in [], ["fatwood"]:
             assert run("env", "-C", folder, *variables, *launcher, *command).returncode == 0
@@ -45,6 +45,38 @@ def test_only_the_path_in_a_check_is_changed(statement, flag, mode, compare, tmp
     flag = flag.replace("%s", str(tmp_path))
     assert compare("one", flag) == "sliced"
     assert compare("two", flag) == mode
+
+
+@pytest.mark.parametrize(
+    ("compiler", "function"),
+    [
+        ("c++", "int id(void (*)(), int value = sum(__builtin_FILE())) { return value; }"),
+        ("clang++-22", "template <class T> int id(T) { return sum(__PRETTY_FUNCTION__); }"),
+    ],
+)
+def test_a_path_that_the_compiler_gives_a_library_is_not_anothers(compiler, function, compare, program):
+    write("library/library.h", "constexpr int sum(const char* s) { return *s ? *s + sum(s + 1) : 0; }\n" + function)
+    for folder in "one", "two":
+        write(f"{folder}/a.cpp", PRINTING % 'printf("%d", id([] {}))')
+        assert compare(folder, "-O2", compiler=program(compiler)) != "cached"
+
+
+@pytest.mark.parametrize("flag", ["-I", "-isystem"])
+@pytest.mark.parametrize("name", ["vendor/value.h", "%s/one/vendor/value.h"])
+def test_a_header_must_be_where_the_source_found_it(name, flag, compare, tmp_path):
+    source = PRINTING % f'\n#if __has_include("{name}")\nputs("found");\n#endif\n'.replace("%s", str(tmp_path))
+    for folder, headers in ("one", "one/vendor"), ("two", "outside"):
+        shutil.rmtree("one", ignore_errors=True)
+        write(f"{folder}/a.cpp", "#include <value.h>\n" + source)
+        write(f"{headers}/value.h", "int value;")
+        assert compare(folder, flag, tmp_path / headers) != "cached"
+
+
+def test_libraries_that_lay_in_the_project_may_be_elsewhere(compare, tmp_path):
+    for folder, headers, mode in ("one", "one/venv/include", "sliced"), ("two", "outside", "cached"):
+        write(f"{folder}/a.cpp", "#include <value.h>\n" + PRINTING % "")
+        write(f"{headers}/value.h", "int value;")
+        assert compare(folder, "-isystem", tmp_path / headers) == mode
 
 
 @pytest.mark.parametrize("second", ["one", "two"])
