@@ -34,10 +34,9 @@ FlagSummary summarise(std::span<const std::string> flags, Dialect dialect) {
   FlagSummary summary;
   std::vector<Flag> parsed = parse_flags(flags, dialect);
   // setuptools starts with Python's own -g, which users can only take back.
-  bool is_taken_back = false;
-  for (auto flag = parsed.rbegin(); flag != parsed.rend(); ++flag) {
-    is_taken_back |= dialect == Dialect::gnu && flag->words[0] == "-g0";
-    if (is_taken_back && flag->words[0] == "-g") flag->effect = Effect::compiles;
+  const auto turns_off = [&](const Flag& flag) { return dialect == Dialect::gnu && flag.words[0] == "-g0"; };
+  for (auto flag = std::find_if(parsed.rbegin(), parsed.rend(), turns_off); flag != parsed.rend(); ++flag) {
+    if (flag->words[0] == "-g") flag->effect = Effect::compiles;
   }
   for (const Flag& flag : parsed) {
     if (dialect != Dialect::nvcc || flag.effect != Effect::unknown) add_to_summary(summary, flag);
