@@ -95,14 +95,9 @@ bool is_as_written(const PlainBinding& binding, const Unit& unit) {
 
 // As a default argument, it gives the name of the caller.
 bool user_asks_for_functions_name(const Session& session, const Unit& unit) {
-  constexpr std::string_view builtin = "__builtin_FUNCTION";
-  const std::string_view text = unit.views.at(0).text;
-  for (auto at = find_text(text, builtin); at != std::string_view::npos; at = find_text(text, builtin, at + 1)) {
-    const std::size_t name = text.find('"', text.rfind("\n# ", at) + 1) + 1;
-    const std::string_view file = text.substr(name, text.find('"', name) - name);
-    if (!is_library_file(file, unit, spelled_roots(session.request, unit.plan))) return true;
-  }
-  return false;
+  return any_occurrence(unit.views.at(0).text, "__builtin_FUNCTION", [&](std::size_t, std::string_view file) {
+    return !is_library_file(file, unit, spelled_roots(session.request, unit.plan));
+  });
 }
 
 class NamelessCompile {

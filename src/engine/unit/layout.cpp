@@ -55,18 +55,10 @@ bool depends_on_path(std::string_view text, const std::string& folder, const std
 
 // Whether code that is neither torch's, CUDA's nor the standard library's has the word, for more than a message.
 bool is_spelled_outside(std::string_view text, std::string_view word, const std::vector<std::string>& libraries) {
-  std::string_view file;
-  for (std::size_t seen = 0, at = find_text(text, word); at != std::string_view::npos;
-       seen = at, at = find_text(text, word, at + 1)) {
-    if (const std::size_t marker = text.substr(seen, at - seen).rfind("\n# "); marker != std::string_view::npos) {
-      std::string_view rest = text.substr(seen + marker + 1);
-      file = take_line(rest);
-      file.remove_prefix(file.find('"') + 1);
-    }
+  return any_occurrence(text, word, [&](std::size_t at, std::string_view file) {
     const bool is_standard = contains(file, "/c++/") || contains(file, "/cuda/std/");
-    if (!is_standard && !is_under_any(file, libraries) && !is_only_reported(text, at)) return true;
-  }
-  return false;
+    return !is_standard && !is_under_any(file, libraries) && !is_only_reported(text, at);
+  });
 }
 
 // The compiler has paths to give that the preprocessor does not write. Clang names a lambda by its file.

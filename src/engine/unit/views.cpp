@@ -111,6 +111,19 @@ bool is_under_any(std::string_view file, const std::vector<std::string>& roots) 
   });
 }
 
+bool any_occurrence(std::string_view text, std::string_view word,
+                    const std::function<bool(std::size_t, std::string_view)>& test) {
+  std::size_t marker = 0;
+  for (std::size_t seen = 0, at = find_text(text, word); at != std::string_view::npos;
+       seen = at, at = find_text(text, word, at + 1)) {
+    const std::size_t later = text.substr(seen, at - seen).rfind("\n# ");
+    if (later != std::string_view::npos) marker = seen + later;
+    const std::size_t name = text.find('"', marker) + 1;
+    if (test(at, text.substr(name, text.find('"', name) - name))) return true;
+  }
+  return false;
+}
+
 bool is_library_file(std::string_view file, const Unit& unit, const std::vector<std::string>& roots) {
   const std::string entered_as_system_header = fmt::format("\"{}\" 1 3", file);
   return is_under_any(file, roots) || std::ranges::any_of(unit.views, [&](const Preprocessed& view) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,11 @@ void preprocess_views(Session& session, Unit& unit, const Cancellation& cancella
 [[nodiscard]] std::vector<std::string> spelled_roots(const Request& request, const UnitPlan& plan);
 
 [[nodiscard]] bool is_under_any(std::string_view file, const std::vector<std::string>& roots);
+
+// Whether the test holds anywhere that preprocessed text has the word. It gets the position, and the file as line
+// markers name it.
+[[nodiscard]] bool any_occurrence(std::string_view text, std::string_view word,
+                                  const std::function<bool(std::size_t, std::string_view)>& test);
 
 // Whether a file, named as in line markers and messages, is a library's.
 [[nodiscard]] bool is_library_file(std::string_view file, const Unit& unit, const std::vector<std::string>& roots);
