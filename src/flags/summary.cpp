@@ -17,20 +17,21 @@ void note_files(FlagSummary& summary, const Flag& flag) {
   summary.writes_beside_object |= flag.effect >= Effect::side_output || flag.is({"-optf"});
 }
 
-void add_to_summary(FlagSummary& summary, const Flag& flag) {
+void add_to_summary(FlagSummary& summary, const Flag& flag, bool allows_lto) {
   if (flag.effect < Effect::compiles) return;
   append(summary.compiling, flag.words);
   summary.positions_matter |= flag.effect != Effect::compiles;
   note_files(summary, flag);
   summary.hides_preprocessing |= flag.effect == Effect::opaque;
   summary.makes_only_object &= flag.effect < Effect::whole;
-  if (flag.effect < Effect::unsliced || !summary.why_plain.empty()) return;
+  summary.optimises_at_link |= flag.effect == Effect::at_link;
+  if (flag.effect < (allows_lto ? Effect::unsliced : Effect::at_link) || !summary.why_plain.empty()) return;
   summary.why_plain =
       fmt::format("the flag {} {}", flag.words[0],
                   flag.effect == Effect::unknown ? "is not known to be safe to slice with" : "rules out slicing");
 }
 
-FlagSummary summarise(std::span<const std::string> flags, Dialect dialect) {
+FlagSummary summarise(std::span<const std::string> flags, Dialect dialect, bool allows_lto = false) {
   FlagSummary summary;
   std::vector<Flag> parsed = parse_flags(flags, dialect);
   // setuptools starts with Python's own -g, which users can only take back.
@@ -39,14 +40,16 @@ FlagSummary summarise(std::span<const std::string> flags, Dialect dialect) {
     if (flag->words[0] == "-g") flag->effect = Effect::compiles;
   }
   for (const Flag& flag : parsed) {
-    if (dialect != Dialect::nvcc || flag.effect != Effect::unknown) add_to_summary(summary, flag);
+    if (dialect != Dialect::nvcc || flag.effect != Effect::unknown) add_to_summary(summary, flag, allows_lto);
   }
   return summary;
 }
 
 }  // namespace
 
-FlagSummary classify_host_flags(std::span<const std::string> flags) { return summarise(flags, Dialect::gnu); }
+FlagSummary classify_host_flags(std::span<const std::string> flags, bool allows_lto) {
+  return summarise(flags, Dialect::gnu, allows_lto);
+}
 
 FlagSummary classify_hip_flags(std::span<const std::string> flags) { return summarise(flags, Dialect::hip); }
 

@@ -14,6 +14,7 @@ struct FlagSummary {
   Reason why_plain;     // names the first flag that rules out the fast path; empty if none does
   Arguments compiling;  // the flags that still have a meaning once the source is preprocessed
   bool positions_matter = false;
+  bool optimises_at_link = false;
   bool makes_only_object = true;      // and warnings, for certain
   bool hides_preprocessing = false;   // a run with -E might not tell what the compiler reads
   bool has_side_outputs = false;      // as coverage has
@@ -21,7 +22,7 @@ struct FlagSummary {
 };
 
 // For GCC and Clang. A flag that the table lacks rules out the fast path.
-[[nodiscard]] FlagSummary classify_host_flags(std::span<const std::string> flags);
+[[nodiscard]] FlagSummary classify_host_flags(std::span<const std::string> flags, bool allows_lto = false);
 
 // For hipcc, and for Clang on HIP.
 [[nodiscard]] FlagSummary classify_hip_flags(std::span<const std::string> flags);

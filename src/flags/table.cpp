@@ -10,8 +10,8 @@ using enum Effect;
 using enum Form;
 
 constexpr auto gnu_options = std::to_array<Option>({
-    // These emit, count or judge code that nothing uses, or put off the check of the object's symbols.
-    {"-flto", prefix, unsliced},
+    {"-flto", prefix, at_link},
+    // These emit, count or judge code that nothing uses.
     {"-fkeep-", prefix, unsliced},
     {"-femit-all-decls", exact, unsliced},
     {"-fno-toplevel-reorder", exact, unsliced},

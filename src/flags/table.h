@@ -16,6 +16,7 @@ enum class Effect : std::uint8_t {
   links,               // means nothing before the link
   compiles,
   positions,    // puts file names and line numbers into the object
+  at_link,      // and puts off code generation, which rules out slicing unless a compiler can be made to do it now too
   unsliced,     // needs the whole source, compiled in one call
   whole,        // and may make more than an object and warnings, or no object
   opaque,       // and not even a run of the preprocessor can be trusted to show what is read

@@ -212,7 +212,7 @@ class ElfGraph {
 std::vector<std::string> flags_for_comparable_objects(bool for_clang, bool fold_constants) {
   // What an optimiser inlines depends on unused code too.
   std::vector<std::string> flags = {
-      "-ffunction-sections",         "-fdata-sections", "-Wa,-L", "-Wno-error", "-g0", "-fno-inline",
+      "-ffunction-sections",         "-fdata-sections", "-Wa,-L", "-Wno-error", "-g0", "-fno-inline", "-fno-lto",
       fold_constants ? "-Og" : "-O0"};
   if (for_clang) return flags;
   // GCC leaves out the clean-up around a call if it has already seen that the callee cannot throw, and unused code can

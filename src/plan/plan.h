@@ -82,6 +82,7 @@ struct UnitPlan {
   bool writes_beside_object = false;  // whether the plain command makes files that the user wants, as coverage does
 
   bool warnings_may_be_errors = false;  // those of nvcc's front ends
+  bool optimises_at_link = false;       // and may then call a virtual function that no object does
 
   std::string remarks;     // what the compiler's driver says of the flags
   bool repeatable = true;  // false if something that cannot be recorded shapes the plan, such as the GPUs present

@@ -91,6 +91,7 @@ struct Slice::State {
     Marker& marker = views[view]->marker;
     marker.keep_bodies(options.needed_bodies);
     if (options.keeps_device_bodies && view > 0) marker.stop_guessing_for_device();
+    if (options.keeps_all_bodies) marker.keep_all_bodies();
     if (keeps_users_code) marker.keep_users_host_code();
     marker.run();
   }
@@ -361,6 +362,8 @@ bool Slice::is_in_standard_library(std::string_view function) {
 }
 
 bool Slice::has_probe(std::string_view symbol) { return symbol.find(spelling_probe) != std::string_view::npos; }
+
+bool Slice::speaks_of_shells(std::string_view errors) { return errors.find(shell_tag) != std::string_view::npos; }
 
 std::vector<std::string_view> Slice::library_text() const {
   const Text& text = state_->views.at(0)->text;

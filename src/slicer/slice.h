@@ -31,6 +31,8 @@ struct Options {
   bool keeps_users_code = false;
   // No device function loses its body, for kernels are compiled when the slice can no longer be widened.
   bool keeps_device_bodies = false;
+  // No function that is declared loses its body.
+  bool keeps_all_bodies = false;
   // Checks and messages of the host's code get their lines and files from a table. See Slice::late_lines.
   bool late_lines = false;
   // Results of earlier calls to Slice::missing_bodies. These functions keep their bodies wherever they are declared.
@@ -115,6 +117,8 @@ class Slice {
       std::span<const std::string_view> functions) const;
   [[nodiscard]] static bool is_in_standard_library(std::string_view function);
   [[nodiscard]] static bool has_probe(std::string_view symbol);
+  // Whether a compiler's errors show that it chose an operator for a class that was cut down. See widen_fully.
+  [[nodiscard]] static bool speaks_of_shells(std::string_view errors);
   // The pieces of the first view that libraries gave.
   [[nodiscard]] std::vector<std::string_view> library_text() const;
 

@@ -45,7 +45,7 @@ std::string with_lines(std::string_view compiled, const slicer::LateLines& late)
 class SliceCompiler {
  public:
   SliceCompiler(Session& session, const Unit& unit, const Cancellation& cancellation)
-      : session_(session), unit_(unit), cancellation_(cancellation) {}
+      : session_(session), unit_(unit), cancellation_(cancellation), has_all_bodies_(unit.plan.optimises_at_link) {}
 
   SlicedCompile run() {
     run_slicer("slice", [&] {
@@ -157,7 +157,7 @@ class SliceCompiler {
   std::optional<DoubtfulSpelling> spelling_;
   std::set<std::size_t> doubted_views_;
   int widenings_ = 0;
-  bool has_all_bodies_ = false;
+  bool has_all_bodies_;
   bool has_users_code_ = false;
 };
 

@@ -164,7 +164,7 @@ void SliceAttempt::check_symbols(const Step& step, const Cancellation& cancellat
     if (!has_all_bodies_ && !slice_.why_host_is_whole().empty()) throw BodyRefused();
     throw Fallback("its host code has a kernel that the device lacks");
   }
-  if (step.role == Role::compile_host && contains(code, ".gnu.lto_.symtab")) {
+  if (step.role == Role::compile_host && !unit_.plan.optimises_at_link && contains(code, ".gnu.lto_.symtab")) {
     throw Fallback("the compiler puts off its work until the link");
   }
   const std::size_t view = step.role == Role::compile_host ? 0 : view_of(step);
@@ -227,6 +227,7 @@ std::optional<Mistake> SliceAttempt::mistake_in(const Step& step, const std::str
 }
 
 void SliceAttempt::fail(const Step& step, const std::string& output) {
+  if (!has_all_bodies_ && slicer::Slice::speaks_of_shells(output)) throw BodyRefused();
   std::optional<Mistake> mistake = mistake_in(step, output);
   // cudafe++ would have spoken first, had it been given the libraries' bodies.
   if (slice_.has_opening() && (step.role == Role::compile_host || (step.role == Role::separate_host && !mistake))) {

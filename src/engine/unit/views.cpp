@@ -146,6 +146,7 @@ slicer::Options slicer_options(Session& session, const Unit& unit, const Cancell
       .keeps_users_code = unit.plan.warnings_may_be_errors ||
                           (is_cuda && find_text(unit.views.back().text, "nv_diag_error") != std::string_view::npos),
       .keeps_device_bodies = !session.request.lazy_compiler.empty(),
+      .keeps_all_bodies = unit.plan.optimises_at_link,
       .late_lines = is_cuda && can_be_completed_late(session, unit),
       .needed_bodies = needed_bodies(session, unit)};
   options.may_share = options.gcc && !options.keeps_users_code && !has_debugging_information(unit.plan);

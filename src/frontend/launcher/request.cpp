@@ -60,7 +60,7 @@ Request object_request(const CompileCommand& compile, const Command& command, co
   (cuda ? request.nvcc : hip ? request.hipcc : request.cxx) = {compile.compiler};
 
   const UnitPlan plan = plan_source(request, 0, prober);
-  // What cannot be sliced may still be kept. pybind11's CMake helpers ask for -flto, for one.
+  // What cannot be sliced may still be kept.
   const bool can_be_kept = !cuda && !hip && !plan.views.empty() && classify_host_flags(compile.flags).makes_only_object;
   if (!plan.why_plain.empty() && !can_be_kept) throw NotForUs(plan.why_plain);
   const View& host = plan.views.at(0);

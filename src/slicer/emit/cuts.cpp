@@ -1,6 +1,7 @@
 #include "slicer/emit/cuts.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "slicer/emit/tags.h"
@@ -9,6 +10,8 @@
 
 namespace fatwood::slicer {
 namespace {
+
+std::string abi_tag(std::string_view tag) { return " __attribute__((abi_tag(\"" + std::string(tag) + "\"))) "; }
 
 class Cutter {
  public:
@@ -29,7 +32,7 @@ class Cutter {
     const Syntax syntax(index_, function);
     // A virtual function stays inline, so that the table of its class is defined where it was.
     std::string addition = is_virtual && !function.traits.is_inline ? " inline " : "";
-    if (is_tagged) addition = " __attribute__((abi_tag(\"" + std::string(stripped_tag) + "\"))) ";
+    if (is_tagged) addition = abi_tag(stripped_tag);
     for (Position at = function.specifiers; at <= function.name_at;) {
       const Position end = syntax.after_attributes(at);
       for (const Attribute& attribute : attributes_in(text_, {at, end})) {
@@ -60,6 +63,14 @@ class Cutter {
                            (is_binary ? ", int);" : ");"));
   }
 
+  void put_in_shell(const Declaration& constructor) {
+    const Position at = Syntax(index_, constructor).after_attributes(constructor.specifiers);
+    cut({at, at}, abi_tag(shell_tag));
+    const Range rest{part_in_shell(index_, constructor).end, constructor.parameters.end};
+    if (!rest.empty()) cut(rest);
+    if (constructor.has_body()) cut({constructor.tail, constructor.text.end}, ";");
+  }
+
   // A local class is instantiated with its function, and this member is then emitted even if the function is not.
   void put_probe(const Declaration& function) {
     const Position end = function.text.end - 1;
@@ -80,6 +91,26 @@ class Cutter {
   std::size_t stand_ins_ = 0;
 };
 
+// Code that is never run may choose an operator that takes a shell. To look into its result is then an error, even
+// under SFINAE.
+std::vector<Cut> hiding_dead_results(const Index& index, const Marker& marks) {
+  std::vector<Cut> cuts;
+  std::unordered_map<ScopeId, std::string> wrappers;
+  for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
+    if (!marks[id].has_dead_result || marks[id].need != Need::mentioned) continue;
+    const Declaration& function = index.declarations[id];
+    const auto [entry, is_new] = wrappers.try_emplace(
+        function.context, ' ' + std::string(shell_tag) + "_result_" + std::to_string(wrappers.size()));
+    if (is_new) {
+      cuts.push_back({{function.text.begin, function.text.begin},
+                      " template <class __T> struct" + entry->second + " { typename __T::__fatwood_none __n; }; "});
+    }
+    cuts.push_back({{function.type.begin, function.type.begin}, entry->second + '<'});
+    cuts.push_back({{function.type.end, function.type.end}, "> "});
+  }
+  return cuts;
+}
+
 }  // namespace
 
 std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::vector<bool>& tagged,
@@ -92,7 +123,11 @@ std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::ve
     if (mark.need == Need::nothing || index.is_appended(declaration)) {
       mark.has_stand_in ? cutter.put_stand_in(declaration) : cutter.cut(declaration.text);
     } else if (declaration.kind == Kind::class_definition && mark.need == Need::mentioned) {
-      cutter.cut({declaration.tail, declaration.text.end}, ";");
+      if (!mark.is_shell) cutter.cut({declaration.tail, declaration.text.end}, ";");
+      if (mark.is_shell && declaration.tail < declaration.brace) cutter.cut({declaration.tail, declaration.brace});
+      if (mark.is_shell) next = id + 1;
+    } else if (declaration.name == Word::constructor && marks.is_in_shell(declaration)) {
+      cutter.put_in_shell(declaration);
     } else if (declaration.has_body() && !mark.has_body) {
       cutter.strip_body(declaration, mark.is_virtual, tagged[id]);
     } else if (std::ranges::binary_search(probed, id)) {
@@ -104,6 +139,7 @@ std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::ve
     }
     id = next;
   }
+  add_cuts(cutter.cuts, hiding_dead_results(index, marks));
   // With one of them in the text, all that is made of it would depend on where the user's lines stand.
   std::vector<Cut> defaults;
   for (const Position at : unused_default_places(index, marks)) defaults.push_back({{at, at + 3}, "{}"});

@@ -299,6 +299,16 @@ std::vector<ScopeId> Lookup::bases_of(ScopeId scope) {
   return bases;
 }
 
+// In `using A::b`, either b repeats A, or A is another name of a class b.
+bool Lookup::may_inherit_constructors(const Declaration& member) {
+  if (!member.traits.may_inherit_constructors) return false;
+  const Range qualifier{member.type.begin, member.type.end - 1};
+  if (member.traits.templated || index_.text.has(qualifier, member.name)) return true;
+  const Scopes bases = scopes_of(resolve(member, qualifier));
+  return bases.maybe_other_class || bases.list.empty() ||
+         std::ranges::any_of(bases.list, [&](ScopeId base) { return index_.scopes[base].name == member.name; });
+}
+
 bool Lookup::may_override(ScopeId scope, Word name) {
   const bool is_named_virtual = index_.words[name].is_virtual;
   const Ancestry& bases = ancestry(scope);

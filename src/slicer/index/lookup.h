@@ -44,6 +44,7 @@ class Lookup {
   [[nodiscard]] SymbolId type_of(const Declaration& declaration, const Name& name, bool through_aliases);
   // Whether a base of the class may have a virtual function of this name.
   [[nodiscard]] bool may_override(ScopeId scope, Word name);
+  [[nodiscard]] bool may_inherit_constructors(const Declaration& member);
   [[nodiscard]] std::vector<ScopeId> bases_of(ScopeId scope);
   // A namespace, and those that its directives and inline namespaces make visible in it. Sorted.
   [[nodiscard]] const std::vector<ScopeId>& visible_in(ScopeId space);

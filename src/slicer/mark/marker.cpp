@@ -303,6 +303,7 @@ void Marker::process(DeclarationId id) {
   const Declaration& declaration = index_.declarations[id];
   const Need need = marks_[id].need;
   if (std::exchange(processed_[id], need) == need) return;
+  if (need == Need::mentioned && is_in_shell(declaration)) return scan(id, part_in_shell(index_, declaration));
   keep_surroundings(id);
   if (declaration.is_block()) return;
   if (declaration.kind <= Kind::enumeration && declaration.symbol != none && need >= Need::named) {

@@ -11,6 +11,7 @@
 #include "slicer/guess/guess.h"
 #include "slicer/index/lookup.h"
 #include "slicer/mark/demand.h"
+#include "slicer/mark/shells.h"
 #include "slicer/scan/bodies.h"
 #include "slicer/scan/gates.h"
 #include "slicer/scan/scanner.h"
@@ -28,6 +29,8 @@ struct Mark {
   bool has_body = false;
   bool has_stand_in = false;  // if it is cut, a function of its name that nothing can call takes its place
   bool is_virtual = false;
+  bool is_shell = false;         // while it is only mentioned
+  bool has_dead_result = false;  // an operator that takes a shell, and whose result must not be looked into
   Cause kept;
 };
 
@@ -78,6 +81,7 @@ class Marker {
   [[nodiscard]] const Mark& operator[](DeclarationId id) const { return marks_[id]; }
   [[nodiscard]] bool may_have_address_taken(const Declaration& function) const;
   [[nodiscard]] std::span<const Gate> gates_of(DeclarationId id) { return gates_.of(id); }
+  [[nodiscard]] bool is_in_shell(const Declaration& member) const;
   [[nodiscard]] bool is_in_core(DeclarationId id) const { return in_core_[id]; }
   [[nodiscard]] const Guess& guess() const { return *guess_; }
   // The declarations whose need has risen since the last call.
@@ -112,8 +116,13 @@ class Marker {
   void add_membership(const Declaration& member, DeclarationId owner, Offer& offer);
   // Returns whether a gate holds the declaration back.
   bool accept(DeclarationId id, const Offer& offer, bool holds_place);
+  [[nodiscard]] bool is_ungated(DeclarationId id);
   [[nodiscard]] bool can_be_chosen(DeclarationId id);
   void hold_place(DeclarationId id, Cause cause);
+
+  // For an operator that can be chosen. Returns whether shells will do for its dead parameters.
+  bool keep_with_shells(DeclarationId id, Cause cause);
+  bool keep_shell(SymbolId type, DeclarationId by);
 
   void process(DeclarationId id);
   void scan(DeclarationId id, Range range, std::span<const Position> mentions = {});
@@ -153,6 +162,7 @@ class Marker {
   std::unordered_set<DeclarationId> open_classes_;
   std::unordered_map<DeclarationId, Need> whole_classes_;
   std::unordered_set<std::string> kept_bodies_;
+  std::unordered_map<SymbolId, std::optional<Shell>> shells_;
   Conversion conversion_ = Conversion::by_constructor;
   bool keeps_all_bodies_ = false;
   bool keeps_device_bodies_ = false;

@@ -141,19 +141,72 @@ bool Marker::open_gates(Word name) {
          ungated_.insert(name).second;
 }
 
-bool Marker::can_be_chosen(DeclarationId id) {
+bool Marker::is_ungated(DeclarationId id) {
   const Declaration& declaration = index_.declarations[id];
   if (ignores_gates_ || ungated_.contains(declaration.name) || gates_.of(id).empty()) return true;
+  const Traits& traits = declaration.traits;
+  return declaration.kind == Kind::function &&
+         (may_have_address_taken(declaration) || traits.c_linkage || traits.compound ||
+          is_allocation(declaration.name) || bodies_.may_be_virtual(declaration) ||
+          bodies_.is_called_unnamed(declaration));
+}
+
+bool Marker::can_be_chosen(DeclarationId id) {
+  if (is_ungated(id)) return true;
+  const Declaration& declaration = index_.declarations[id];
   CallShape shape = shape_for(declaration);
-  if (declaration.kind == Kind::function) {
-    const Traits& traits = declaration.traits;
-    if (may_have_address_taken(declaration) || traits.c_linkage || traits.compound || is_allocation(declaration.name) ||
-        bodies_.may_be_virtual(declaration) || bodies_.is_called_unnamed(declaration)) {
-      return true;
-    }
-    shape.braced |= takes_braces_unnamed(index_, declaration.name);
-  }
+  shape.braced |= declaration.kind == Kind::function && takes_braces_unnamed(index_, declaration.name);
   return gates_.admit(id, shape, conversion_, [&](SymbolId type) -> bool { return named_types_[type]; });
+}
+
+bool Marker::is_in_shell(const Declaration& member) const {
+  return member.parent != none && marks_[member.parent].is_shell && marks_[member.parent].need == Need::mentioned;
+}
+
+// More constructors join as their parameters come alive. No other conversion can precede theirs.
+bool Marker::keep_shell(SymbolId type, DeclarationId by) {
+  const auto [entry, is_new] = shells_.try_emplace(type);
+  if (is_new) entry->second = shell_of(index_, lookup_, type);
+  const std::optional<Shell>& shell = entry->second;
+  if (!shell) return false;
+  std::vector<DeclarationId> members = shell->others;
+  std::ranges::copy_if(shell->constructors, std::back_inserter(members), [&](DeclarationId id) {
+    return gates_.admit(id, {}, Conversion::never, [&](SymbolId source) -> bool { return named_types_[source]; });
+  });
+  std::erase_if(members, [&](DeclarationId id) { return marks_[id].need != Need::nothing; });
+  const auto is_fit = [&](DeclarationId id) { return stands_alone(index_, lookup_, bodies_, index_.declarations[id]); };
+  if (!std::ranges::all_of(members, is_fit)) return false;
+  marks_[shell->definition].is_shell = true;
+  raise(shell->definition, Need::mentioned, {by, "an operand may be converted to it for"});
+  for (const DeclarationId id : members) raise(id, Need::mentioned, {shell->definition, "it is in the shell of"});
+  return true;
+}
+
+bool Marker::keep_with_shells(DeclarationId id, Cause cause) {
+  const Declaration& function = index_.declarations[id];
+  const Traits& traits = function.traits;
+  if (function.kind != Kind::function || !is_operator_name(function.name) || index_.is_member(function) ||
+      function.is_qualified() || traits.on_device || traits.templated || traits.specialization) {
+    return false;
+  }
+  // Whether a call can throw would depend on the members that a shell lacks.
+  const bool says_what_it_throws =
+      index_.text.has({function.parameters.end, std::min(function.tail, function.text.end)}, Word::noexcept_);
+  if (keeps_all_bodies_ || kept_bodies_.contains(std::string(shells_key)) || says_what_it_throws ||
+      conversion_ != Conversion::by_constructor || shape_for(function).braced ||
+      takes_braces_unnamed(index_, function.name) || is_ungated(id) || !bodies_.can_go_on_a_guess(function)) {
+    return false;
+  }
+  std::vector<SymbolId> dead;
+  for (const Gate& gate : gates_.of(id)) {
+    if (!named_types_[gate.type]) dead.push_back(gate.type);
+  }
+  if (dead.empty() || !std::ranges::all_of(dead, [&](SymbolId type) { return keep_shell(type, id); })) return false;
+  raise(id, Need::mentioned, cause);
+  const std::optional<NamedType> result = Syntax(index_, function).named_type(function.type.begin);
+  const SymbolId type = result ? lookup_.type_of(function, result->name, false) : none;
+  marks_[id].has_dead_result = type != none && !named_types_[type];
+  return true;
 }
 
 bool Marker::accept(DeclarationId id, const Offer& offer, bool holds_place) {
@@ -173,6 +226,7 @@ bool Marker::accept(DeclarationId id, const Offer& offer, bool holds_place) {
     return false;
   }
   if (can_be_chosen(id)) {
+    if (keep_with_shells(id, offer.cause)) return true;
     raise(id, Need::named, offer.cause);
     return false;
   }

@@ -20,6 +20,23 @@ bool is_limited_to_numbers(const Index& index, const Declaration& function, Word
   return false;
 }
 
+// The class of `template <class T, class U> using Alias = Class<T, U>`, which can be deduced from as the class can.
+SymbolId behind_alias_template(const Index& index, Lookup& lookup, const Declaration& user, const Name& name) {
+  const Found found = lookup.resolve(user, name.text);
+  if (found.maybe_member || found.symbols.size() != 1) return none;
+  const Declaration& alias = index.declarations[index.symbols[found.symbols[0]].declarations.front()];
+  if (alias.kind != Kind::alias || alias.own_template_parameters == 0 || index.is_member(alias)) return none;
+  const Syntax syntax(index, alias);
+  const std::optional<NamedType> target = syntax.named_type(alias.type.begin);
+  if (!target || target->name.text.end != alias.type.end || target->end != alias.type.end) return none;
+  const auto is_passed_on = [&](Range argument, const TemplateParameter& parameter) {
+    return argument.end == argument.begin + 1 && index.text[argument.begin] == parameter.name;
+  };
+  return std::ranges::equal(syntax.split_list(target->name.arguments), index.parameters_of(alias), is_passed_on)
+             ? lookup.type_of(alias, target->name, false)
+             : none;
+}
+
 }  // namespace
 
 bool converts_to_anything(const Index& index, const Declaration& function) {
@@ -58,6 +75,7 @@ void Gates::add_parameter_gate(const Declaration& function, const Parameter& par
   if (!type || type->is_pointer || parameter.has_default || parameter.is_pack) return;
   if (syntax.after_attributes(type->end + (type->end == parameter.name ? 1 : 0)) != parameter.text.end) return;
   Gate gate{.type = lookup_.type_of(function, type->name, true)};
+  if (gate.type == none) gate.type = behind_alias_template(index_, lookup_, function, type->name);
   if (gate.type == none) return;
   // An alias may hold a `const` of its own.
   const bool is_direct = lookup_.type_of(function, type->name, false) != none;
@@ -139,7 +157,7 @@ const Gates::Sources& Gates::sources_of(SymbolId type) {
     if (definition.kind != Kind::class_definition) continue;
     sources.anything |= index_.scopes[definition.inner].has_unparsed;
     index_.for_each_member(id, [&](DeclarationId member) {
-      sources.anything |= index_.declarations[member].traits.may_inherit_constructors;
+      sources.anything |= lookup_.may_inherit_constructors(index_.declarations[member]);
     });
     const SymbolId constructors = index_.find(definition.inner, Word::constructor);
     if (constructors == none) continue;

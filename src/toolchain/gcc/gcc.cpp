@@ -39,11 +39,12 @@ HostCompiler probe_host_compiler(const Command& compiler, const Prober& prober) 
 UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& prober) {
   const HostCompiler host = probe_host_compiler({request.cxx, request.working_directory, request.environment}, prober);
   const Arguments all_flags = with_leading_flags(request.cxx, source.flags);
-  const FlagSummary summary = classify_host_flags(all_flags);
+  const FlagSummary summary = classify_host_flags(all_flags, host.family == Family::gcc);
 
   UnitPlan plan;
   plan.environment = request.environment;
   plan.writes_beside_object = summary.writes_beside_object;
+  plan.optimises_at_link = summary.optimises_at_link;
   plan.host_is_clang = host.family == Family::clang;
   plan.host_fingerprint = digest_of(host.tools);
   for (const Fingerprint& fingerprint : host.tools) plan.tools.emplace_back(fingerprint.subject);
@@ -65,6 +66,8 @@ UnitPlan plan_cxx(const Request& request, const Source& source, const Prober& pr
   Step compile{.role = Role::compile_host, .name = "compile", .arguments = request.cxx};
   append(compile.arguments, {"-c", "-o", in_scratch("unit.o")});
   read_restored_source(compile, plan.views[0], source.path, "c++");
+  // The checks of an object read its machine code.
+  if (plan.optimises_at_link) compile.arguments.emplace_back("-ffat-lto-objects");
   compile.judges_layout |= contains(join_shell_words(request.cxx), " -W");
   compile.outputs = plan.objects = {"unit.o"};
   compile.positions_matter = summary.positions_matter;

@@ -87,14 +87,32 @@ TEST_F(Launcher, ItsRuleSpellsHeadersAsTheCompilerDoes) {
 }
 
 TEST_F(Launcher, KeepsAnObjectThatItMayNotSlice) {
-  const std::string text = "c++ -isystem 'my lib' -O2 -flto -MD -c src/a.cpp";
-  EXPECT_THAT(report_of(text), HasSubstr("-flto rules out slicing"));
+  const std::string text = "c++ -isystem 'my lib' -O2 -fno-toplevel-reorder -MD -c src/a.cpp";
+  EXPECT_THAT(report_of(text), HasSubstr("-fno-toplevel-reorder rules out slicing"));
   EXPECT_THAT(report_of(text), HasSubstr(R"("mode":"cached")"));
   EXPECT_THAT(read_file(root / "a.d"), HasSubstr("lib.h"));
-  EXPECT_EQ(link_and_run("c++ -flto a.o").standard_output, "src/a.cpp\n");
+  EXPECT_EQ(link_and_run("c++ a.o").standard_output, "src/a.cpp\n");
   write_file(root / "my lib/lib.h", "inline int seven() { return 8; }\n");
   EXPECT_THAT(report_of(text), HasSubstr(R"("mode":"plain")"));
-  EXPECT_EQ(link_and_run("c++ -flto a.o").status, 8);
+  EXPECT_EQ(link_and_run("c++ a.o").status, 8);
+}
+
+// Only the link sees that the call goes to Square::sides.
+TEST_F(Launcher, SlicesForAnOptimisingLinkWithEveryBodyThatItMayCall) {
+  write_file(root / "my lib/shape.h",
+             "struct Shape { virtual int sides() { return 0; } };\n"
+             "struct Square : Shape { virtual void key(); int sides() override { return 4; } };\n"
+             "inline int idle() { return 5; }\n");
+  write_file(root / "src/b.cpp", "#include <shape.h>\nint count(Square& shape) { return shape.sides(); }\n");
+  write_file(root / "src/c.cpp",
+             "#include <shape.h>\nvoid Square::key() {}\nint count(Square&);\n"
+             "int main() { Square square; return count(square); }\n");
+  for (const std::string source : {"src/b.cpp", "src/c.cpp"}) {
+    EXPECT_THAT(report_of("c++ -isystem 'my lib' -O2 -flto=auto -fno-fat-lto-objects -c " + source),
+                HasSubstr(R"("mode":"sliced")"));
+  }
+  EXPECT_THAT(read_file(root / "b.o"), HasSubstr(".gnu.lto_"));
+  EXPECT_EQ(link_and_run("c++ -O2 -flto -Werror b.o c.o").status, 4);
 }
 
 TEST_F(Launcher, SlicesTorchsHeadersThoughTheyComeWithPlainI) {

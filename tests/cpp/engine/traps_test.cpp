@@ -281,6 +281,63 @@ TEST_P(Traps, EachRuleHolds) { expect_each(traps); }
 
 TEST_P(Traps, LookupFindsWhatTheCompilerDoes) { expect_each(lookup_traps); }
 
+// Big is dead, but a number converts to it.
+constexpr std::string_view operand_library = R"(namespace in {
+  enum Kind { one = 1 };
+  enum class Tag { a };
+  struct Held { int wide[8]; };
+  struct Big { Big(long value, int step = 30) : n(value + step) {} explicit Big(Held); long n; Held held; };
+  struct Closed { Closed(Held); private: Closed(int); };
+  struct Hard { template <class T> Hard(T, typename T::type* = nullptr) {} };
+})";
+
+constexpr auto operand_traps = std::to_array<Trap>({
+    {"an operator for a dead class loses to a better one", "namespace in { Big operator+(const Big&, int); }",
+     "return in::one + 1;", 2},
+    {"or makes the choice ambiguous",
+     "namespace in { bool operator%(const Big&, Kind); }"
+     "template <class T> constexpr bool divides = requires(T t) { 1 % t; };",
+     "return divides<in::Kind> ? 1 : 3;", 3},
+    {"it is found where nothing else is",
+     "namespace in { bool operator<(const Big&, Tag); }"
+     "template <class T> constexpr bool orders = requires(T t) { 1 < t; };",
+     "return orders<in::Tag> ? 4 : 1;", 4},
+    {"a private constructor stays private",
+     "namespace in { bool operator<(const Closed&, Tag); }"
+     "template <class T> constexpr bool orders = requires(T t) { 1 < t; };",
+     "return orders<in::Tag> ? 1 : 5;", 5},
+    {"a constructor's condition may be its second parameter",
+     "namespace in { bool operator<(const Hard&, Tag); }"
+     "template <class T> constexpr bool orders = requires(T t) { 1 < t; };",
+     "return orders<in::Tag> ? 1 : 6;", 6},
+    {"the constructor that is called has all its parameters",
+     "namespace in { inline long operator*(const Big& big, Tag) { return big.n; } }", "return 7 * in::Tag::a;", 37},
+    {"so it has for an operator that is defined elsewhere",
+     "namespace in { long operator/(const Big&, Tag); }"
+     "extern \"C\" long _ZN2indvERKNS_3BigENS_3TagE(const long* big) { return *big; }",
+     "return 8 / in::Tag::a;", 38},
+    {"the result is the whole class", "namespace in { Big operator-(const Big&, Tag); }",
+     "return sizeof(1 - in::Tag::a);", 40},
+    {"also under SFINAE",
+     "namespace in { Big operator-(const Big&, Tag); }"
+     "template <class T> constexpr bool has_n = requires(T t) { (1 - t).n; };",
+     "return has_n<in::Tag> ? 9 : 1;", 9},
+    {"an alias template stands for its class",
+     "template <class T> struct Box { Box(int) {} }; template <class T> using Crate = Box<T>;"
+     "template <class T> int f(Crate<T>) { return 10; } template <class T> int f(...) { return 1; }",
+     "return f<char>(0);", 10},
+    {"constructors are inherited under the name of their class",
+     "struct Base { Base(int) {} }; using Parent = Base; struct Dead : Parent { using Parent::Base; };"
+     "inline int f(const Dead&) { return 11; } inline int f(...) { return 1; }",
+     "return f(0);", 11},
+});
+
+TEST_P(Traps, AnOperandConvertsAsInTheWholeText) {
+  for (const Trap& trap : operand_traps) {
+    expect(trap, operand_library, "extern \"C\" int probe() { " + std::string(trap.body) + " }\n");
+  }
+}
+
 TEST_P(Traps, WhatActsAtStartUpStays) {
   for (const Trap& trap : start_up_traps) {
     expect(trap, start_up_library, std::string(trap.body) + "extern \"C\" int probe() { return count; }\n");

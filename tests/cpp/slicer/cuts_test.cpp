@@ -49,6 +49,27 @@ TEST(Cuts, AConversionToNumbersOpensNoGateButOneToAnythingDoes) {
   EXPECT_TRUE(slice("template <class T>").keeps("show(const Dead&)"));
 }
 
+TEST(Cuts, AClassThatOnlyAnOperandCouldBecomeKeepsTheConstructorsThatConvert) {
+  const Sliced slice(R"(struct Held {}; struct Base {};
+                        struct Big : Base { Big(long number, Held* = nullptr) {} Big(Held); Held held; };
+                        bool operator==(const Big&, int);)",
+                     "enum Kind {}; bool g(Kind kind) { return kind == 1; }");
+  EXPECT_TRUE(slice.keeps("Big(long number"));
+  EXPECT_TRUE(slice.keeps("operator==(const Big&, int)"));
+  EXPECT_FALSE(slice.keeps("Held"));
+  EXPECT_FALSE(slice.keeps("Base"));
+  EXPECT_THAT(slice.misses("_ZN3BigC1B15__fatwood_shellEl"), testing::Contains(HasSubstr("convert")));
+}
+
+TEST(Cuts, NeitherAnAliasTemplateNorAMemberThatIsNamedLikeAClassOpensAGate) {
+  const Sliced slice(R"(template <class T> struct Box {}; template <class T> using Crate = Box<T>;
+                        struct size; struct Base { int size(); }; struct Dead : Base { using Base::size; };
+                        template <class T> int show(const Crate<T>&); int show(const Dead&); int show(int);)",
+                     "int g() { return show(1); }");
+  EXPECT_FALSE(slice.keeps("Box"));
+  EXPECT_FALSE(slice.keeps("Dead"));
+}
+
 TEST(Cuts, AClassThatInjectsOperatorsGoesUnlessOneIsDeclaredForIt) {
   const std::string library = R"(template <class T> struct Equal { friend bool operator==(T, T) { return true; } };
       struct A; struct B; bool operator==(A, A); struct ForA : Equal<A> {}; struct ForB : Equal<B> {};)";

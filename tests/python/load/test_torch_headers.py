@@ -21,7 +21,7 @@ __global__ void scale_kernel(const T* in, T* out, T factor, int count) {
 torch::Tensor scale(torch::Tensor x, double factor) {
   TORCH_CHECK(x.is_cuda(), "x must be on the GPU, not the ", x.device());
   auto y = torch::empty_like(x);
-  AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "scale", [&] {
+  AT_DISPATCH_FLOATING_TYPES_AND_HALF(x.scalar_type(), "scale", [&] {
     scale_kernel<scalar_t><<<x.numel() / 128 + 1, 128, 0, at::cuda::getCurrentCUDAStream()>>>(
         x.data_ptr<scalar_t>(), y.data_ptr<scalar_t>(), factor, x.numel());
   });
