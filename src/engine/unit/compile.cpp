@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "base/text.h"
 #include "deps/input_list.h"
@@ -11,6 +12,7 @@
 #include "engine/unit/large_libraries.h"
 #include "engine/unit/late_names.h"
 #include "engine/unit/layout.h"
+#include "engine/unit/saved_indexes.h"
 #include "engine/unit/spellings.h"
 #include "flags/summary.h"
 
@@ -123,17 +125,24 @@ ActionResult compile_file(Session& session, std::size_t position, const Query& q
   Unit unit = prepare_unit(session, position, report, cancellation);
   Inputs known = known_inputs(session, unit);
   const bool knows_headers = !unit.views.empty() && std::ranges::all_of(unit.views, &Preprocessed::ok);
-  if (knows_headers) known.add(Inputs{.fingerprints = fingerprints_of_layout(session, unit)});
+  // Both only read the views, and the compile need not wait for them.
+  const std::future<void> indexing =
+      knows_headers ? save_indexes_meanwhile(session, unit, cancellation) : std::future<void>();
+  const std::shared_future<Inputs> layout = std::async(std::launch::async, [&] {
+    return knows_headers ? Inputs{.fingerprints = fingerprints_of_layout(session, unit)} : Inputs();
+  });
   try {
     auto [result, ran] = compile_views(session, unit, fast_path, cancellation);
     if (!ran) report.mode = Mode::cached;
     result.inputs.add(known);
+    result.inputs.add(layout.get());
     result.seconds = 0;
     for (const StepReport& step : report.steps) result.seconds += step.seconds;
     session.journal.log(result.printed);
     return result;
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::build_failed && error.failure() == Failure::compile && knows_headers) {
+      known.add(layout.get());
       session.cache.keep(failure_of(query).digest(), {.printed = error.what(), .inputs = known});
     }
     throw;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <future>
 #include <span>
 #include <string>
 
 #include "engine/steps/session.h"
+#include "engine/steps/unit.h"
 #include "slicer/saved_index.h"
 
 namespace fatwood {
@@ -15,5 +17,9 @@ namespace fatwood {
 [[nodiscard]] slicer::SavedIndex saved_index(Session& session, const Preprocessed& view,
                                              std::span<const std::string> library_roots,
                                              const Cancellation& cancellation);
+
+// With idle cores they are saved beside the first compile, so that the first edit is as quick as later ones.
+[[nodiscard]] std::future<void> save_indexes_meanwhile(Session& session, const Unit& unit,
+                                                       const Cancellation& cancellation);
 
 }  // namespace fatwood
