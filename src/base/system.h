@@ -36,6 +36,9 @@ void unmap_file(void* address, std::size_t size);
 // For the symbols of GCC and Clang. Nothing for other text, and on Windows, where no object is read.
 [[nodiscard]] std::optional<std::string> demangle(const std::string& symbol);
 
+// Makes room for a text. A large one gets pages of its own, which go back to the system with it.
+void reserve_apart(std::string& text, std::size_t size);
+
 // Gives memory that has been freed back to the system.
 void trim_heap();
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/system.h"
 #include "preprocess/transcript.h"
 
 namespace fatwood::preprocess {
@@ -27,7 +28,7 @@ class TextWriter {
   // Writes a piece that was included at that place and line, and returns its offset.
   std::size_t write_piece(const MarkerFile& place, std::size_t line, std::string_view piece);
 
-  void reserve(std::size_t size) { text_.reserve(size); }
+  void reserve(std::size_t size) { reserve_apart(text_, size); }
   [[nodiscard]] std::string take_text() { return std::move(text_); }
   // If one included file is all that was written: its text, without the markers that say who included it.
   [[nodiscard]] std::string_view piece() const;

@@ -70,7 +70,7 @@ class Executor {
     System system;
     JobQueue queue;
     TaskPool steps{4 * queue.jobs()};
-    TaskPool files{queue.jobs() + queue.jobs() / 2 + 1};
+    TaskPool files{queue.jobs() + 2};
   };
 
   explicit Executor(std::shared_ptr<Shared> shared) : shared_(std::move(shared)) {}

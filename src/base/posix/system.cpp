@@ -44,6 +44,13 @@ std::optional<std::string> demangle(const std::string& symbol) {
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
+// glibc keeps smaller blocks in a heap for each thread. Room that is never written takes no memory.
+void reserve_apart(std::string& text, std::size_t size) {
+  constexpr std::size_t large = std::size_t{1} << 20;
+  constexpr std::size_t always_mapped = std::size_t{32} << 20;
+  text.reserve(size < large ? size : std::max(size, always_mapped));
+}
+
 void trim_heap() {
 #ifdef __GLIBC__
   ::malloc_trim(0);

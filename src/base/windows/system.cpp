@@ -22,6 +22,8 @@ std::size_t find_text(std::string_view text, std::string_view part, std::size_t 
 
 std::optional<std::string> demangle(const std::string& /*symbol*/) { return std::nullopt; }
 
+void reserve_apart(std::string& text, std::size_t size) { text.reserve(size); }
+
 void trim_heap() { HeapCompact(GetProcessHeap(), 0); }
 
 // Not from the current directory, where anybody may have put one.

@@ -57,7 +57,9 @@ std::optional<std::string> without_module_name(std::string_view text, std::strin
     begin = std::min(begin, find_text(text, std::string(prefix).append(name)));
   }
   begin = text.rfind('\n', begin) + 1;
-  std::string result(text.substr(0, begin));
+  std::string result;
+  reserve_apart(result, text.size());
+  result = text.substr(0, begin);
   const std::string quoted = fmt::format("\"{}\"", name);
   int strings = 0;
   std::string_view last;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <utility>
 #include <vector>
 
@@ -11,8 +12,7 @@ namespace fatwood::slicer {
 template <class Value>
 class SparseTable {
  public:
-  // Room that is only reserved takes no memory.
-  explicit SparseTable(std::size_t size) : places_(size) { entries_.reserve(size); }
+  explicit SparseTable(std::size_t size) : places_(size) {}
 
   [[nodiscard]] const Value* find(std::size_t key) const {
     return places_[key] == 0 ? nullptr : &entries_[places_[key] - 1].second;
@@ -33,7 +33,7 @@ class SparseTable {
 
  private:
   std::vector<std::uint32_t> places_;  // one more than the number of its entry
-  std::vector<std::pair<std::uint32_t, Value>> entries_;
+  std::deque<std::pair<std::uint32_t, Value>> entries_;
 };
 
 }  // namespace fatwood::slicer
