@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from workloads import GATE
@@ -78,12 +79,13 @@ def measure(side: str, folder: Path) -> dict[str, tuple[float, list[str]]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--load", nargs=2, help=argparse.SUPPRESS)
+    parser.add_argument("--together", action="store_true", help="run torch beside fatwood, under the same load")
     options = parser.parse_args()
     if options.load:
         load(*options.load)
         return
-    with tempfile.TemporaryDirectory() as folder:
-        ours, theirs = (measure(side, Path(folder, side)) for side in ("fatwood", "torch"))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2 if options.together else 1) as sides:
+        ours, theirs = sides.map(lambda side: measure(side, Path(folder, side)), ("fatwood", "torch"))
     ratios = []
     for mistake, (seconds, errors) in ours.items():
         stock_seconds, stock_errors = theirs[mistake]

@@ -76,9 +76,10 @@ def measure(run: Run, options: argparse.Namespace) -> None:
     if options.cores:
         starts = range(0, len(processors) - options.cores + 1, options.cores)
         run.run_lanes(peers + ours, [processors[start : start + options.cores] for start in starts][: options.lanes])
-    else:
-        run.run_lanes(ours, [processors])
-        run.run_lanes(peers, [processors] * (options.lanes or max(1, len(processors) // 2)))
+        return
+    with ThreadPoolExecutor(2 if options.together else 1) as sides:
+        places = [processors] * (options.lanes or max(1, len(processors) // 2))
+        list(sides.map(run.run_lanes, [ours, peers], [[processors], places]))
 
 
 def measure_floor(folder: Path) -> Row:
@@ -124,6 +125,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--repeats", type=int, default=1, help="of fatwood's builds; the peers' run once")
     parser.add_argument("--cores", type=int, help="give every build this many cores of its own")
     parser.add_argument("--lanes", type=int, help="the most builds side by side (default: as the cores allow)")
+    parser.add_argument("--together", action="store_true", help="run the peers beside fatwood, under the same load")
     parser.add_argument("--json", type=Path, help="write every measurement here")
     options = parser.parse_args()
     if any(number is not None and number < 1 for number in (options.repeats, options.cores, options.lanes)):
