@@ -14,6 +14,7 @@
 #include "slicer/late_lines.h"
 #include "slicer/mark/launches.h"
 #include "slicer/missing_bodies.h"
+#include "slicer/shadows.h"
 #include "slicer/spelling/first_mention.h"
 #include "slicer/spelling/observers.h"
 #include "slicer/spelling/pretty_name.h"
@@ -134,9 +135,14 @@ struct Slice::State {
       if (i > 0 || !tries_usual) return mark_anew(i, purpose_of(i), keeps_users_code[i]);
       usual = mark_as_usual(*texts[0], purpose_of(0), options.needed_bodies);
     });
+    if (usual) keep_shadows(*usual);
     is_usual = usual != nullptr && (!options.cuda || cut_opening());
     if (tries_usual && !is_usual) drop_opening(true);
     if (is_usual && !options.cuda) views[0] = std::move(usual);
+  }
+
+  void keep_shadows(IndexedView& host) {
+    for (std::size_t i = 1; options.cuda && i < views.size(); ++i) keep_shadows_of(*views[i], host);
   }
 
   bool cut_opening() {
@@ -177,6 +183,7 @@ struct Slice::State {
 
   void mark_and_cut() {
     mark();
+    if (!usual) keep_shadows(*views[0]);
     for_each_index(views.size(), 1, [&](std::size_t i) {
       if (std::string reason = cut(*views[i]); !reason.empty()) why_host_is_whole = std::move(reason);
     });

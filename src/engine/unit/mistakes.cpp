@@ -73,6 +73,7 @@ bool may_be_ours(const Message& error, const IsLibrary& is_library) {
       says_any(error.headline, of_lookup)) {
     return true;
   }
+  if (error.file.ends_with(".stub.c")) return true;
   if (!is_library(error.file)) return false;
   return !unknown_name_in(error.headline).empty() || !is_instantiated_by_user(error, is_library);
 }

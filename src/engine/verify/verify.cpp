@@ -37,14 +37,18 @@ class Verifier {
 
   // Empty if there are none.
   std::string find_differences() {
+    // Either way will do, and pybind11's macros always need the second.
+    handicap_.folds_constants = !unit_.plan.host_is_clang && unit_.source.language == Language::cxx &&
+                                contains(product_.content(unit_.plan.views.at(0).file), "pybind11_init_");
+    const bool has_folded = handicap_.folds_constants;
     if (std::string failure = compile_both(); !failure.empty()) return failure;
     std::string warnings = compare_warnings();
     std::string code = compare_code(object::Tolerance::none);
     if (code.empty()) return warnings;
     if (!unit_.plan.host_is_clang) {
       // At -O0 GCC adds a nop for a debugger to stop at, by the columns that it knows of a macro's tokens.
-      const bool is_only_that = !std::exchange(handicap_.folds_constants, true) && compile_both().empty() &&
-                                compare_code(object::Tolerance::none).empty();
+      const bool is_only_that = std::exchange(handicap_.folds_constants, !has_folded) == has_folded &&
+                                compile_both().empty() && compare_code(object::Tolerance::none).empty();
       return is_only_that ? warnings : code + warnings;
     }
     // Clang leaves out the clean-up around a call if it has already compiled the callee and found that it cannot throw.

@@ -208,6 +208,20 @@ TEST_F(Cuda, VerifyingComparesHostAndDeviceAndOverlooksUnusedEmptyObjects) {
   EXPECT_THAT(steps_run(), testing::IsSupersetOf({"verify compile whole", "verify sliced cicc compute_80"}));
 }
 
+// As Thrust does in CUDA 12.
+TEST_F(Cuda, AVariableThatOnlyTheDeviceSeesAsItsOwnKeepsItsShadow) {
+  write("lib/lib.h", R"(namespace lib { struct Policy {};
+    #ifdef __CUDA_ARCH__
+    static const __device__ Policy policy;
+    #else
+    static constexpr Policy policy;
+    #endif
+    })");
+  add_source("k.cu", "#include <lib.h>\n" + source_with("*x = 1;"), flags);
+  EXPECT_EQ(answer(), 9);
+  EXPECT_EQ(mode(), "sliced") << result.units[0].reason << result.units[0].sliced_output;
+}
+
 TEST_F(Cuda, APlainMistakeIsShownWithoutAWholeCompile) {
   options.report = path("report");
   add_source("k.cu", source_with("*x = no_such_name;"), flags);

@@ -1,5 +1,7 @@
 """The fast path on torch's real headers. Each build here takes seconds, so there are few."""
 
+import os
+
 import pytest
 import torch
 from support import run, write
@@ -50,14 +52,18 @@ def load_operators(name, step, macro, namespace):
     return fatwood.load_inline(name, source, is_python_module=False, no_implicit_headers=True)
 
 
-def test_a_cxx_extension_is_sliced_and_right(name, modes):
+def test_a_cxx_extension_is_sliced_and_right(name, modes, reports):
     source = """
         std::vector<torch::Tensor> sum_and_product(torch::Tensor a, torch::Tensor b) {
           TORCH_CHECK_INDEX(a.dim() == 1, "a has the sizes ", a.sizes());
           return {a + b, a * b};
         }
     """
-    module = fatwood.load_inline(name, source, functions={"sum_and_product": 'Two "results".\nIn a list.'})
+    functions = {"sum_and_product": 'Two "results".\nIn a list.'}
+    module = fatwood.load_inline(name, source, functions=functions)
+    if torch.__version__ < "2.11" and "__PRETTY_FUNCTION__" in reports()[-1]["units"][0]["reason"]:
+        # With these headers a store has to learn once how GCC spells the vector.
+        module = fatwood.load_inline(name + "_again", source + "int more;", functions=functions)
     assert modes() == ["sliced"]
     results = module.sum_and_product(torch.tensor([2.0]), torch.tensor([3.0]))
     assert [result.item() for result in results] == [5, 6]
@@ -72,7 +78,7 @@ def test_a_cuda_extension_is_sliced_and_its_host_code_runs(nvcc, modes, reports,
     assert modes() == ["sliced", "sliced"]
     with pytest.raises(RuntimeError, match="not the cpu"):
         module.scale(torch.ones(3), 2)
-    assert "cudafe++ opening" in steps(reports()[-1])
+    assert ("cudafe++ opening" in steps(reports()[-1])) != ("clang" in os.environ.get("CC", ""))
 
     load_scale(SCALE.replace("* factor;", "*\n factor + 1;"))
     assert {step.split()[0] for step in steps(reports()[-1])} == {
