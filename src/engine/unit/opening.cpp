@@ -17,17 +17,20 @@ constexpr std::string_view openings_module_id = "_fatwood_opening_cu";
 // cudafe++ names them after the module. If nothing else spells that name, they can be as they were written.
 std::string with_unnamed_namespaces(std::string_view text) {
   const std::string name = fmt::format("_GLOBAL__N_{}", openings_module_id);
-  const std::string head = fmt::format("namespace {} __attribute__((visibility(\"hidden\")))  {{", name);
+  const std::string head = "namespace " + name;
   std::string result;
   while (!text.empty()) {
-    const std::string_view line = take_line(text);
-    if (!line.starts_with(head)) {
-      result += line;
-    } else if (line.substr(head.size()).starts_with(" }; using namespace ") && line.ends_with(name + "; \n")) {
-      result += '\n';
-    } else {
-      result.append("namespace {").append(line.substr(head.size()));
+    std::string_view line = take_line(text);
+    // The first block is declared empty, and nominated. Before CUDA 13 it then opens on the same line.
+    if (const std::size_t nominated = line.starts_with(head) ? line.find(name + "; ") : std::string_view::npos;
+        nominated != std::string_view::npos) {
+      line.remove_prefix(nominated + name.size() + 2);
     }
+    if (line.starts_with(head) && contains(line, "{")) {
+      result += "namespace ";
+      line.remove_prefix(line.find('{'));
+    }
+    result += line;
   }
   return result;
 }

@@ -202,6 +202,14 @@ void Guess::on_type(const Context& context, SymbolId type, const Use& use) {
 void Guess::on_call(DeclarationId id, const Use& use) {
   run(id, use.by);
   const Declaration& function = index_.declarations[id];
+  // Its body may stand in a class, as a friend.
+  if (function.kind == Kind::function && !function.has_body() && !is_operator_name(function.name) &&
+      !index_.scopes[function.context].is_class) {
+    for (const Catalogue::Companion& companion : catalogue_.companions_called(function.name)) {
+      if (index_.declarations[companion.function].most_arguments == function.most_arguments)
+        run(companion.function, use.by);
+    }
+  }
   if (!use.call.shape.braced || function.kind != Kind::function || !braced_.insert(id).second) return;
   // A braced argument may run any constructor of its parameter.
   for (const Mention& mention : passages_.parameters_of(id).mentions) {

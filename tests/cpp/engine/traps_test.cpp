@@ -396,6 +396,13 @@ TEST_F(Widening, AMissedBodyIsPutBackAndRemembered) {
   EXPECT_EQ(mode(), "sliced");
 }
 
+TEST_F(Widening, IsNotNeededForAFunctionThatAClassDefinesAsItsFriend) {
+  write("lib/lib.h", "int code(unsigned);\nclass Fault { friend int code(unsigned n) { return n + 1; } };\n");
+  add_source("a.cpp", "#include <lib.h>\nint main() { return code(2); }\n");
+  EXPECT_EQ(answer(), 3);
+  EXPECT_EQ(mode(), "sliced");
+}
+
 TEST_F(Widening, ABodyThatTheCompilerInsistsOnIsPutBack) {
   write("lib/lib.h",
         "struct Hidden { template <class F> int operator%(F f) { return f(); } };\nstruct Holder { Hidden inner; };\n"
