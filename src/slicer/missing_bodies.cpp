@@ -68,7 +68,6 @@ void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols,
   std::vector<std::string_view> unreadable;
   for (const std::string& mangled : symbols) {
     if (is_data_symbol(mangled)) continue;
-    if (spells(mangled, shell_tag)) keys.emplace(shells_key);
     if (std::optional<FunctionSymbol> symbol = read_function_symbol(mangled)) {
       by_name.emplace(symbol->name, *symbol);
       if (symbol->may_be_constructor) by_name.emplace(index.text.words().spelling(Word::constructor), *symbol);

@@ -370,7 +370,7 @@ bool Slice::is_in_standard_library(std::string_view function) {
 
 bool Slice::has_probe(std::string_view symbol) { return symbol.find(spelling_probe) != std::string_view::npos; }
 
-bool Slice::speaks_of_shells(std::string_view errors) { return errors.find(shell_tag) != std::string_view::npos; }
+bool Slice::speaks_of_shells(std::string_view output) { return output.find(shell_tag) != std::string_view::npos; }
 
 std::vector<std::string_view> Slice::library_text() const {
   const Text& text = state_->views.at(0)->text;

@@ -117,8 +117,9 @@ class Slice {
       std::span<const std::string_view> functions) const;
   [[nodiscard]] static bool is_in_standard_library(std::string_view function);
   [[nodiscard]] static bool has_probe(std::string_view symbol);
-  // Whether a compiler's errors show that it chose an operator for a class that was cut down. See widen_fully.
-  [[nodiscard]] static bool speaks_of_shells(std::string_view errors);
+  // Whether a compiler's errors or its code show that it chose an operator for a class that was cut down. See
+  // widen_fully.
+  [[nodiscard]] static bool speaks_of_shells(std::string_view output);
   // The pieces of the first view that libraries gave.
   [[nodiscard]] std::vector<std::string_view> library_text() const;
 

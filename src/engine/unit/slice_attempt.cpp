@@ -20,6 +20,8 @@ namespace fatwood {
 namespace {
 
 constexpr std::string_view missing_kernel = "fatwood_missing_kernel";
+constexpr std::string_view early_code_generation =
+    "the compiler has a message, which with -flto it may not give before the link";
 
 }  // namespace
 
@@ -40,6 +42,8 @@ Compiled SliceAttempt::run(const Cancellation& cancellation) {
   if (slice_.has_opening()) tasks.push_back({[&](const Cancellation& own) { static_cast<void>(opening_.text(own)); }});
   if (!slice_.core_functions().empty()) tasks.push_back({[&](const Cancellation& own) { core_.prepare(own); }});
   tasks.size() == 1 ? tasks[0].work(cancellation) : TaskPool(tasks.size()).run(tasks, cancellation);
+  if (unit_.plan.optimises_at_link && !compiled.result.printed.empty())
+    throw Fallback(std::string(early_code_generation));
   compiled.result.inputs.add(opening_.inputs());
   if (const auto& mistake = devices_mistake_) {
     throw Mistake(mistake->view, without_repeats(compiled.result.printed, mistake->output) + mistake->output,
@@ -168,6 +172,7 @@ void SliceAttempt::check_symbols(const Step& step, const Cancellation& cancellat
     throw Fallback("the compiler puts off its work until the link");
   }
   const std::size_t view = step.role == Role::compile_host ? 0 : view_of(step);
+  if (!has_all_bodies_ && slicer::Slice::speaks_of_shells(code)) throw BodyRefused();
   std::vector<std::string> bodies = slice_.missing_bodies(view, undefined);
   if (step.role == Role::compile_host && !bodies.empty() && core_.resolve(undefined, cancellation)) {
     bodies = slice_.missing_bodies(view, undefined, true);
@@ -227,6 +232,7 @@ std::optional<Mistake> SliceAttempt::mistake_in(const Step& step, const std::str
 }
 
 void SliceAttempt::fail(const Step& step, const std::string& output) {
+  if (unit_.plan.optimises_at_link) throw Fallback(std::string(early_code_generation));
   if (!has_all_bodies_ && slicer::Slice::speaks_of_shells(output)) throw BodyRefused();
   std::optional<Mistake> mistake = mistake_in(step, output);
   // cudafe++ would have spoken first, had it been given the libraries' bodies.

@@ -1,7 +1,7 @@
 #include "slicer/emit/cuts.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <set>
 #include <utility>
 
 #include "slicer/emit/tags.h"
@@ -91,23 +91,23 @@ class Cutter {
   std::size_t stand_ins_ = 0;
 };
 
-// Code that is never run may choose an operator that takes a shell. To look into its result is then an error, even
-// under SFINAE.
+// Code that is never run may choose an operator that takes a shell. A dead result therefore gives way to a class of the
+// same namespace, to look into which is an error even under SFINAE. Its name has the tag, and so shows in an object.
 std::vector<Cut> hiding_dead_results(const Index& index, const Marker& marks) {
   std::vector<Cut> cuts;
-  std::unordered_map<ScopeId, std::string> wrappers;
+  std::set<SymbolId> hidden;
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
-    if (!marks[id].has_dead_result || marks[id].need != Need::mentioned) continue;
-    const Declaration& function = index.declarations[id];
-    const auto [entry, is_new] = wrappers.try_emplace(
-        function.context, ' ' + std::string(shell_tag) + "_result_" + std::to_string(wrappers.size()));
-    if (is_new) {
-      cuts.push_back({{function.text.begin, function.text.begin},
-                      " template <class __T> struct" + entry->second + " { typename __T::__fatwood_none __n; }; "});
+    if (marks[id].dead_result == none || marks[id].need != Need::mentioned) continue;
+    const Declaration& first = index.declarations[index.symbols[marks[id].dead_result].declarations.front()];
+    const std::string suffix = std::string(shell_tag) + "_result";
+    if (hidden.insert(marks[id].dead_result).second) {
+      cuts.push_back({{first.text.begin, first.text.begin},
+                      " template <class __T> struct " + std::string(index.text.spelling(first.name_at)) + suffix +
+                          " { struct type { typename __T::none member; }; }; "});
     }
-    cuts.push_back({{function.type.begin, function.type.begin}, entry->second + '<'});
-    cuts.push_back({{function.type.end, function.type.end}, "> "});
+    cuts.push_back({index.declarations[id].type, " ::" + index.qualified_name(first) + suffix + "<void>::type "});
   }
+  std::ranges::stable_sort(cuts, {}, [](const Cut& cut) { return cut.tokens.begin; });
   return cuts;
 }
 

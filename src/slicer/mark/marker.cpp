@@ -233,6 +233,11 @@ void Marker::drain() {
 
 void Marker::follow_guess() {
   for (const DeclarationId id : guess_->settle()) {
+    // Nothing may name the class in which such a function is defined.
+    const Declaration& found = index_.declarations[id];
+    if (found.traits.is_friend && found.has_body() && !found.traits.templated && !is_operator_name(found.name)) {
+      raise(id, Need::named, {none, "it defines a function that may be called"});
+    }
     if (processed_[id] == Need::nothing || processed_[id] == Need::called || !index_.declarations[id].has_body()) {
       continue;
     }

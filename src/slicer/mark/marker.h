@@ -29,8 +29,8 @@ struct Mark {
   bool has_body = false;
   bool has_stand_in = false;  // if it is cut, a function of its name that nothing can call takes its place
   bool is_virtual = false;
-  bool is_shell = false;         // while it is only mentioned
-  bool has_dead_result = false;  // an operator that takes a shell, and whose result must not be looked into
+  bool is_shell = false;        // while it is only mentioned
+  SymbolId dead_result = none;  // of an operator that takes a shell
   Cause kept;
 };
 

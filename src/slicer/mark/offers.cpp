@@ -189,23 +189,23 @@ bool Marker::keep_with_shells(DeclarationId id, Cause cause) {
       function.is_qualified() || traits.on_device || traits.templated || traits.specialization) {
     return false;
   }
-  // Whether a call can throw would depend on the members that a shell lacks.
-  const bool says_what_it_throws =
-      index_.text.has({function.parameters.end, std::min(function.tail, function.text.end)}, Word::noexcept_);
-  if (keeps_all_bodies_ || kept_bodies_.contains(std::string(shells_key)) || says_what_it_throws ||
-      conversion_ != Conversion::by_constructor || shape_for(function).braced ||
-      takes_braces_unnamed(index_, function.name) || is_ungated(id) || !bodies_.can_go_on_a_guess(function)) {
+  if (keeps_all_bodies_ || says_what_it_throws(index_, function) || conversion_ != Conversion::by_constructor ||
+      shape_for(function).braced || takes_braces_unnamed(index_, function.name) || is_ungated(id) ||
+      !bodies_.can_go_on_a_guess(function)) {
     return false;
   }
   std::vector<SymbolId> dead;
   for (const Gate& gate : gates_.of(id)) {
     if (!named_types_[gate.type]) dead.push_back(gate.type);
   }
+  const std::optional<NamedType> result = Syntax(index_, function).named_type(function.type.begin);
+  SymbolId dead_result = result ? lookup_.type_of(function, result->name, false) : none;
+  if (dead_result != none && named_types_[dead_result]) dead_result = none;
+  // Only under GCC does it show if code computes with the name of a type.
+  if (dead_result != none && (!can_be_hidden(index_, dead_result) || (!purpose_.gcc && !purpose_.cuda))) return false;
   if (dead.empty() || !std::ranges::all_of(dead, [&](SymbolId type) { return keep_shell(type, id); })) return false;
   raise(id, Need::mentioned, cause);
-  const std::optional<NamedType> result = Syntax(index_, function).named_type(function.type.begin);
-  const SymbolId type = result ? lookup_.type_of(function, result->name, false) : none;
-  marks_[id].has_dead_result = type != none && !named_types_[type];
+  marks_[id].dead_result = dead_result;
   return true;
 }
 

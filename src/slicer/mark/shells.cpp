@@ -41,6 +41,31 @@ bool gets_defaults_outside(const Index& index, ScopeId scope) {
          });
 }
 
+bool spells(const Text& text, Range range, std::string_view words) {
+  for (Position at = range.begin; at < range.end; ++at) {
+    if (is_listed(words, text.spelling(at))) return true;
+  }
+  return false;
+}
+
+// Whether its members and bases cannot have deleted its destructor. Whoever defines a constructor needs theirs, unless
+// they are in a union.
+bool is_destroyed_as_declared(const Index& index, DeclarationId id) {
+  const Text& text = index.text;
+  const Declaration& definition = index.declarations[id];
+  bool has_own = false;
+  bool constructs = false;
+  index.for_each_member(id, [&](DeclarationId member_id) {
+    const Declaration& member = index.declarations[member_id];
+    has_own |= member.name == Word::destructor && !member.traits.initialized;
+    if (member.name != Word::constructor || !member.has_body() || member.traits.templated) return;
+    const bool may_delegate =
+        text[member.tail] != Word::open_brace && index.find(definition.inner, text[member.tail + 1]) == none;
+    constructs |= !may_delegate;
+  });
+  return has_own || (constructs && !spells(text, definition.text, "union"));
+}
+
 Parameter first_parameter(const Index& index, const Declaration& constructor) {
   return Syntax(index, constructor).parameters(constructor.parameters).front();
 }
@@ -55,16 +80,23 @@ std::optional<Shell> shell_of(const Index& index, Lookup& lookup, SymbolId type)
   Shell shell{.definition = plain_definition(index, type)};
   if (shell.definition == none) return std::nullopt;
   const ScopeId scope = index.declarations[shell.definition].inner;
-  bool is_possible = !may_be_abstract(index, lookup, scope) && !gets_defaults_outside(index, scope);
+  bool is_possible = !may_be_abstract(index, lookup, scope) && !gets_defaults_outside(index, scope) &&
+                     is_destroyed_as_declared(index, shell.definition);
+  const Declaration& definition = index.declarations[shell.definition];
+  bool is_public = !spells(index.text, definition.own_text(), "class");
   std::set<std::string_view> sources;  // they must differ without the other parameters
   index.for_each_member(shell.definition, [&](DeclarationId id) {
     const Declaration& member = index.declarations[id];
     is_possible &= !lookup.may_inherit_constructors(member);
+    if (member.kind == Kind::access_label) is_public = spells(index.text, member.text, "public");
+    // A shell has no friends.
+    is_possible &= is_public || member.name != Word::destructor;
     if (member.name == Word::destructor || member.kind == Kind::access_label) shell.others.push_back(id);
     if (member.name != Word::constructor || member.traits.is_explicit || member.least_arguments > 1 ||
         member.most_arguments == 0) {
       return;
     }
+    is_possible &= is_public && !spells(index.text, {member.text.begin, member.name_at}, "consteval");
     shell.constructors.push_back(id);
     const Parameter first = first_parameter(index, member);
     const Range source{first.text.begin, first.name + 1 == first.text.end ? first.name : first.text.end};
@@ -90,6 +122,21 @@ bool stands_alone(const Index& index, Lookup& lookup, Bodies& bodies, const Decl
     if (found.is_member || found.maybe_member) return false;
   }
   return true;
+}
+
+bool says_what_it_throws(const Index& index, const Declaration& function) {
+  return spells(index.text, {function.text.begin, std::min(function.tail, function.text.end)},
+                "noexcept throw nothrow __nothrow__");
+}
+
+bool can_be_hidden(const Index& index, SymbolId type) {
+  const Symbol& symbol = index.symbols[type];
+  const Scope& scope = index.scopes[symbol.scope];
+  const Declaration& first = index.declarations[symbol.declarations.front()];
+  return !scope.is_class && !scope.is_unnamed && first.kind <= Kind::class_declaration && !first.traits.templated &&
+         !first.traits.user && !first.traits.compound && !index.is_member(first) &&
+         !spells(index.text, {first.text.begin, first.name_at}, "union") &&
+         (first.parent == none || index.declarations[first.parent].kind == Kind::namespace_block);
 }
 
 Range part_in_shell(const Index& index, const Declaration& member) {

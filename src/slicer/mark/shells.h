@@ -13,9 +13,6 @@ namespace fatwood::slicer {
 // those: its shell. Code that does choose the operator calls one, and this ABI tag then shows among its symbols.
 inline constexpr std::string_view shell_tag = "__fatwood_shell";
 
-// Stands among the keys of missing bodies for all shells.
-inline constexpr std::string_view shells_key = "the constructors that convert an operand";
-
 struct Shell {
   DeclarationId definition = none;
   std::vector<DeclarationId> constructors;  // those that may convert
@@ -28,7 +25,13 @@ struct Shell {
 // Whether a member of a shell means the same without the other members.
 [[nodiscard]] bool stands_alone(const Index& index, Lookup& lookup, Bodies& bodies, const Declaration& member);
 
-// What has names in such a member. A constructor loses its defaults, and all parameters but the first.
+// If so, whether a call of it can throw depends on what a shell lacks.
+[[nodiscard]] bool says_what_it_throws(const Index& index, const Declaration& function);
+
+// Whether a class that cannot be completed could stand for this one, as an operator's result. See hiding_dead_results.
+[[nodiscard]] bool can_be_hidden(const Index& index, SymbolId type);
+
+// What has names in a member of a shell. A constructor loses its defaults, and all parameters but the first.
 [[nodiscard]] Range part_in_shell(const Index& index, const Declaration& member);
 
 }  // namespace fatwood::slicer

@@ -97,6 +97,13 @@ TEST_F(Launcher, KeepsAnObjectThatItMayNotSlice) {
   EXPECT_EQ(link_and_run("c++ a.o").status, 8);
 }
 
+TEST_F(Launcher, SaysNothingOfCodeThatAnOptimisingLinkLeavesOut) {
+  write_file(root / "src/b.cpp",
+             "void bad() __attribute__((error(\"no\")));\nvoid unused() { bad(); }\nint main() { return 3; }\n");
+  EXPECT_THAT(report_of("c++ -O2 -flto -c src/b.cpp"), HasSubstr("before the link"));
+  EXPECT_EQ(link_and_run("c++ -O2 -flto b.o").status, 3);
+}
+
 // Only the link sees that the call goes to Square::sides.
 TEST_F(Launcher, SlicesForAnOptimisingLinkWithEveryBodyThatItMayCall) {
   write_file(root / "my lib/shape.h",

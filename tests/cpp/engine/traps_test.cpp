@@ -322,6 +322,32 @@ constexpr auto operand_traps = std::to_array<Trap>({
      "namespace in { Big operator-(const Big&, Tag); }"
      "template <class T> constexpr bool has_n = requires(T t) { (1 - t).n; };",
      "return has_n<in::Tag> ? 9 : 1;", 9},
+    {"a result is of its kind",
+     "namespace in { enum class Order {}; union Both {}; Order operator-(const Big&, Tag); Both operator/(const Big&, "
+     "Tag); }",
+     "return __is_enum(decltype(1 - in::Tag::a)) + __is_union(decltype(1 / in::Tag::a));", 2},
+    {"and is one type from all namespaces, and no template's",
+     "namespace in { Big operator-(const Big&, Tag); } in::Big operator/(const in::Big&, in::Tag);"
+     "template <class> constexpr int shape = 12; template <template <class> class X, class T> constexpr int "
+     "shape<X<T>> = 1;",
+     "return __is_same(decltype(1 - in::Tag::a), decltype(1 / in::Tag::a)) * shape<decltype(1 - in::Tag::a)>;", 12},
+    {"and has its own name",
+     "namespace in { Big operator-(const Big&, Tag); } template <class> struct Box {};"
+     "extern \"C\" int _Z1f3BoxIN2in3BigEE() { return 13; } int f(Box<decltype(1 - in::Tag::a)>);",
+     "return f({});", 13},
+    {"a consteval constructor keeps its body",
+     "namespace in { struct Text { consteval Text(const char* s) : first(*s) {} char first; };"
+     "inline int operator<<(Tag, Text text) { return text.first; } }",
+     "return in::Tag::a << \"\\16\";", 14},
+    {"a member may forbid the temporary",
+     "namespace in { struct Fixed { ~Fixed() = delete; }; struct Stuck { Stuck(int); Fixed fixed; };"
+     "bool operator<(const Stuck&, Tag); } template <class T> constexpr bool orders = requires(T t) { 1 < t; };",
+     "return orders<in::Tag> ? 1 : 15;", 15},
+    {"a friend may convert",
+     "template <class> struct Pal; namespace in { class Shy { template <class> friend struct ::Pal; Shy(int) {} };"
+     "bool operator<(const Shy&, Tag); }"
+     "template <class T> struct Pal { static constexpr bool orders() { return requires(T t) { 1 < t; }; } };",
+     "return Pal<in::Tag>::orders() ? 16 : 1;", 16},
     {"an alias template stands for its class",
      "template <class T> struct Box { Box(int) {} }; template <class T> using Crate = Box<T>;"
      "template <class T> int f(Crate<T>) { return 10; } template <class T> int f(...) { return 1; }",

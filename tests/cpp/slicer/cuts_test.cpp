@@ -51,14 +51,13 @@ TEST(Cuts, AConversionToNumbersOpensNoGateButOneToAnythingDoes) {
 
 TEST(Cuts, AClassThatOnlyAnOperandCouldBecomeKeepsTheConstructorsThatConvert) {
   const Sliced slice(R"(struct Held {}; struct Base {};
-                        struct Big : Base { Big(long number, Held* = nullptr) {} Big(Held); Held held; };
+                        struct Big : Base { Big(long number, Held* = nullptr) : held() {} Big(Held); Held held; };
                         bool operator==(const Big&, int);)",
                      "enum Kind {}; bool g(Kind kind) { return kind == 1; }");
   EXPECT_TRUE(slice.keeps("Big(long number"));
   EXPECT_TRUE(slice.keeps("operator==(const Big&, int)"));
   EXPECT_FALSE(slice.keeps("Held"));
   EXPECT_FALSE(slice.keeps("Base"));
-  EXPECT_THAT(slice.misses("_ZN3BigC1B15__fatwood_shellEl"), testing::Contains(HasSubstr("convert")));
 }
 
 TEST(Cuts, NeitherAnAliasTemplateNorAMemberThatIsNamedLikeAClassOpensAGate) {
