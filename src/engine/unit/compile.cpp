@@ -126,7 +126,7 @@ ActionResult compile_file(Session& session, std::size_t position, const Query& q
   Inputs known = known_inputs(session, unit);
   const bool knows_headers = !unit.views.empty() && std::ranges::all_of(unit.views, &Preprocessed::ok);
   // Both only read the views, and the compile need not wait for them.
-  const std::future<void> indexing =
+  [[maybe_unused]] const std::future<void> indexing =
       knows_headers ? save_indexes_meanwhile(session, unit, cancellation) : std::future<void>();
   const std::shared_future<Inputs> layout = std::async(std::launch::async, [&] {
     return knows_headers ? Inputs{.fingerprints = fingerprints_of_layout(session, unit)} : Inputs();
