@@ -27,6 +27,15 @@ bool is_about_declarations(const Index& index, const Declaration& assertion) {
   return !assertion.traits.user && index.text.has_identifier(assertion.text);
 }
 
+bool may_spell_types_on_device(const Text& text, const Declaration& function) {
+  const Traits& traits = function.traits;
+  const Word pretty = text.words().find("__PRETTY_FUNCTION__");
+  if (pretty == Word::end || !text.has(function.text, pretty)) return false;
+  return has_generic_lambda(text, function.text) ||
+         (traits.templated &&
+          (traits.on_device || traits.is_kernel || traits.is_constexpr || has_lambda(text, function.text)));
+}
+
 bool is_in_torch(const Index& index, ScopeId id) {
   while (id != global_scope && index.scopes[id].parent != global_scope) id = index.scopes[id].parent;
   return id != global_scope && is_listed("at c10 caffe2 torch", index.text.words().spelling(index.scopes[id].name));
@@ -365,6 +374,7 @@ void Marker::process_function(DeclarationId id) {
   if (mark.need == Need::mentioned) return scan(id, head, mentions_in(index_, lookup_, function, mark.is_virtual));
   if (converts_to_anything(index_, function)) conversion_ = Conversion::to_anything;
   mark.has_body = function.has_body() && (mark.need == Need::called || !bodies_.can_go_on_a_guess(function));
+  spells_types_ |= purpose_.device && mark.has_body && may_spell_types_on_device(index_.text, function);
   if (mark.need == Need::named && mark.has_body && !function.traits.templated) {
     // A template that is instantiated with a local type must be defined, called or not.
     const Range body{function.tail, function.text.end};

@@ -164,6 +164,7 @@ class Marker {
   std::unordered_set<std::string> kept_bodies_;
   std::unordered_map<SymbolId, std::optional<Shell>> shells_;
   Conversion conversion_ = Conversion::by_constructor;
+  bool spells_types_ = false;  // a template that the device may run has __PRETTY_FUNCTION__
   bool keeps_all_bodies_ = false;
   bool keeps_device_bodies_ = false;
   bool keeps_template_bodies_ = false;

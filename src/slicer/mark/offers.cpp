@@ -201,8 +201,10 @@ bool Marker::keep_with_shells(DeclarationId id, Cause cause) {
   const std::optional<NamedType> result = Syntax(index_, function).named_type(function.type.begin);
   SymbolId dead_result = result ? lookup_.type_of(function, result->name, false) : none;
   if (dead_result != none && named_types_[dead_result]) dead_result = none;
-  // Only under GCC does it show if code computes with the name of a type.
-  if (dead_result != none && (!can_be_hidden(index_, dead_result) || (!purpose_.gcc && !purpose_.cuda))) return false;
+  // Only GCC's objects show if code has read the name of a type. What cudafe++ makes of a view goes to GCC.
+  const bool keeps_names_unread =
+      purpose_.gcc || (purpose_.cuda && purpose_.device && (purpose_.checks || !spells_types_));
+  if (dead_result != none && (!keeps_names_unread || !can_be_hidden(index_, dead_result))) return false;
   if (dead.empty() || !std::ranges::all_of(dead, [&](SymbolId type) { return keep_shell(type, id); })) return false;
   raise(id, Need::mentioned, cause);
   marks_[id].dead_result = dead_result;

@@ -60,6 +60,16 @@ TEST(Cuts, AClassThatOnlyAnOperandCouldBecomeKeepsTheConstructorsThatConvert) {
   EXPECT_FALSE(slice.keeps("Base"));
 }
 
+TEST(Cuts, AnOperatorsResultIsItselfWhereDeviceCodeMayReadItsName) {
+  const auto slice = [](const std::string& value) {
+    return Sliced("struct Big { Big(long) {} }; Big operator+(const Big&, int);",
+                  "template <class T> __attribute__((global)) void k(const char** p) { *p = " + value + "; }",
+                  {.cuda = true, .gcc = true});
+  };
+  EXPECT_TRUE(slice("nullptr").keeps("__fatwood_shell_result", 1));
+  EXPECT_FALSE(slice("__PRETTY_FUNCTION__").keeps("__fatwood_shell", 1));
+}
+
 TEST(Cuts, NeitherAnAliasTemplateNorAMemberThatIsNamedLikeAClassOpensAGate) {
   const Sliced slice(R"(template <class T> struct Box {}; template <class T> using Crate = Box<T>;
                         struct size; struct Base { int size(); }; struct Dead : Base { using Base::size; };
