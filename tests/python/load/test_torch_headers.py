@@ -30,6 +30,9 @@ torch::Tensor scale(torch::Tensor x, double factor) {
   return y;
 }
 """
+# With later headers an edit to a kernel for c10::Half has no shortcut.
+if torch.__version__ >= "2.12":
+    SCALE = SCALE.replace("_AND_HALF", "")
 
 OPERATORS = """
 #include <torch/library.h>
