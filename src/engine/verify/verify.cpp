@@ -37,18 +37,20 @@ class Verifier {
 
   // Empty if there are none.
   std::string find_differences() {
-    // Either way will do, and pybind11's macros always need the second.
-    handicap_.folds_constants = !unit_.plan.host_is_clang && unit_.source.language == Language::cxx &&
-                                contains(product_.content(unit_.plan.views.at(0).file), "pybind11_init_");
-    const bool has_folded = handicap_.folds_constants;
+    // The code may be the same with folded constants or without. pybind11's macros need them folded.
+    const bool folds_first = !unit_.plan.host_is_clang && unit_.source.language == Language::cxx &&
+                             contains(product_.content(unit_.plan.views.at(0).file), "pybind11_init_");
+    handicap_.folds_constants = folds_first;
     if (std::string failure = compile_both(); !failure.empty()) return failure;
     std::string warnings = compare_warnings();
     std::string code = compare_code(object::Tolerance::none);
     if (code.empty()) return warnings;
     if (!unit_.plan.host_is_clang) {
       // At -O0 GCC adds a nop for a debugger to stop at, by the columns that it knows of a macro's tokens.
-      const bool is_only_that = std::exchange(handicap_.folds_constants, !has_folded) == has_folded &&
-                                compile_both().empty() && compare_code(object::Tolerance::none).empty();
+      const bool has_tried_both = handicap_.folds_constants != folds_first;
+      handicap_.folds_constants = !folds_first;
+      const bool is_only_that =
+          !has_tried_both && compile_both().empty() && compare_code(object::Tolerance::none).empty();
       return is_only_that ? warnings : code + warnings;
     }
     // Clang leaves out the clean-up around a call if it has already compiled the callee and found that it cannot throw.

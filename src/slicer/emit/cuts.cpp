@@ -122,10 +122,11 @@ std::vector<Cut> cuts_for(const Index& index, const Marker& marks, const std::ve
     DeclarationId next = declaration.next;
     if (mark.need == Need::nothing || index.is_appended(declaration)) {
       mark.has_stand_in ? cutter.put_stand_in(declaration) : cutter.cut(declaration.text);
+    } else if (mark.is_shell && mark.need == Need::mentioned) {
+      if (declaration.tail < declaration.brace) cutter.cut({declaration.tail, declaration.brace});
+      next = id + 1;
     } else if (declaration.kind == Kind::class_definition && mark.need == Need::mentioned) {
-      if (!mark.is_shell) cutter.cut({declaration.tail, declaration.text.end}, ";");
-      if (mark.is_shell && declaration.tail < declaration.brace) cutter.cut({declaration.tail, declaration.brace});
-      if (mark.is_shell) next = id + 1;
+      cutter.cut({declaration.tail, declaration.text.end}, ";");
     } else if (declaration.name == Word::constructor && marks.is_in_shell(declaration)) {
       cutter.put_in_shell(declaration);
     } else if (declaration.has_body() && !mark.has_body) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "slicer/index/syntax.h"
+#include "slicer/scan/gates.h"
 
 namespace fatwood::slicer {
 namespace {
@@ -92,10 +93,7 @@ std::optional<Shell> shell_of(const Index& index, Lookup& lookup, SymbolId type)
     // A shell has no friends.
     is_possible &= is_public || member.name != Word::destructor;
     if (member.name == Word::destructor || member.kind == Kind::access_label) shell.others.push_back(id);
-    if (member.name != Word::constructor || member.traits.is_explicit || member.least_arguments > 1 ||
-        member.most_arguments == 0) {
-      return;
-    }
+    if (member.name != Word::constructor || !may_convert(member)) return;
     is_possible &= is_public && !spells(index.text, {member.text.begin, member.name_at}, "consteval");
     shell.constructors.push_back(id);
     const Parameter first = first_parameter(index, member);

@@ -39,6 +39,10 @@ SymbolId behind_alias_template(const Index& index, Lookup& lookup, const Declara
 
 }  // namespace
 
+bool may_convert(const Declaration& constructor) {
+  return !constructor.traits.is_explicit && constructor.least_arguments <= 1 && constructor.most_arguments > 0;
+}
+
 bool converts_to_anything(const Index& index, const Declaration& function) {
   if (function.kind == Kind::unparsed) return index.text.has(function.text, Word::operator_);
   // An out-of-line definition repeats its declaration, and its header may be that of the class.
@@ -137,7 +141,7 @@ const std::vector<Gate>& Gates::of(DeclarationId id) {
 
 // One conversion cannot follow another, so a constructor that takes a class needs an argument of that very class.
 void Gates::add_source(const Declaration& constructor, SymbolId type, Sources& sources) {
-  if (constructor.traits.is_explicit || constructor.least_arguments > 1 || constructor.most_arguments == 0) return;
+  if (!may_convert(constructor)) return;
   const Syntax syntax(index_, constructor);
   const Parameter first = syntax.parameters(constructor.parameters).front();
   const std::optional<NamedType> source = syntax.named_type(first.text.begin);

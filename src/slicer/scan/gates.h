@@ -68,6 +68,9 @@ class Gates {
   std::unordered_map<SymbolId, Sources> sources_;
 };
 
+// Whether a constructor can be called with one argument, and without being written.
+[[nodiscard]] bool may_convert(const Declaration& constructor);
+
 // Whether a function turns its class into any type that a parameter asks for: `template <class T> operator T()`.
 [[nodiscard]] bool converts_to_anything(const Index& index, const Declaration& function);
 
