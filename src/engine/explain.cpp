@@ -85,7 +85,8 @@ std::string explain_in_unit(Session& session, std::size_t position, std::string_
     if (!view.ok()) return "it cannot be preprocessed now:\n" + view.diagnostics;
   }
   try {
-    return slice_unit(unit, slicer_options(session, unit, session.cancellation)).explain(declaration);
+    const slicer::Options slicing = slicer_options(session, unit, session.cancellation);
+    return slicer::Slice(index_unit(unit, slicing), slicing).explain(declaration);
   } catch (const slicer::CannotSlice& refusal) {
     return fmt::format("not sliced, as the slicer refused: {}\n", refusal.what());
   }

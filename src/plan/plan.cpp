@@ -6,6 +6,11 @@ namespace fatwood {
 
 std::string in_scratch(std::string_view file) { return std::string(scratch_mark).append("/").append(file); }
 
+std::size_t view_of(const Step& step, const UnitPlan& plan) {
+  const auto is_read = [&](const View& view) { return step.inputs.back().ends_with(view.file); };
+  return std::ranges::find_if(plan.views, is_read) - plan.views.begin();
+}
+
 std::vector<std::vector<std::size_t>> prerequisites(const std::vector<Step>& steps) {
   std::vector<std::vector<std::size_t>> needs(steps.size());
   std::map<std::string_view, std::size_t> makers;

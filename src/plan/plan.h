@@ -91,6 +91,9 @@ struct UnitPlan {
   bool host_is_clang = false;
 };
 
+// The position of the view that a step reads. What is made of a view has a prefix before that name.
+[[nodiscard]] std::size_t view_of(const Step& step, const UnitPlan& plan);
+
 // For each step, the positions of the steps that make its inputs.
 [[nodiscard]] std::vector<std::vector<std::size_t>> prerequisites(const std::vector<Step>& steps);
 

@@ -268,7 +268,7 @@ struct Slice::State {
   }
 
   Options options;
-  std::vector<std::unique_ptr<IndexedText>> texts;
+  IndexedViews texts;
   std::vector<std::unique_ptr<IndexedView>> views;
   std::unique_ptr<IndexedView> usual;  // for the host's compiler, if the first view is only for cudafe++
   bool is_usual = false;
@@ -301,14 +301,19 @@ bool leaves_free(std::string_view view, const Options& options, std::span<const 
   });
 }
 
-Slice::Slice(std::span<const std::string_view> views, const Options& options) : state_(std::make_unique<State>()) {
-  state_->options = options;
-  state_->texts.resize(views.size());
-  state_->views.resize(views.size());
+IndexedViews index_views(std::span<const std::string_view> views, const Options& options) {
+  IndexedViews indexed(views.size());
   for_each_index(views.size(), 1, [&](std::size_t i) {
-    state_->texts[i] = std::make_unique<IndexedText>(views[i], options.library_roots, saved_for(options, i),
-                                                     options.may_share && i == 0 ? usual_code() : "");
+    indexed[i] = std::make_shared<IndexedText>(views[i], options.library_roots, saved_for(options, i),
+                                               options.may_share && i == 0 ? usual_code() : "");
   });
+  return indexed;
+}
+
+Slice::Slice(IndexedViews views, const Options& options) : state_(std::make_unique<State>()) {
+  state_->options = options;
+  state_->views.resize(views.size());
+  state_->texts = std::move(views);
   state_->start();
 }
 

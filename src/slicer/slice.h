@@ -53,6 +53,8 @@ inline constexpr std::string_view late_files_section = ".rodata.fatwood_files";
 struct LateLines {
   std::vector<std::uint32_t> numbers;  // of lines, and offsets of names
   std::string files;                   // names, each with a zero byte at its end
+
+  friend bool operator==(const LateLines&, const LateLines&) = default;
 };
 
 inline constexpr std::string_view end_of_opening_mark = "__fatwood_opening_ends;";
@@ -75,12 +77,21 @@ enum class HostName : std::uint8_t {
 // Whether each word is no keyword and, as a function's name outside namespaces, would mean nothing else in the view.
 [[nodiscard]] bool leaves_free(std::string_view view, const Options& options, std::span<const std::string> names);
 
+// The tokens and declarations of a source's views.
+struct IndexedText;
+using IndexedViews = std::vector<std::shared_ptr<const IndexedText>>;
+
+// Each view is a preprocessor's output for the same source, with line markers: one for C++, and for CUDA or HIP the
+// host's and one per architecture. The views must outlive the result. Throws CannotSlice.
+[[nodiscard]] IndexedViews index_views(std::span<const std::string_view> views, const Options& options);
+
 // One source file, with the library declarations that it cannot use cut out. Pure: it reads no file.
 class Slice {
  public:
-  // Each view is a preprocessor's output for the same source, with line markers: one for C++, and for CUDA or HIP the
-  // host's and one per architecture. The views must outlive the slice. Throws CannotSlice.
-  Slice(std::span<const std::string_view> views, const Options& options);
+  // Throws CannotSlice.
+  Slice(IndexedViews views, const Options& options);
+  Slice(std::span<const std::string_view> views, const Options& options)
+      : Slice(index_views(views, options), options) {}
   Slice(Slice&&) noexcept;
   Slice& operator=(Slice&&) noexcept;
   ~Slice();

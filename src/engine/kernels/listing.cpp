@@ -56,7 +56,7 @@ std::optional<KernelListing> list_kernels(const StepContext& context, std::span<
       if (is_heavy(code) || !context.session.request.lazy_compiler.empty()) {
         std::vector<std::string> all;
         std::ranges::transform(code.kernels, std::back_inserter(all), &Kernel::address);
-        code.lean_text = kernels[index]->lean_text(all, {});
+        code.lean_text = kernels[index]->lean_text(all);
       }
     } catch (const Error& error) {
       throw CannotSplit(error.what());

@@ -8,6 +8,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "deps/record.h"
+#include "engine/link/stubs.h"
 #include "engine/link/unique_symbols.h"
 #include "engine/steps/side_outputs.h"
 #include "flags/summary.h"
@@ -95,13 +96,24 @@ class Linker {
     Arguments command = link_command(request_, objects_, product_);
     append(command, flags_for_recipes());
     if (const std::string faster = plainly || has_old_initialisers() ? "" : faster_linker(request_); !faster.empty()) {
-      Arguments with_faster = command;
-      with_faster.push_back("-fuse-ld=" + faster);
-      ProcessResult result = run("link", with_faster, cancellation);
+      ProcessResult result = run_faster(command, faster, cancellation);
       if (output_of(result, faster).empty() && traces_["link"].why_uncacheable.empty()) return result;
     }
     ProcessResult result = run("link", command, cancellation);
     if (!can_observe) traces_["link"].why_uncacheable = "the linker does not say what it read";
+    return result;
+  }
+
+  ProcessResult run_faster(Arguments command, const std::string& linker, const Cancellation& cancellation) {
+    const std::int64_t began_ns = now_ns();
+    const fs::path stubs = scratch_.path() / "stubs";
+    const bool has_stubs = write_link_stubs(request_, objects_, stubs);
+    if (has_stubs) command.insert(std::ranges::find(command, objects_.at(0)), "-L" + stubs.native());
+    command.push_back("-fuse-ld=" + linker);
+    ProcessResult result = run("link", command, cancellation);
+    if (!has_stubs) return result;
+    traces_["link"].began_ns = began_ns;
+    traces_["link"].add_listed(library_candidates(request_));
     return result;
   }
 

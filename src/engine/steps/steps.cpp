@@ -137,11 +137,6 @@ class StepRunner {
     workspace_.add(step.outputs[0], [text = std::move(joined)] { return text; });
   }
 
-  [[nodiscard]] bool positions_matter(const Step& step) const {
-    return step.positions_matter || (reads_code(step.role) && observes_positions(workspace_.content(main_input(step)),
-                                                                                 unit_.plan.host_is_clang));
-  }
-
   static const std::string& main_input(const Step& step) { return step.inputs.back(); }
 
   [[nodiscard]] Digest place_of(const Step& step) const {
@@ -161,7 +156,7 @@ class StepRunner {
   }
 
   [[nodiscard]] Action action_of(const Step& step) const {
-    const Positions positions = positions_matter(step) ? Positions::kept : Positions::dropped;
+    const Positions positions = positions_matter(step, unit_, workspace_) ? Positions::kept : Positions::dropped;
     Action action(step.tool, step.portable_arguments, tool_variables(session_.request.environment), {});
     for (const std::string& name : step.inputs)
       action.add_input(suffix_of(name), digest_of_input(step, name, positions));
@@ -261,6 +256,21 @@ class StepRunner {
 };
 
 }  // namespace
+
+bool positions_matter(const Step& step, const Unit& unit, const Workspace& workspace) {
+  return step.positions_matter ||
+         (reads_code(step.role) && observes_positions(workspace.content(step.inputs.back()), unit.plan.host_is_clang));
+}
+
+DeviceModule module_of(const Step& assembly, const Session& session, const Unit& unit, const Workspace& workspace) {
+  DeviceModule module{.architecture = assembly.name.substr(assembly.name.rfind(' ') + 1),
+                      .assembler = assembly.arguments,
+                      .ptx = session.store.put_blob(workspace.content(assembly.inputs.back()))};
+  std::erase_if(module.assembler, [](const std::string& word) { return word == "-o" || contains(word, scratch_mark); });
+  const auto program = find_program(module.assembler[0], unit.plan.environment, session.request.working_directory);
+  if (program) module.assembler[0] = *program;
+  return module;
+}
 
 Command command_for(const Step& step, const Session& session, const Unit& unit, const Workspace& workspace) {
   for (const std::string& name : files_read_by(step)) workspace.put_on_disk(name);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/report/device_modules.h"
 #include "engine/steps/session.h"
 #include "engine/steps/unit.h"
 #include "engine/steps/workspace.h"
@@ -38,6 +39,13 @@ struct StepHooks {
   // Whether a device's step finds every error in the bodies of kernels, so that the host's need not run for an edit.
   bool kernels_are_checked_elsewhere = false;
 };
+
+// Whether the outputs can depend on where the step's text stands.
+[[nodiscard]] bool positions_matter(const Step& step, const Unit& unit, const Workspace& workspace);
+
+// What `fatwood show` needs of a run of ptxas.
+[[nodiscard]] DeviceModule module_of(const Step& assembly, const Session& session, const Unit& unit,
+                                     const Workspace& workspace);
 
 // Puts what the step reads on the disk, and returns the command that runs it there.
 [[nodiscard]] Command command_for(const Step& step, const Session& session, const Unit& unit,

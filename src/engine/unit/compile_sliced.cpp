@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "engine/unit/device_edit.h"
 #include "engine/unit/needed_bodies.h"
 #include "engine/unit/spellings.h"
 #include "object/patch.h"
@@ -48,13 +49,20 @@ class SliceCompiler {
       : session_(session), unit_(unit), cancellation_(cancellation), has_all_bodies_(unit.plan.optimises_at_link) {}
 
   SlicedCompile run() {
-    run_slicer("slice", [&] {
-      slicer::Options options = slicer_options(session_, unit_, cancellation_);
-      core_.emplace(session_, unit_, options, cancellation_);
-      slice_ = std::make_unique<slicer::Slice>(slice_unit(unit_, options));
-      // Many builds hold their slices at a time.
-      if (session_.options.executor || session_.request.sources.size() > few_sources) slice_->shrink();
+    run_slicer(session_, unit_, "slice", cancellation_, [&] {
+      options_ = slicer_options(session_, unit_, cancellation_);
+      core_.emplace(session_, unit_, options_, cancellation_);
+      views_ = index_unit(unit_, options_);
+      edit_.emplace(session_, unit_, views_, options_);
+      if (!edit_->is_worth_trying()) slice();
     });
+    if (!slice_) {
+      if (auto done = edit_->compile(cancellation_)) {
+        unit_.report.why_unsplit = "only their bodies have changed since they were compiled together";
+        return {.compiled = completed(std::move(done->compiled), edit_->late_lines(), done->modules)};
+      }
+      run_slicer(session_, unit_, "slice", cancellation_, [&] { slice(); });
+    }
     for (;;) {
       const slicer::Statistics statistics = slice_->statistics();
       unit_.report.tokens = statistics.tokens;
@@ -65,7 +73,7 @@ class SliceCompiler {
         if (const std::vector<std::string> bodies = attempt->missing_bodies(); !bodies.empty()) {
           restore(bodies);
         } else if (attempt->doubts_a_warning() && !std::exchange(has_users_code_, true)) {
-          run_slicer("widen", [&] { slice_->keep_users_code(); });
+          widen([&] { slice_->keep_users_code(); });
         } else if (!contains(compiled.result.printed, "__fatwood_lines") || !slice_->drop_late_lines()) {
           return finish(std::move(attempt), std::move(compiled));
         }
@@ -75,7 +83,7 @@ class SliceCompiler {
         slice_->keep_hosts_text(spelling_.emplace(doubtful).what());
       } catch (const OpeningRefused&) {
         if (!slice_->has_opening()) throw Fallback("cudafe++ has written an unknown text");
-        run_slicer("widen", [&] { slice_->drop_opening(); });
+        widen([&] { slice_->drop_opening(); });
       } catch (const BodyRefused&) {
         has_all_bodies_ = true;
         restore({});
@@ -86,15 +94,13 @@ class SliceCompiler {
   }
 
  private:
-  // Runs the slicer's part in its turn, as a step of the unit.
-  void run_slicer(const std::string& name, const std::function<void()>& work) {
-    std::uint64_t bytes = 0;
-    for (const Preprocessed& view : unit_.views) bytes += view.text.size();
-    const Executor::Slot slot = session_.executor.admit({.urgency = 1e5, .memory = 10 * bytes}, cancellation_);
-    const double start = session_.journal.seconds();
-    work();
-    session_.journal.add_step(unit_.report.steps, {name, start, session_.journal.seconds() - start});
+  void slice() {
+    slice_ = std::make_unique<slicer::Slice>(views_, options_);
+    // Many builds hold their slices at a time.
+    if (session_.options.executor || session_.request.sources.size() > few_sources) slice_->shrink();
   }
+
+  void widen(const std::function<void()>& work) { run_slicer(session_, unit_, "widen", cancellation_, work); }
 
   void restore(const std::vector<std::string>& bodies) {
     if (!bodies.empty()) {
@@ -104,14 +110,14 @@ class SliceCompiler {
       has_all_bodies_ = widenings_ >= most_guesses;
     }
     ++widenings_;
-    run_slicer("widen", [&] { has_all_bodies_ ? slice_->widen_fully() : slice_->widen(bodies); });
+    widen([&] { has_all_bodies_ ? slice_->widen_fully() : slice_->widen(bodies); });
   }
 
   // Returns only if something that was cut bears on the errors, and is back now.
   void look_into(const Mistake& mistake) {
     bool is_widened = contains(mistake.output, "__fatwood_lines") && slice_->drop_late_lines();
     if (doubted_views_.insert(mistake.view).second) {
-      run_slicer("widen", [&] { is_widened |= slice_->restore_suspects(mistake.view, mistake.complaint); });
+      widen([&] { is_widened |= slice_->restore_suspects(mistake.view, mistake.complaint); });
     }
     if (is_widened) return;
     if (!contains(mistake.output, "__fatwood")) throw Error(ErrorKind::build_failed, with_earlier(mistake.output));
@@ -136,21 +142,30 @@ class SliceCompiler {
     unit_.report.reason = why_widened();
     unit_.report.mode = unit_.report.reason.empty() ? Mode::sliced : Mode::widened;
     if (spelling_) spelling_->learn_from(attempt->workspace().content(unit_.plan.objects.at(0)), session_);
-    compiled.result.printed = with_earlier(compiled.result.printed);
-    if (!slice_->late_lines().numbers.empty()) {
-      const std::string object =
-          with_lines(attempt->workspace().content(unit_.plan.objects.at(0)), slice_->late_lines());
-      compiled.result.outputs.at(0) = session_.store.put_blob(object);
-    }
-    if (!attempt->modules().empty()) {
-      write_device_modules(session_.store, compiled.result.outputs.back(), attempt->modules());
-    }
+    edit_->remember(attempt->results(), attempt->workspace(), compiled.result.inputs, slice_->late_lines());
+    compiled = completed(std::move(compiled), slice_->late_lines(), attempt->modules());
     return {std::move(slice_), std::move(attempt), std::move(compiled)};
+  }
+
+  [[nodiscard]] Compiled completed(Compiled compiled, const slicer::LateLines& lines,
+                                   const std::vector<DeviceModule>& modules) const {
+    ActionResult& result = compiled.result;
+    result.printed = with_earlier(result.printed);
+    if (!lines.numbers.empty()) {
+      const auto object = session_.store.read_blob(result.outputs.at(0));
+      if (!object) throw Fallback("its object has gone from the store");
+      result.outputs[0] = session_.store.put_blob(with_lines(object->text(), lines));
+    }
+    if (!modules.empty()) write_device_modules(session_.store, result.outputs.back(), modules);
+    return compiled;
   }
 
   Session& session_;
   const Unit& unit_;
   const Cancellation& cancellation_;
+  slicer::Options options_;
+  slicer::IndexedViews views_;
+  std::optional<DeviceEdit> edit_;
   std::unique_ptr<slicer::Slice> slice_;
   std::optional<Core> core_;
   std::vector<std::string> restored_;

@@ -7,6 +7,7 @@
 namespace fatwood {
 
 struct SlicedCompile {
+  // These two are null after an edit to device code alone, which is never verified that way.
   std::unique_ptr<slicer::Slice> slice;
   std::unique_ptr<SliceAttempt> attempt;  // the last
   Compiled compiled;

@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "engine/kernels/device_code.h"
-#include "engine/kernels/lean_compile.h"
 #include "engine/kernels/split.h"
 #include "engine/steps/text_keys.h"
 #include "engine/unit/mistakes.h"
@@ -94,13 +93,11 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
     give_files();
     unit_.report.why_unsplit = reason.what();
   }
-  return sum_of(run_steps(context, unit_.plan.steps, cancellation));
+  results_ = run_steps(context, unit_.plan.steps, cancellation);
+  return sum_of(results_);
 }
 
 Shortcut SliceAttempt::find_shortcut(const StepContext& context, const Step& step, const Cancellation& cancellation) {
-  if (step.role == Role::compile_device && step.inputs.back() == unit_.plan.views[view_of(step)].file) {
-    return without_host_code(context, step, slice_, view_of(step));
-  }
   if (step.role != Role::compile_host || !slice_.is_usual()) return {};
   if (slice_.has_opening()) {
     const auto [opening, rest] = split_after_opening(workspace_.content(step.inputs.back()));
@@ -112,20 +109,9 @@ Shortcut SliceAttempt::find_shortcut(const StepContext& context, const Step& ste
 }
 
 void SliceAttempt::note_module(const Step& assembly) {
-  DeviceModule module{.architecture = assembly.name.substr(assembly.name.rfind(' ') + 1),
-                      .assembler = assembly.arguments,
-                      .ptx = session_.store.put_blob(workspace_.content(assembly.inputs.back()))};
-  std::erase_if(module.assembler, [](const std::string& word) { return word == "-o" || contains(word, scratch_mark); });
-  const auto program = find_program(module.assembler[0], unit_.plan.environment, session_.request.working_directory);
-  if (program) module.assembler[0] = *program;
+  DeviceModule module = module_of(assembly, session_, unit_, workspace_);
   const std::scoped_lock lock(mutex_);
   modules_.push_back(std::move(module));
-}
-
-// What is made of a view has a prefix before that name.
-std::size_t SliceAttempt::view_of(const Step& step) const {
-  const auto is_read = [&](const View& view) { return step.inputs.back().ends_with(view.file); };
-  return std::ranges::find_if(unit_.plan.views, is_read) - unit_.plan.views.begin();
 }
 
 // cudafe++ speaks of unused names only for the text that cicc lacks. It takes every initialiser to do nothing.
@@ -171,7 +157,7 @@ void SliceAttempt::check_symbols(const Step& step, const Cancellation& cancellat
   if (step.role == Role::compile_host && !unit_.plan.optimises_at_link && contains(code, ".gnu.lto_.symtab")) {
     throw Fallback("the compiler puts off its work until the link");
   }
-  const std::size_t view = step.role == Role::compile_host ? 0 : view_of(step);
+  const std::size_t view = step.role == Role::compile_host ? 0 : view_of(step, unit_.plan);
   if (!has_all_bodies_ && slicer::Slice::speaks_of_shells(code)) throw BodyRefused();
   std::vector<std::string> bodies = slice_.missing_bodies(view, undefined);
   if (step.role == Role::compile_host && !bodies.empty() && core_.resolve(undefined, cancellation)) {
@@ -227,7 +213,7 @@ std::optional<Mistake> SliceAttempt::mistake_in(const Step& step, const std::str
   if (!complaint) return std::nullopt;
   // nvcc would not come as far as to warn of what is unused.
   const auto is_early = [&](const Disuse&) { return step.role == Role::separate_host; };
-  return Mistake(step.role == Role::compile_device ? view_of(step) : 0, without_disuse(output, is_early),
+  return Mistake(step.role == Role::compile_device ? view_of(step, unit_.plan) : 0, without_disuse(output, is_early),
                  std::move(*complaint));
 }
 

@@ -41,13 +41,13 @@ class SliceAttempt {
   // Whether only a device's view with all of the user's code can tell if a warning is right.
   [[nodiscard]] bool doubts_a_warning() const { return doubts_a_warning_; }
   [[nodiscard]] const std::vector<DeviceModule>& modules() const { return modules_; }
+  // Of the plan's steps; none if the kernels were compiled apart.
+  [[nodiscard]] const std::vector<Compiled>& results() const { return results_; }
   [[nodiscard]] const Workspace& workspace() const { return workspace_; }
 
  private:
   [[nodiscard]] Compiled run_all_steps(const Cancellation& cancellation);
   [[nodiscard]] Shortcut find_shortcut(const StepContext& context, const Step& step, const Cancellation& cancellation);
-  // For a step that reads a view itself.
-  [[nodiscard]] std::size_t view_of(const Step& step) const;
   [[nodiscard]] std::string filter(const Step& step, std::string_view output);
   void note_module(const Step& assembly);
   void complete_separation(const Step& separation, const Cancellation& cancellation);
@@ -71,6 +71,7 @@ class SliceAttempt {
   std::set<std::string> missing_;
   std::optional<Mistake> devices_mistake_;
   std::vector<DeviceModule> modules_;
+  std::vector<Compiled> results_;
 };
 
 }  // namespace fatwood

@@ -157,11 +157,21 @@ slicer::Options slicer_options(Session& session, const Unit& unit, const Cancell
   return options;
 }
 
-slicer::Slice slice_unit(const Unit& unit, const slicer::Options& options) {
+slicer::IndexedViews index_unit(const Unit& unit, const slicer::Options& options) {
   std::vector<std::string_view> texts;
   texts.reserve(unit.views.size());
   for (const Preprocessed& view : unit.views) texts.emplace_back(view.text);
-  return {texts, options};
+  return slicer::index_views(texts, options);
+}
+
+void run_slicer(Session& session, const Unit& unit, const std::string& name, const Cancellation& cancellation,
+                const std::function<void()>& work) {
+  std::uint64_t bytes = 0;
+  for (const Preprocessed& view : unit.views) bytes += view.text.size();
+  const Executor::Slot slot = session.executor.admit({.urgency = 1e5, .memory = 10 * bytes}, cancellation);
+  const double start = session.journal.seconds();
+  work();
+  session.journal.add_step(unit.report.steps, {name, start, session.journal.seconds() - start});
 }
 
 }  // namespace fatwood

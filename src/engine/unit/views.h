@@ -42,6 +42,10 @@ void preprocess_views(Session& session, Unit& unit, const Cancellation& cancella
 // With the saved indexes, and the bodies that earlier builds with this compiler turned out to need.
 [[nodiscard]] slicer::Options slicer_options(Session& session, const Unit& unit, const Cancellation& cancellation);
 
-[[nodiscard]] slicer::Slice slice_unit(const Unit& unit, const slicer::Options& options);
+[[nodiscard]] slicer::IndexedViews index_unit(const Unit& unit, const slicer::Options& options);
+
+// Runs a part of the slicer's work in its turn, as a step of the unit.
+void run_slicer(Session& session, const Unit& unit, const std::string& name, const Cancellation& cancellation,
+                const std::function<void()>& work);
 
 }  // namespace fatwood

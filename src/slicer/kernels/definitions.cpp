@@ -197,4 +197,21 @@ std::vector<KernelMentions> count_mentions(const KeptText& kept, std::span<const
   return counts;
 }
 
+bool is_named_elsewhere(const Index& index, std::string_view name, std::uint32_t line) {
+  const Word word = index.text.words().find(name);
+  bool is_there = false;
+  bool is_named = false;
+  for (const Declaration& declaration : index.declarations) {
+    if (!declaration.traits.user || declaration.is_block() || word == Word::end) continue;
+    const Range range = declaration.own_text();
+    for (Position at = range.begin; at < range.end; ++at) {
+      if (index.text[at] != word) continue;
+      const bool declares = at == declaration.name_at || (declaration.traits.compound && !declaration.has_body());
+      is_there |= declares && index.text.locate(at).line == line;
+      is_named |= !declares;
+    }
+  }
+  return is_there && is_named;
+}
+
 }  // namespace fatwood::slicer

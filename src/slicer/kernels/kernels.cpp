@@ -27,12 +27,10 @@ std::string Kernels::why_together() const { return why_kernels_stay_together(sta
 
 KernelText Kernels::text() const { return take_apart(state_->kept, state_->definitions); }
 
-KernelText Kernels::lean_text(std::span<const std::string> addresses, std::span<const std::string> variables) const {
+KernelText Kernels::lean_text(std::span<const std::string> addresses) const {
   const Index& index = state_->kept.index;
-  return take_apart({index, lean_cuts(index, state_->definitions, addresses, variables)}, state_->definitions);
+  return take_apart({index, lean_cuts(index, state_->definitions, addresses, {})}, state_->definitions);
 }
-
-Digest Kernels::digest_of_launches() const { return slicer::digest_of_launches(state_->kept.index); }
 
 Digest Kernels::digest(std::size_t definition, std::string_view symbol) {
   return state_->reach().of(state_->definitions.at(definition), symbol).digest;
@@ -79,21 +77,7 @@ bool Kernels::may_have_unused_template() const {
 }
 
 bool Kernels::is_named_elsewhere(std::string_view name, std::uint32_t line) const {
-  const Index& index = state_->kept.index;
-  const Word word = index.text.words().find(name);
-  bool is_there = false;
-  bool is_named = false;
-  for (const Declaration& declaration : index.declarations) {
-    if (!declaration.traits.user || declaration.is_block() || word == Word::end) continue;
-    const Range range = declaration.own_text();
-    for (Position at = range.begin; at < range.end; ++at) {
-      if (index.text[at] != word) continue;
-      const bool declares = at == declaration.name_at || (declaration.traits.compound && !declaration.has_body());
-      is_there |= declares && index.text.locate(at).line == line;
-      is_named |= !declares;
-    }
-  }
-  return is_there && is_named;
+  return slicer::is_named_elsewhere(state_->kept.index, name, line);
 }
 
 }  // namespace fatwood::slicer

@@ -29,12 +29,7 @@ class Kernels {
   // Throws CannotSlice.
   [[nodiscard]] KernelText text() const;
   // The same without the host's code and all that only it needs, for kernels that these expressions instantiate.
-  // The variables stay too.
-  [[nodiscard]] KernelText lean_text(std::span<const std::string> addresses,
-                                     std::span<const std::string> variables) const;
-
-  // Two views that agree in it differ at most in the bodies of the user's device code, and in line numbers.
-  [[nodiscard]] Digest digest_of_launches() const;
+  [[nodiscard]] KernelText lean_text(std::span<const std::string> addresses) const;
 
   // Covers all that the code of a kernel with this mangled name can depend on. Most edits leave it as it is.
   [[nodiscard]] Digest digest(std::size_t definition, std::string_view symbol);

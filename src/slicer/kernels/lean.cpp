@@ -5,8 +5,6 @@
 #include "base/cpp_text.h"
 #include "slicer/emit/tags.h"
 #include "slicer/kernels/definitions.h"
-#include "slicer/late_lines.h"
-#include "slicer/mark/launches.h"
 
 namespace fatwood::slicer {
 namespace {
@@ -60,34 +58,6 @@ std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> ke
   }
   marker.run();
   return without_launchers({index, cuts_for(index, marker, tagged_members(index, marker), {})});
-}
-
-Digest digest_of_launches(const Index& index) {
-  const Text& text = index.text;
-  std::vector<Cut> ignored;
-  for (const Declaration& function : index.declarations) {
-    if (is_users_device_code(index, function)) ignored.push_back({{function.tail + 1, function.text.end - 1}});
-  }
-  std::vector<Cut> lines;
-  for (const Position at : reported_places(index, {})) lines.push_back({{at, at + 1}});
-  add_cuts(ignored, std::move(lines));
-  Hasher hasher;
-  for (const Directive& directive : text.directives({0, nowhere})) {
-    if (is_kept(ignored, directive.next_token)) hasher.add(directive.line).add(text.spelling(directive.next_token));
-  }
-  const std::vector<LineMarker>& markers = text.markers();
-  for (std::size_t number = 0; number < markers.size(); ++number) {
-    const Range range{markers[number].first_token,
-                      number + 1 < markers.size() ? markers[number + 1].first_token : text.all().end};
-    if (text.inclusions()[markers[number].inclusion].library) {
-      if (!range.empty()) hasher.add(digest_of(text.spelling(range)));
-      continue;
-    }
-    for (Position at = range.begin; at < range.end; ++at) {
-      if (is_kept(ignored, at)) hasher.add(text.spelling(at));
-    }
-  }
-  return hasher.finish();
 }
 
 }  // namespace fatwood::slicer

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "base/digest.h"
 #include "slicer/emit/cuts.h"
 
 namespace fatwood::slicer {
@@ -14,8 +13,5 @@ namespace fatwood::slicer {
 [[nodiscard]] std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> kernels,
                                          std::span<const std::string> addresses,
                                          std::span<const std::string> variables);
-
-// Covers all that decides which kernels a view's host code instantiates, and what a front end says of that code.
-[[nodiscard]] Digest digest_of_launches(const Index& index);
 
 }  // namespace fatwood::slicer

@@ -10,13 +10,13 @@
 
 namespace fatwood {
 
-std::vector<fs::path> library_candidates(const Request& request) {
+std::vector<fs::path> library_candidates(const Request& request, bool with_library_path) {
   if (is_msvc(request.cxx)) return msvc_link_inputs(request);
   const Arguments words = linker_words(request.link_flags);
   Arguments folders = values_of(words, {"-L"});
   const std::string library_path = variable(request.environment, "LIBRARY_PATH");
   for (const std::string_view folder : split(library_path, path_list_separator)) {
-    if (!library_path.empty()) folders.emplace_back(folder);
+    if (with_library_path && !library_path.empty()) folders.emplace_back(folder);
   }
   std::vector<fs::path> candidates;
   for (const std::string& library : values_of(words, {"-l"})) {

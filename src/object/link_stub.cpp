@@ -1,0 +1,116 @@
+#include "object/link_stub.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "object/elf.h"
+#include "object/patch.h"
+
+namespace fatwood::object {
+namespace {
+
+constexpr std::size_t file_header_bytes = 64;
+constexpr std::size_t section_header_bytes = 64;
+constexpr std::size_t symbol_bytes = 24;
+constexpr std::size_t dynamic_entry_bytes = 16;
+// A linker reads so many in about a millisecond.
+constexpr std::size_t few_symbols = 2000;
+
+enum SectionType : std::uint32_t { code = 1, strings = 3, dynamic = 6, dynamic_symbols = 11, versions = 0x6ffffffd };
+// Of the stub.
+enum SectionNumber : std::uint8_t { text_section = 1, names_section, symbols_section, dynamic_section, section_count };
+constexpr std::uint64_t own_name_tag = 14;
+constexpr std::uint64_t absolute_section = 0xfff1;
+
+std::string_view string_at(std::string_view names, std::uint64_t offset) {
+  if (offset >= names.size()) throw Error(ErrorKind::damaged, "a name lies outside its table");
+  return names.substr(offset, names.find('\0', offset) - offset);
+}
+
+class StubWriter {
+ public:
+  void add_symbol(std::string_view name, std::string_view entry) {
+    const std::size_t at = symbols_.size();
+    symbols_ += entry;
+    put_number(symbols_, at, add_name(name), 4);
+    if (number_at(entry, 6, 2) != absolute_section) put_number(symbols_, at + 6, text_section, 2);
+  }
+
+  std::string finish(std::string_view library, std::string_view own_name) {
+    std::string entries(2 * dynamic_entry_bytes, '\0');
+    put_number(entries, 0, own_name_tag, 8);
+    put_number(entries, 8, add_name(own_name), 8);
+    file_ = library.substr(0, file_header_bytes);
+    file_.resize(file_header_bytes + section_count * section_header_bytes);
+    // No entry point and no segments, and the sections' headers come next.
+    put_number(file_, 24, 0, 8);
+    put_number(file_, 32, 0, 8);
+    put_number(file_, 40, file_header_bytes, 8);
+    put_number(file_, 56, 0, 2);
+    put_number(file_, 60, section_count, 2);
+    put_number(file_, 62, names_section, 2);
+    add_section(text_section, ".text", code, "", 0);
+    add_section(symbols_section, ".dynsym", dynamic_symbols, symbols_, symbol_bytes);
+    add_section(dynamic_section, ".dynamic", dynamic, entries, dynamic_entry_bytes);
+    add_section(names_section, ".dynstr", strings, names_, 0);
+    return std::move(file_);
+  }
+
+ private:
+  std::size_t add_name(std::string_view name) {
+    names_.append(name).push_back('\0');
+    return names_.size() - name.size() - 1;
+  }
+
+  // The content is read only once the name has been added, as it may be the names.
+  void add_section(std::size_t number, std::string_view name, SectionType type, const std::string& content,
+                   std::size_t entry_size) {
+    constexpr std::uint64_t is_loaded = 2;
+    const std::size_t header = file_header_bytes + number * section_header_bytes;
+    put_number(file_, header, add_name(name), 4);
+    put_number(file_, header + 4, type, 4);
+    put_number(file_, header + 8, is_loaded, 8);
+    put_number(file_, header + 40, entry_size == 0 ? 0 : names_section, 4);
+    put_number(file_, header + 44, type == dynamic_symbols ? 1 : 0, 4);  // the first symbol that is not local
+    put_number(file_, header + 48, 8, 8);
+    put_number(file_, header + 56, entry_size, 8);
+    replace_section(file_, number, content, 8);
+  }
+
+  std::string names_ = std::string(1, '\0');
+  std::string symbols_ = std::string(symbol_bytes, '\0');
+  std::string file_;
+};
+
+}  // namespace
+
+std::string link_stub_of(std::string_view library, const std::unordered_set<std::string_view>& symbols) {
+  const std::vector<Elf::Section> sections = read_elf_sections(library, ElfKind::shared);
+  const auto table = std::ranges::find(sections, dynamic_symbols, &Elf::Section::type);
+  const auto entries = std::ranges::find(sections, dynamic, &Elf::Section::type);
+  const auto tells_more = [](const Elf::Section& section) {
+    return section.type == versions || section.name.starts_with(".gnu.warning");
+  };
+  if (table == sections.end() || table->bytes.size() < few_symbols * symbol_bytes || entries == sections.end() ||
+      table->link >= sections.size() || entries->link != table->link || std::ranges::any_of(sections, tells_more)) {
+    return {};
+  }
+  const std::string_view names = sections[table->link].bytes;
+  std::string_view own_name;
+  for (std::size_t at = 0; at + dynamic_entry_bytes <= entries->bytes.size(); at += dynamic_entry_bytes) {
+    if (number_at(entries->bytes, at, 8) == own_name_tag)
+      own_name = string_at(names, number_at(entries->bytes, at + 8, 8));
+  }
+  if (own_name.empty()) return {};
+  StubWriter stub;
+  for (std::size_t at = 0; at + symbol_bytes <= table->bytes.size(); at += symbol_bytes) {
+    const std::string_view entry = table->bytes.substr(at, symbol_bytes);
+    const bool is_local = number_at(entry, 4, 1) >> 4U == 0;
+    if (is_local || number_at(entry, 6, 2) == Elf::no_section) continue;
+    const std::string_view name = string_at(names, number_at(entry, 0, 4));
+    if ((name.starts_with('_') && !name.starts_with("_Z")) || symbols.contains(name)) stub.add_symbol(name, entry);
+  }
+  return stub.finish(library, own_name);
+}
+
+}  // namespace fatwood::object

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+namespace fatwood::object {
+
+// A shared library that tells a linker what the given one does of these symbols, and of all with reserved names of C,
+// which its start-up files may use. It cannot be loaded. Empty if the library has few symbols, no name of its own, or
+// more to tell: versions or warnings. Throws Error(damaged).
+[[nodiscard]] std::string link_stub_of(std::string_view library, const std::unordered_set<std::string_view>& symbols);
+
+}  // namespace fatwood::object
