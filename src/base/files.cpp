@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <chrono>
+#include <fstream>
 #include <utility>
 
 #include "base/error.h"
@@ -81,6 +82,15 @@ std::string read_start(const fs::path& path, std::size_t size) {
     count = file.read_some(std::span(bytes).subspan(filled)).value_or(0);
     if (count == 0) bytes.resize(filled);
   }
+  return bytes;
+}
+
+std::string read_part(const fs::path& path, std::uint64_t offset, std::size_t size) {
+  const std::uint64_t all = identify(path).value_or(FileIdentity()).size;
+  std::string bytes(std::min<std::uint64_t>(size, all - std::min(all, offset)), '\0');
+  std::ifstream file(path.native(), std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes));
+  bytes.resize(file.gcount());
   return bytes;
 }
 

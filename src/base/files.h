@@ -52,6 +52,8 @@ inline constexpr std::chrono::milliseconds settling_time{21};
 [[nodiscard]] std::optional<std::string> try_read_file(const fs::path& path);
 // Up to so many of its first bytes, and none if it cannot be read.
 [[nodiscard]] std::string read_start(const fs::path& path, std::size_t size);
+// The same from an offset.
+[[nodiscard]] std::string read_part(const fs::path& path, std::uint64_t offset, std::size_t size);
 [[nodiscard]] std::optional<Digest> try_digest_file(const fs::path& path);
 
 // For files that nobody else reads yet.

@@ -38,21 +38,18 @@ std::string_view name_at(std::string_view names, std::uint64_t offset) {
 
 class Reader {
  public:
-  Reader(std::string_view bytes, ElfKind kind) : bytes_(bytes), kind_(kind) {
+  explicit Reader(std::string_view bytes) : bytes_(bytes) {}
+
+  Elf run(ElfKind kind) {
     if (!bytes_.starts_with("\177ELF\2\1") || number_at(bytes_, 16, 2) != static_cast<std::uint64_t>(kind))
       refuse("its header is another kind's");
     elf_.machine = number_at(bytes_, 18, 2);
     read_sections();
-  }
-
-  std::vector<Elf::Section> take_sections() { return std::move(elf_.sections); }
-
-  Elf read_all() {
     for (std::size_t index = 0; index < headers_.size(); ++index) {
       if (elf_.sections[index].type == symbol_table) read_symbols(index);
     }
     // The relocations of a shared object are the loader's, with another table of symbols.
-    for (std::size_t index = 0; kind_ != ElfKind::shared && index < headers_.size(); ++index) {
+    for (std::size_t index = 0; kind != ElfKind::shared && index < headers_.size(); ++index) {
       if (elf_.sections[index].type == relocations_with_addends) read_relocations(index);
       if (elf_.sections[index].type == section_group) read_group(index);
     }
@@ -66,6 +63,7 @@ class Reader {
     if (index >= elf_.sections.size()) refuse("a section is missing");
     return elf_.sections[index];
   }
+  [[nodiscard]] std::uint64_t link_of(std::size_t index) const { return number_at(headers_[index], 40, 4); }
 
   void read_sections() {
     // Numbers that do not fit the file's header are in the first section's.
@@ -82,8 +80,7 @@ class Reader {
                          .flags = number_at(header, 8, 8),
                          .size = number_at(header, 32, 8),
                          .alignment = number_at(header, 48, 8),
-                         .entry_size = number_at(header, 56, 8),
-                         .link = static_cast<std::uint32_t>(number_at(header, 40, 4))};
+                         .entry_size = number_at(header, 56, 8)};
       if (index != 0 && added.type != no_bits) added.bytes = part(bytes_, number_at(header, 24, 8), added.size);
       elf_.sections.push_back(std::move(added));
     }
@@ -96,7 +93,7 @@ class Reader {
   void read_symbols(std::size_t table) {
     if (!elf_.symbols.empty()) refuse("it has two symbol tables");
     const std::string_view entries = elf_.sections[table].bytes;
-    const std::string_view names = section(elf_.sections[table].link).bytes;
+    const std::string_view names = section(link_of(table)).bytes;
     const auto extension = std::ranges::find(elf_.sections, extended_indexes, &Elf::Section::type);
     const std::string_view long_indexes = extension != elf_.sections.end() ? extension->bytes : "";
 
@@ -141,7 +138,6 @@ class Reader {
   }
 
   std::string_view bytes_;
-  ElfKind kind_;
   std::vector<std::string_view> headers_;
   Elf elf_;
 };
@@ -157,10 +153,6 @@ std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, std::size_
 
 ElfKind kind_of_elf(std::string_view bytes) { return static_cast<ElfKind>(number_at(bytes, 16, 1)); }
 
-Elf read_elf(std::string_view bytes, ElfKind kind) { return Reader(bytes, kind).read_all(); }
-
-std::vector<Elf::Section> read_elf_sections(std::string_view bytes, ElfKind kind) {
-  return Reader(bytes, kind).take_sections();
-}
+Elf read_elf(std::string_view bytes, ElfKind kind) { return Reader(bytes).run(kind); }
 
 }  // namespace fatwood::object

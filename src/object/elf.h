@@ -27,7 +27,6 @@ struct Elf {
     std::uint64_t size = 0;
     std::uint64_t alignment = 0;
     std::uint64_t entry_size = 0;
-    std::uint32_t link = no_section;      // as the header has it, so that it may be out of range
     std::uint32_t group = no_section;     // the section that lists those which the linker keeps or drops with it
     std::string_view bytes;               // empty for a section that takes no room in the file
     std::vector<Relocation> relocations;  // by offset
@@ -62,8 +61,6 @@ struct Elf {
 
 // Throws Error(damaged) if the bytes are anything else.
 [[nodiscard]] Elf read_elf(std::string_view bytes, ElfKind kind = ElfKind::relocatable);
-// Without relocations and groups.
-[[nodiscard]] std::vector<Elf::Section> read_elf_sections(std::string_view bytes, ElfKind kind);
 [[nodiscard]] ElfKind kind_of_elf(std::string_view bytes);
 
 // A little-endian number of `size` bytes. Throws Error(damaged) if it does not lie within the bytes.

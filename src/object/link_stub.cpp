@@ -1,6 +1,6 @@
 #include "object/link_stub.h"
 
-#include <algorithm>
+#include <map>
 
 #include "base/error.h"
 #include "object/elf.h"
@@ -16,7 +16,13 @@ constexpr std::size_t dynamic_entry_bytes = 16;
 // A linker reads so many in about a millisecond.
 constexpr std::size_t few_symbols = 2000;
 
-enum SectionType : std::uint32_t { code = 1, strings = 3, dynamic = 6, dynamic_symbols = 11, versions = 0x6ffffffd };
+enum SectionType : std::uint32_t {
+  program_bits = 1,
+  string_table = 3,
+  dynamic = 6,
+  dynamic_symbols = 11,
+  version_definitions = 0x6ffffffd
+};
 // Of the stub.
 enum SectionNumber : std::uint8_t { text_section = 1, names_section, symbols_section, dynamic_section, section_count };
 constexpr std::uint64_t own_name_tag = 14;
@@ -36,11 +42,11 @@ class StubWriter {
     if (number_at(entry, 6, 2) != absolute_section) put_number(symbols_, at + 6, text_section, 2);
   }
 
-  std::string finish(std::string_view library, std::string_view own_name) {
+  std::string finish(std::string_view header, std::string_view own_name) {
     std::string entries(2 * dynamic_entry_bytes, '\0');
     put_number(entries, 0, own_name_tag, 8);
     put_number(entries, 8, add_name(own_name), 8);
-    file_ = library.substr(0, file_header_bytes);
+    file_ = header;
     file_.resize(file_header_bytes + section_count * section_header_bytes);
     // No entry point and no segments, and the sections' headers come next.
     put_number(file_, 24, 0, 8);
@@ -49,10 +55,10 @@ class StubWriter {
     put_number(file_, 56, 0, 2);
     put_number(file_, 60, section_count, 2);
     put_number(file_, 62, names_section, 2);
-    add_section(text_section, ".text", code, "", 0);
+    add_section(text_section, ".text", program_bits, "", 0);
     add_section(symbols_section, ".dynsym", dynamic_symbols, symbols_, symbol_bytes);
     add_section(dynamic_section, ".dynamic", dynamic, entries, dynamic_entry_bytes);
-    add_section(names_section, ".dynstr", strings, names_, 0);
+    add_section(names_section, ".dynstr", string_table, names_, 0);
     return std::move(file_);
   }
 
@@ -84,33 +90,40 @@ class StubWriter {
 
 }  // namespace
 
-std::string link_stub_of(std::string_view library, const std::unordered_set<std::string_view>& symbols) {
-  const std::vector<Elf::Section> sections = read_elf_sections(library, ElfKind::shared);
-  const auto table = std::ranges::find(sections, dynamic_symbols, &Elf::Section::type);
-  const auto entries = std::ranges::find(sections, dynamic, &Elf::Section::type);
-  const auto tells_more = [](const Elf::Section& section) {
-    return section.type == versions || section.name.starts_with(".gnu.warning");
+std::string link_stub_of(const ReadPart& library, const std::unordered_set<std::string_view>& symbols) {
+  const std::string header = library(0, file_header_bytes);
+  if (!header.starts_with("\177ELF\2\1") || kind_of_elf(header) != ElfKind::shared) return {};
+  const std::string sections = library(number_at(header, 40, 8), number_at(header, 60, 2) * section_header_bytes);
+  const auto field = [&](std::size_t section, std::size_t offset, std::size_t size) {
+    return number_at(sections, section * section_header_bytes + offset, size);
   };
-  if (table == sections.end() || table->bytes.size() < few_symbols * symbol_bytes || entries == sections.end() ||
-      table->link >= sections.size() || entries->link != table->link || std::ranges::any_of(sections, tells_more)) {
-    return {};
+  const auto content = [&](std::size_t section) { return library(field(section, 24, 8), field(section, 32, 8)); };
+  const std::string names_of_sections = content(number_at(header, 62, 2));
+  std::map<std::uint64_t, std::size_t> by_type;
+  for (std::size_t section = 0; section < sections.size() / section_header_bytes; ++section) {
+    if (string_at(names_of_sections, field(section, 0, 4)).starts_with(".gnu.warning")) return {};
+    by_type[field(section, 4, 4)] = section;
   }
-  const std::string_view names = sections[table->link].bytes;
+  if (by_type.contains(version_definitions) || !by_type.contains(dynamic_symbols) || !by_type.contains(dynamic))
+    return {};
+  const std::string table = content(by_type[dynamic_symbols]);
+  if (table.size() < few_symbols * symbol_bytes) return {};
+  const std::string names = content(field(by_type[dynamic_symbols], 40, 4));
+  const std::string entries = content(by_type[dynamic]);
   std::string_view own_name;
-  for (std::size_t at = 0; at + dynamic_entry_bytes <= entries->bytes.size(); at += dynamic_entry_bytes) {
-    if (number_at(entries->bytes, at, 8) == own_name_tag)
-      own_name = string_at(names, number_at(entries->bytes, at + 8, 8));
+  for (std::size_t at = 0; at + dynamic_entry_bytes <= entries.size(); at += dynamic_entry_bytes) {
+    if (number_at(entries, at, 8) == own_name_tag) own_name = string_at(names, number_at(entries, at + 8, 8));
   }
   if (own_name.empty()) return {};
   StubWriter stub;
-  for (std::size_t at = 0; at + symbol_bytes <= table->bytes.size(); at += symbol_bytes) {
-    const std::string_view entry = table->bytes.substr(at, symbol_bytes);
+  for (std::size_t at = 0; at + symbol_bytes <= table.size(); at += symbol_bytes) {
+    const std::string_view entry = std::string_view(table).substr(at, symbol_bytes);
     const bool is_local = number_at(entry, 4, 1) >> 4U == 0;
     if (is_local || number_at(entry, 6, 2) == Elf::no_section) continue;
     const std::string_view name = string_at(names, number_at(entry, 0, 4));
     if ((name.starts_with('_') && !name.starts_with("_Z")) || symbols.contains(name)) stub.add_symbol(name, entry);
   }
-  return stub.finish(library, own_name);
+  return stub.finish(header, own_name);
 }
 
 }  // namespace fatwood::object

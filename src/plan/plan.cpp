@@ -6,6 +6,13 @@ namespace fatwood {
 
 std::string in_scratch(std::string_view file) { return std::string(scratch_mark).append("/").append(file); }
 
+std::vector<Step> steps_of(const UnitPlan& plan, std::initializer_list<Role> roles) {
+  std::vector<Step> steps;
+  std::ranges::copy_if(plan.steps, std::back_inserter(steps),
+                       [&](const Step& step) { return std::ranges::count(roles, step.role) > 0; });
+  return steps;
+}
+
 std::size_t view_of(const Step& step, const UnitPlan& plan) {
   const auto is_read = [&](const View& view) { return step.inputs.back().ends_with(view.file); };
   return std::ranges::find_if(plan.views, is_read) - plan.views.begin();

@@ -91,6 +91,8 @@ struct UnitPlan {
   bool host_is_clang = false;
 };
 
+[[nodiscard]] std::vector<Step> steps_of(const UnitPlan& plan, std::initializer_list<Role> roles);
+
 // The position of the view that a step reads. What is made of a view has a prefix before that name.
 [[nodiscard]] std::size_t view_of(const Step& step, const UnitPlan& plan);
 

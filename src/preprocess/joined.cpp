@@ -24,6 +24,27 @@ Digest base_digest(const Context& context) {
   return hasher.finish();
 }
 
+// Where a layer's lookups look in vain, if they end where they did. Its inputs must hold. Checking those places is much
+// quicker than the lookups, so they are kept for each search path.
+std::optional<Inputs> repeat_lookups(const Digest& key, const Layer& layer, const Context& context) {
+  constexpr std::string_view kind = "misses";
+  const SearchPath& search_path = context.facts.search_path;
+  Hasher hasher;
+  hasher.add(key).add(layer.resolution).add(search_path.missing).add(search_path.first_for_angles);
+  for (const Digest& list : layer.inputs.lists) hasher.add(list);
+  for (const SearchPath::Folder& folder : search_path.folders) hasher.add(folder.path).add(folder.spelling);
+  const Digest memo = hasher.finish();
+  if (const auto list = Digest::from_hex(context.store.read_record(kind, memo).value_or(""))) {
+    if (!first_change({&*list, 1}, context.store, context.files)) return Inputs{.lists = {*list}};
+  }
+  InputList misses;
+  Resolver resolver(search_path, context.files, &misses);
+  if (resolve_all(layer.lookups, resolver) != layer.resolution) return std::nullopt;
+  const Digest list = misses.save(context.store);
+  context.store.put_record(kind, memo, list.hex());
+  return Inputs{.lists = {list}};
+}
+
 class Joiner {
  public:
   Joiner(const Context& context, const SourceText& source)
@@ -133,10 +154,14 @@ class Joiner {
     const auto still_holds = [&](const Fingerprint& fingerprint) {
       return fingerprint.holds(context_.compiler.surroundings());
     };
-    const bool holds = layer && std::ranges::all_of(layer->inputs.fingerprints, still_holds) &&
-                       !first_change(layer->inputs.lists, context_.store, context_.files) &&
-                       resolve_all(layer->lookups, context_.resolver) == layer->resolution;
-    return holds ? with_text(std::move(*layer)) : std::nullopt;
+    if (!layer || !std::ranges::all_of(layer->inputs.fingerprints, still_holds) ||
+        first_change(layer->inputs.lists, context_.store, context_.files)) {
+      return std::nullopt;
+    }
+    const std::optional<Inputs> misses = repeat_lookups(key, *layer, context_);
+    if (!misses) return std::nullopt;
+    layer->inputs.add(*misses);
+    return with_text(std::move(*layer));
   }
 
   [[nodiscard]] std::optional<Saved> fetch(const Digest& key) const {

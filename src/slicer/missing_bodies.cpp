@@ -60,7 +60,7 @@ bool spells_gates(const Index& index, std::span<const Gate> gates, const Functio
 
 }  // namespace
 
-void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols, bool has_core,
+void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols, std::span<const DeclarationId> linked,
                         std::set<std::string>& keys) {
   const Index& index = view.index;
   const bool is_ptx = view.purpose.cuda && view.purpose.device;
@@ -77,7 +77,8 @@ void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols,
   }
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& function = index.declarations[id];
-    if (!function.has_body() || view.marker[id].has_body || (has_core && view.marker.is_in_core(id))) continue;
+    if (!function.has_body() || view.marker[id].has_body) continue;
+    if (view.marker.is_in_core(id) && std::ranges::count(linked, id) > 0) continue;
     // A definition that is cut as a whole leaves nothing to call, unless the function is declared elsewhere too.
     const bool is_declared_apart = function.is_qualified() || !index.is_member(function) || function.traits.is_friend;
     if (view.marker[id].need == Need::nothing && !is_declared_apart) continue;

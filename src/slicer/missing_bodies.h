@@ -10,7 +10,7 @@ namespace fatwood::slicer {
 
 // Adds the key of each definition that the view lost and that one of the mangled symbols may stand for. It may add too
 // many, which costs a compile; it must never miss one.
-void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols, bool has_core,
+void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols, std::span<const DeclarationId> linked,
                         std::set<std::string>& keys);
 
 }  // namespace fatwood::slicer

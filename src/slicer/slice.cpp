@@ -83,7 +83,7 @@ struct Slice::State {
             .optimised = options.optimised && view == 0,
             .gcc = options.gcc && view == 0,
             .checks = !is_device,
-            .is_core = options.is_core,
+            .own_core = options.own_core,
             .core = view == 0 ? std::span(options.core) : std::span<const DeclarationId>()};
   }
 
@@ -107,7 +107,7 @@ struct Slice::State {
     if (!misspellings.empty() && keep_suspects(*views[0], {.unknown = misspellings, .suggests = true}))
       is_usual = false;
     mark_and_cut();
-    const Marker& marker = views[0]->marker;
+    const Marker& marker = hosts_view().marker;
     core_functions.clear();
     for (DeclarationId id = 0; id < views[0]->index.declarations.size(); ++id) {
       if (marker.is_in_core(id) && marker[id].need >= Need::named && marker.guess().runs(id))
@@ -357,10 +357,10 @@ void Slice::shrink() {
 }
 
 std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const std::string> undefined_symbols,
-                                               bool has_core) const {
+                                               std::span<const std::uint32_t> linked) const {
   std::set<std::string> keys;
   if (view > 0 || state_->why_host_is_whole.empty())
-    add_missing_bodies(view == 0 ? state_->hosts_view() : *state_->views.at(view), undefined_symbols, has_core, keys);
+    add_missing_bodies(view == 0 ? state_->hosts_view() : *state_->views.at(view), undefined_symbols, linked, keys);
   return {keys.begin(), keys.end()};
 }
 

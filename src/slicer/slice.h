@@ -11,6 +11,7 @@
 
 #include "slicer/cannot_slice.h"
 #include "slicer/complaint.h"
+#include "slicer/core_kind.h"
 #include "slicer/kernels/kernels.h"
 #include "slicer/saved_index.h"
 
@@ -39,9 +40,9 @@ struct Options {
   std::vector<std::string> needed_bodies;
   // The first view may get the usual slice. See Slice::is_usual.
   bool may_share = false;
-  // The slice is only for pybind11's core, and has its functions emitted.
-  bool is_core = false;
-  // The core_functions of such a slice, for text that the first view starts with. They lose their bodies, to be linked.
+  // The slice is only for this core, and has its functions emitted.
+  CoreKind own_core = CoreKind::none;
+  // The core_functions of such slices, for text that the first view starts with. They lose their bodies, to be linked.
   std::vector<std::uint32_t> core;
   std::vector<SavedIndex> saved;  // for each view, or for none
 };
@@ -116,10 +117,10 @@ class Slice {
   [[nodiscard]] const std::vector<std::uint32_t>& core_functions() const;
 
   // The stripped functions that these undefined symbols (mangled, of an object or of PTX) may stand for. Code compiled
-  // from text(view) may be used only if there is none. With `has_core`, those of Options::core do not count.
+  // from text(view) may be used only if there is none. Those of Options::core that are `linked` do not count.
   [[nodiscard]] std::vector<std::string> missing_bodies(std::size_t view,
                                                         std::span<const std::string> undefined_symbols,
-                                                        bool has_core = false) const;
+                                                        std::span<const std::uint32_t> linked = {}) const;
 
   // Takes names of functions, as GCC's __PRETTY_FUNCTION__ gave them for the first view. Returns the types that it may
   // spell otherwise for the whole text, each with the names that have it. The code may be used only if there is none,

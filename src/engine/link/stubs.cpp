@@ -35,7 +35,8 @@ bool write_link_stubs(const Request& request, const Arguments& objects, const fs
   const std::vector<fs::path> libraries(found.begin(), found.end());
   std::atomic<bool> has_any = false;
   for_each_index(libraries.size(), 1, [&](std::size_t index) {
-    const std::string stub = object::link_stub_of(MappedFile(libraries[index]).text(), symbols);
+    const std::string stub = object::link_stub_of(
+        [&](std::uint64_t offset, std::size_t size) { return read_part(libraries[index], offset, size); }, symbols);
     if (stub.empty()) return;
     write_file(folder / libraries[index].filename(), stub);
     has_any = true;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "deps/record.h"
@@ -172,12 +173,21 @@ class StepRunner {
   }
 
   ActionResult execute(const Step& step, const Digest& exact, double urgency, const Cancellation& cancellation) {
+    const Shortcut shortcut = hooks_.shortcut ? hooks_.shortcut(step) : Shortcut();
+    if (!shortcut.meanwhile) return run_tool(step, shortcut, exact, urgency, cancellation);
+    ActionResult result;
+    const auto run = [&](const Cancellation& own) { result = run_tool(step, shortcut, exact, urgency, own); };
+    TaskPool(2).run(std::array{Task{run, {}, 1}, Task{shortcut.meanwhile}}, cancellation);
+    return result;
+  }
+
+  ActionResult run_tool(const Step& step, const Shortcut& shortcut, const Digest& exact, double urgency,
+                        const Cancellation& cancellation) {
     const fs::path& folder = workspace_.folder();
     const auto observe = [&](const Step& chosen) {
       return session_.observe(chosen.name, command_for(chosen, session_, unit_, workspace_), folder,
                               {urgency, expected_memory(step)}, unit_.report.steps, cancellation);
     };
-    const Shortcut shortcut = hooks_.shortcut ? hooks_.shortcut(step, cancellation) : Shortcut();
     const bool may_leave = !shortcut.step && !step.is_urgent && works_on_device_code(step.role);
     const Cluster::Turn turn = session_.cluster.take_turn(may_leave ? expected_seconds(step) : 0, cancellation);
     std::optional<Cluster::Done> done = turn.is_remote() ? run_on_cluster(step, cancellation) : std::nullopt;
@@ -199,7 +209,6 @@ class StepRunner {
     trace.forget(folder);
     result.inputs = done ? std::move(done->inputs) : record(trace, Reading::toolchain, session_.here);
     result.inputs.add(shortcut.inputs);
-    if (shortcut.afterwards) shortcut.afterwards(result);
     return result;
   }
 

@@ -22,8 +22,8 @@ struct Shortcut {
   // Whether its outcome is the step's own. If not, the step runs after all.
   std::function<bool(const ProcessResult&)> holds;
   Inputs inputs;  // what went into it beforehand
-  // Called with the result, whichever command made it. May be empty.
-  std::function<void(const ActionResult&)> afterwards;
+  // Prepares a shortcut for later builds, beside the step, and is cancelled if that fails. May be empty.
+  std::function<void(const Cancellation&)> meanwhile;
 };
 
 struct StepHooks {
@@ -35,7 +35,7 @@ struct StepHooks {
   // Called when a step has failed. It must throw.
   std::function<void(const Step&, const std::string& output)> fail;
   // Called when a step has to run. May be empty.
-  std::function<Shortcut(const Step&, const Cancellation&)> shortcut;
+  std::function<Shortcut(const Step&)> shortcut;
   // Whether a device's step finds every error in the bodies of kernels, so that the host's need not run for an edit.
   bool kernels_are_checked_elsewhere = false;
 };

@@ -12,7 +12,6 @@
 #include "engine/unit/large_libraries.h"
 #include "engine/unit/late_names.h"
 #include "engine/unit/layout.h"
-#include "engine/unit/saved_indexes.h"
 #include "engine/unit/spellings.h"
 #include "flags/summary.h"
 
@@ -125,9 +124,7 @@ ActionResult compile_file(Session& session, std::size_t position, const Query& q
   Unit unit = prepare_unit(session, position, report, cancellation);
   Inputs known = known_inputs(session, unit);
   const bool knows_headers = !unit.views.empty() && std::ranges::all_of(unit.views, &Preprocessed::ok);
-  // Both only read the views, and the compile need not wait for them.
-  [[maybe_unused]] const std::future<void> indexing =
-      knows_headers ? save_indexes_meanwhile(session, unit, cancellation) : std::future<void>();
+  // It only reads the views, and the compile need not wait for it.
   const std::shared_future<Inputs> layout = std::async(std::launch::async, [&] {
     return knows_headers ? Inputs{.fingerprints = fingerprints_of_layout(session, unit)} : Inputs();
   });

@@ -51,7 +51,6 @@ class SliceCompiler {
   SlicedCompile run() {
     run_slicer(session_, unit_, "slice", cancellation_, [&] {
       options_ = slicer_options(session_, unit_, cancellation_);
-      core_.emplace(session_, unit_, options_, cancellation_);
       views_ = index_unit(unit_, options_);
       edit_.emplace(session_, unit_, views_, options_);
       if (!edit_->is_worth_trying()) slice();
@@ -67,7 +66,7 @@ class SliceCompiler {
       const slicer::Statistics statistics = slice_->statistics();
       unit_.report.tokens = statistics.tokens;
       unit_.report.kept_tokens = statistics.kept_tokens;
-      auto attempt = std::make_unique<SliceAttempt>(session_, unit_, *slice_, *core_, has_all_bodies_);
+      auto attempt = std::make_unique<SliceAttempt>(session_, unit_, *slice_, cores_, has_all_bodies_);
       try {
         Compiled compiled = attempt->run(cancellation_);
         if (const std::vector<std::string> bodies = attempt->missing_bodies(); !bodies.empty()) {
@@ -95,6 +94,8 @@ class SliceCompiler {
 
  private:
   void slice() {
+    for (const auto kind : {slicer::CoreKind::pybind11, slicer::CoreKind::torch})
+      cores_.emplace_back(session_, unit_, kind, options_, cancellation_);
     slice_ = std::make_unique<slicer::Slice>(views_, options_);
     // Many builds hold their slices at a time.
     if (session_.options.executor || session_.request.sources.size() > few_sources) slice_->shrink();
@@ -142,7 +143,7 @@ class SliceCompiler {
     unit_.report.reason = why_widened();
     unit_.report.mode = unit_.report.reason.empty() ? Mode::sliced : Mode::widened;
     if (spelling_) spelling_->learn_from(attempt->workspace().content(unit_.plan.objects.at(0)), session_);
-    edit_->remember(attempt->results(), attempt->workspace(), compiled.result.inputs, slice_->late_lines());
+    edit_->remember(attempt->results(), attempt->workspace(), compiled.result, slice_->late_lines());
     compiled = completed(std::move(compiled), slice_->late_lines(), attempt->modules());
     return {std::move(slice_), std::move(attempt), std::move(compiled)};
   }
@@ -156,7 +157,8 @@ class SliceCompiler {
       if (!object) throw Fallback("its object has gone from the store");
       result.outputs[0] = session_.store.put_blob(with_lines(object->text(), lines));
     }
-    if (!modules.empty()) write_device_modules(session_.store, result.outputs.back(), modules);
+    if (!modules.empty())
+      write_device_modules(session_.store, result.outputs.at(unit_.plan.objects.size() - 1), modules);
     return compiled;
   }
 
@@ -167,7 +169,7 @@ class SliceCompiler {
   slicer::IndexedViews views_;
   std::optional<DeviceEdit> edit_;
   std::unique_ptr<slicer::Slice> slice_;
-  std::optional<Core> core_;
+  Cores cores_;
   std::vector<std::string> restored_;
   std::optional<DoubtfulSpelling> spelling_;
   std::set<std::size_t> doubted_views_;

@@ -55,7 +55,7 @@ Digest DeviceEdit::key(bool with_places) const {
   constexpr std::size_t small_bodies = 512;
   Hasher rest;
   rest.add(frame_->code).add(std::bit_width(frame_->body_tokens / small_bodies)).add(module_id_of(unit_.plan));
-  rest.add(std::uint64_t{session_.options.split});
+  rest.add(std::uint64_t{session_.options.split}).add(static_cast<std::uint64_t>(session_.request.product));
   if (with_places) rest.add(frame_->places).add(session_.request.working_directory.native());
   for (const Step& step : steps_of(unit_.plan, {Role::separate_host, Role::compile_device, Role::compile_host})) {
     rest.add(step.tool).add(with_places ? step.arguments : step.portable_arguments);
@@ -65,16 +65,15 @@ Digest DeviceEdit::key(bool with_places) const {
   return action.digest();
 }
 
-void DeviceEdit::remember(std::span<const Compiled> results, const Workspace& workspace, const Inputs& inputs,
+void DeviceEdit::remember(std::span<const Compiled> results, const Workspace& workspace, const ActionResult& all,
                           const slicer::LateLines& late_lines) const {
   if (!frame_ || results.empty() || late_lines != frame_->late_lines) return;
-  ActionResult kept{.outputs = {{}}, .inputs = inputs, .exact = frame_->bodies};
+  ActionResult kept{.inputs = all.inputs, .exact = frame_->bodies};
   bool with_places = false;
   for (std::size_t index = 0; index < results.size(); ++index) {
     const Step& step = unit_.plan.steps.at(index);
     const ActionResult& result = results[index].result;
     if (step.role == Role::compile_host) {
-      kept.outputs[0] = result.outputs.at(0);
       kept.printed = result.printed;
     } else if (step.role != Role::separate_host && step.role != Role::compile_device) {
       continue;
@@ -90,15 +89,16 @@ void DeviceEdit::remember(std::span<const Compiled> results, const Workspace& wo
       kept.outputs.push_back(result.outputs.at(1));
     }
   }
+  kept.outputs.insert(kept.outputs.end(), all.outputs.begin(), all.outputs.end());
   // The short way has failed although nothing stood against it, and so it would again.
-  if (earlier_ && earlier_->outputs == kept.outputs) kept.outputs.clear();
+  if (earlier_ && earlier_->outputs[0] == kept.outputs[0]) kept.outputs.clear();
   if (earlier_ || !is_known_) session_.cache.keep(key(with_places), kept);
 }
 
 MappedFile DeviceEdit::earlier_stub(const Step& compile) const {
   const std::vector<Step> compiles = steps_of(unit_.plan, {Role::compile_device});
   const std::size_t position = std::ranges::find(compiles, compile.outputs, &Step::outputs) - compiles.begin();
-  auto stub = session_.store.read_blob(earlier_->outputs.at(1 + position));
+  auto stub = session_.store.read_blob(earlier_->outputs.at(position));
   if (!stub) throw NotShort();
   return std::move(*stub);
 }
@@ -160,7 +160,8 @@ std::optional<DeviceEdit::Done> DeviceEdit::compile(const Cancellation& cancella
   const StepHooks hooks{filter, inspect, [](const Step&, const std::string&) { throw NotShort(); }};
   done.compiled = sum_of(run_steps({session_, unit_, workspace, hooks}, steps, cancellation));
   ActionResult& result = done.compiled.result;
-  result.outputs = {earlier_->outputs[0], digest_of(workspace.content(unit_.plan.objects.back()))};
+  result.outputs.assign(earlier_->outputs.begin() + std::ssize(views_) - 1, earlier_->outputs.end());
+  result.outputs.at(1) = digest_of(workspace.content(unit_.plan.objects.at(1)));
   result.printed += earlier_->printed;
   result.inputs.add(earlier_->inputs);
   return done;

@@ -27,8 +27,9 @@ class DeviceEdit {
   [[nodiscard]] std::optional<Done> compile(const Cancellation& cancellation);
   [[nodiscard]] const slicer::LateLines& late_lines() const { return frame_->late_lines; }
 
-  // Takes the results of the plan's own steps, with their workspace, and the lines that their object waits for.
-  void remember(std::span<const Compiled> results, const Workspace& workspace, const Inputs& inputs,
+  // Takes the results of the plan's own steps, with their workspace and the unit's result, which still waits for its
+  // lines.
+  void remember(std::span<const Compiled> results, const Workspace& workspace, const ActionResult& all,
                 const slicer::LateLines& late_lines) const;
 
  private:
@@ -40,7 +41,7 @@ class DeviceEdit {
   const Unit& unit_;
   slicer::IndexedViews views_;
   std::optional<slicer::Frame> frame_;
-  // Its outputs are the host's object and the stub of each device's view, or none if the short way is of no use.
+  // Its outputs are the stub of each device's view and then the unit's objects, or none if the short way is of no use.
   std::optional<ActionResult> earlier_;
   bool is_known_ = false;
 };

@@ -5,14 +5,12 @@
 #include <utility>
 
 #include "base/cpp_text.h"
-#include "base/system.h"
 #include "base/text.h"
 #include "engine/steps/diagnostics.h"
 #include "engine/steps/steps.h"
 #include "engine/steps/text_keys.h"
 #include "engine/unit/views.h"
 #include "flags/parser.h"
-#include "toolchain/nvcc/shard_steps.h"
 
 namespace fatwood {
 namespace {
@@ -35,6 +33,13 @@ std::string library_of(const std::string& file, const std::vector<std::string>& 
   return start == 0 || end == std::string::npos ? "" : file.substr(0, end);
 }
 
+// The position of the line's end before it. Preprocessed text has few other number signs, so this is the quick way.
+std::size_t next_marker(std::string_view text, std::size_t from) {
+  std::size_t at = text.find("# ", from + 1);
+  while (at != std::string_view::npos && text[at - 1] != '\n') at = text.find("# ", at + 1);
+  return at == std::string_view::npos ? at : at - 1;
+}
+
 LargeLibraries find_large_libraries(const Unit& unit, std::size_t view, const std::vector<std::string>& known) {
   std::vector<std::string> folders = values_of(unit.plan.views.at(0).flags, {"-I", "-iquote"});
   folders.push_back(unit.source.path.parent_path());
@@ -44,8 +49,8 @@ LargeLibraries find_large_libraries(const Unit& unit, std::size_t view, const st
   };
   std::map<std::string, Extent> extents;
   const std::string_view text = unit.views.at(view).text;
-  for (std::size_t marker = find_text(text, "\n# "), next = 0; marker != std::string_view::npos; marker = next) {
-    next = find_text(text, "\n# ", marker + 1);
+  for (std::size_t marker = next_marker(text, 0), next = 0; marker != std::string_view::npos; marker = next) {
+    next = next_marker(text, marker + 1);
     const std::string_view line = text.substr(marker + 1, text.find('\n', marker + 1) - marker - 1);
     const std::size_t open = line.find('"');
     const std::size_t close = line.rfind('"');

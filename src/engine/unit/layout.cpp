@@ -29,7 +29,9 @@ bool is_only_reported(std::string_view text, std::size_t position) {
   const std::size_t start = position - std::min(position, longest_call);
   const std::string_view before = text.substr(start, position - start);
   const auto is_argument_of = [&](std::string_view name, int depth) {
-    const std::size_t found = before.rfind(name);
+    std::size_t found = std::string_view::npos;
+    for (std::size_t at = find_text(before, name); at != std::string_view::npos; at = find_text(before, name, at + 1))
+      found = at;
     if (found == std::string_view::npos) return false;
     std::string_view rest = text.substr(start + found + name.size());
     for (bool has_begun = depth > 0; !rest.empty() && (!has_begun || depth > 0); has_begun |= depth > 0) {

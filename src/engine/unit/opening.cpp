@@ -7,7 +7,6 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "engine/steps/text_keys.h"
-#include "toolchain/nvcc/shard_steps.h"
 
 namespace fatwood {
 namespace {
@@ -37,6 +36,25 @@ std::string with_unnamed_namespaces(std::string_view text) {
 
 }  // namespace
 
+ActionResult separate_libraries(Session& session, const Unit& unit, std::string_view purpose, std::string text,
+                                const Cancellation& cancellation) {
+  if (includes_in_assembly(text)) return {};
+  Step step = steps_of(unit.plan, {Role::separate_host}).at(0);
+  step.name.append(" ").append(purpose);
+  step.seconds = 10;
+  step.memory = 150 * text.size();
+  std::ranges::replace(step.arguments, unit.source.path.native(), "opening.cu");
+  step.arguments.insert(step.arguments.begin() + 1, "-w");
+  Workspace workspace(session.scratch());
+  workspace.give(step.inputs.at(0), std::string(openings_module_id));
+  workspace.give(step.inputs.back(), std::move(text));
+  std::optional<ActionResult> result = run_step(session, unit, step, workspace, cancellation);
+  if (!result) throw OpeningRefused();
+  text = with_unnamed_namespaces(split_after_opening(workspace.content(step.outputs[0])).first);
+  if (!contains(text, openings_module_id)) result->outputs = {session.store.put_blob(text)};
+  return std::move(*result);
+}
+
 std::string_view SeparatedOpening::text(const Cancellation& cancellation) {
   const std::scoped_lock lock(mutex_);
   if (text_) return text_->text();
@@ -46,30 +64,12 @@ std::string_view SeparatedOpening::text(const Cancellation& cancellation) {
   action.add_input("opening", digest_of(opening));
   Query query(action);
   query.seconds = 2;
-  const auto run = [&] { return separate(step, std::move(opening), cancellation); };
+  const auto run = [&] { return separate_libraries(session_, unit_, "opening", std::move(opening), cancellation); };
   const ActionResult result = session_.find_or_run(query, "reading the same headers", run, cancellation).result;
   if (!result.outputs.empty()) text_ = session_.store.read_blob(result.outputs[0]);
   if (!text_) throw OpeningRefused();
   inputs_ = result.inputs;
   return text_->text();
-}
-
-// Without outputs if the opening cannot stand for that of every source.
-ActionResult SeparatedOpening::separate(Step step, std::string opening, const Cancellation& cancellation) const {
-  if (includes_in_assembly(opening)) return {};
-  step.name += " opening";
-  step.seconds = 10;
-  step.memory = 150 * opening.size();
-  std::ranges::replace(step.arguments, unit_.source.path.native(), "opening.cu");
-  step.arguments.insert(step.arguments.begin() + 1, "-w");
-  Workspace workspace(session_.scratch());
-  workspace.give(step.inputs.at(0), std::string(openings_module_id));
-  workspace.give(step.inputs.back(), std::move(opening));
-  std::optional<ActionResult> result = run_step(session_, unit_, step, workspace, cancellation);
-  if (!result) throw OpeningRefused();
-  const std::string text = with_unnamed_namespaces(split_after_opening(workspace.content(step.outputs[0])).first);
-  if (!contains(text, openings_module_id)) result->outputs = {session_.store.put_blob(text)};
-  return std::move(*result);
 }
 
 std::pair<std::string_view, std::string_view> split_after_opening(std::string_view text) {

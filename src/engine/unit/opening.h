@@ -17,6 +17,11 @@ struct OpeningRefused : std::exception {};
 // The name under which a workspace has the text of a SeparatedOpening.
 inline constexpr const char* separated_opening = "opening.cpp";
 
+// Has cudafe++ read library text that ends with end_of_opening_mark, so that the result serves any source. That has no
+// outputs if it would not. Throws OpeningRefused.
+[[nodiscard]] ActionResult separate_libraries(Session& session, const Unit& unit, std::string_view purpose,
+                                              std::string text, const Cancellation& cancellation);
+
 // What cudafe++ makes of the usual slice's opening. That is an action of its own, which serves all such sources.
 class SeparatedOpening {
  public:
@@ -28,8 +33,6 @@ class SeparatedOpening {
   [[nodiscard]] const Inputs& inputs() const { return inputs_; }
 
  private:
-  [[nodiscard]] ActionResult separate(Step step, std::string opening, const Cancellation& cancellation) const;
-
   Session& session_;
   const Unit& unit_;
   const slicer::Slice& slice_;

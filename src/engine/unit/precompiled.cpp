@@ -12,21 +12,22 @@ namespace {
 
 constexpr std::uint64_t precompiling_memory = std::uint64_t{1} << 30;
 
-// Without outputs if GCC has refused, and nothing if it is not there yet. Nobody waits for one that is being made.
-std::optional<ActionResult> find_or_make(const StepContext& context, Step step, const Digest& key, bool is_due,
-                                         const Cancellation& cancellation) {
+// It is left to the second build with this opening. Nobody waits for one that is being made.
+void precompile_if_due(const StepContext& context, Step step, const Digest& key, const Cancellation& cancellation) {
   Session& session = context.session;
-  Query query(key);
-  if (auto found = session.cache.find(query); found || !is_due) return found;
+  Query used(Hasher().add(key).add("used").finish());
+  const std::optional<ActionResult> use = session.cache.find(used);
+  if (!use) return session.cache.keep(used.key, {});
+  // A package's files are compiled once, and side by side.
+  if (use->made_ns >= session.journal.began_ns() || session.request.product == Product::object) return;
   const std::optional<FileLock> lock = session.store.try_lock(key);
-  if (auto found = session.cache.find(query); found || !lock) return found;
+  Query query(key);
+  if (!lock || session.cache.find(query)) return;
   step.memory = precompiling_memory;
-  step.seconds = 10;
   auto result = run_step(session, context.unit, step, context.workspace, cancellation);
   if (result) result->outputs = {session.store.put_blob(context.workspace.content(step.outputs[0]))};
   context.workspace.give(step.outputs[0], "");
   session.cache.keep(key, result.value_or(ActionResult()));
-  return result;
 }
 
 // Of the libraries it would speak with another chain of includes, and with some warnings that their pragmas turn off.
@@ -39,8 +40,7 @@ bool speaks_of_libraries(const std::string& output, const IsLibrary& is_library)
 }  // namespace
 
 Shortcut with_precompiled_opening(const StepContext& context, const Step& compile, std::string opening,
-                                  std::string_view rest, const IsLibrary& is_library,
-                                  const Cancellation& cancellation) {
+                                  std::string_view rest, const IsLibrary& is_library) {
   const Session& session = context.session;
   Workspace& workspace = context.workspace;
   const std::optional<std::string> pragmas = lasting_pragmas(opening);
@@ -48,17 +48,15 @@ Shortcut with_precompiled_opening(const StepContext& context, const Step& compil
   const Step precompile = precompiling_step(compile);
   Action action(precompile.tool, precompile.portable_arguments, tool_variables(session.request.environment), {"gch"});
   action.add_input("opening", digest_of(opening));
-  const Digest key = action.digest();
-  Query used(Hasher().add(key).add("used").finish());
+  Query query(action);
   workspace.give(precompile.inputs[0], std::move(opening));
-  // A package's files are compiled once, and side by side.
-  const std::optional<ActionResult> use = session.cache.find(used);
-  const bool is_due = use && use->made_ns < session.journal.began_ns() && session.request.product != Product::object;
-  const auto header = find_or_make(context, precompile, key, is_due, cancellation);
-  if (!header || header->outputs.empty()) {
-    if (use) return {};
-    return {.afterwards = [&session, key = used.key](const ActionResult&) { session.cache.keep(key, {}); }};
+  const std::optional<ActionResult> header = session.cache.find(query);
+  if (!header) {
+    return {.meanwhile = [&context, precompile, key = query.key](const Cancellation& own) {
+      precompile_if_due(context, precompile, key, own);
+    }};
   }
+  if (header->outputs.empty()) return {};  // GCC has refused
   std::error_code is_there;
   fs::create_symlink(session.store.blob_path(header->outputs[0]), workspace.folder() / precompile.outputs[0], is_there);
 

@@ -9,9 +9,8 @@
 namespace fatwood {
 
 // Has GCC take the opening of a host compile's text from a precompiled header. Making that takes twice as long as the
-// compile itself, so it is left to the second build with that opening.
+// compile itself, so the second build with that opening makes it for later ones.
 [[nodiscard]] Shortcut with_precompiled_opening(const StepContext& context, const Step& compile, std::string opening,
-                                                std::string_view rest, const IsLibrary& is_library,
-                                                const Cancellation& cancellation);
+                                                std::string_view rest, const IsLibrary& is_library);
 
 }  // namespace fatwood

@@ -24,12 +24,12 @@ constexpr std::string_view early_code_generation =
 
 }  // namespace
 
-SliceAttempt::SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, Core& core,
+SliceAttempt::SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, Cores& cores,
                            bool has_all_bodies)
     : session_(session),
       unit_(unit),
       slice_(slice),
-      core_(core),
+      cores_(cores),
       has_all_bodies_(has_all_bodies),
       roots_(spelled_roots(session.request, unit.plan)),
       workspace_(session.scratch()) {}
@@ -39,7 +39,9 @@ Compiled SliceAttempt::run(const Cancellation& cancellation) {
   std::vector<Task> tasks = {{[&](const Cancellation& own) { compiled = run_all_steps(own); }}};
   // The steps come to need these, and would otherwise have to make them then.
   if (slice_.has_opening()) tasks.push_back({[&](const Cancellation& own) { static_cast<void>(opening_.text(own)); }});
-  if (!slice_.core_functions().empty()) tasks.push_back({[&](const Cancellation& own) { core_.prepare(own); }});
+  for (Core& core : cores_) {
+    if (core.is_expected(slice_)) tasks.push_back({[&core](const Cancellation& own) { core.prepare(own); }});
+  }
   tasks.size() == 1 ? tasks[0].work(cancellation) : TaskPool(tasks.size()).run(tasks, cancellation);
   if (unit_.plan.optimises_at_link && !compiled.result.printed.empty())
     throw Fallback(std::string(early_code_generation));
@@ -51,7 +53,7 @@ Compiled SliceAttempt::run(const Cancellation& cancellation) {
   for (const std::string& object : unit_.plan.objects) {
     if (workspace_.has(object)) compiled.result.outputs.push_back(digest_of(workspace_.content(object)));
   }
-  core_.add_to(compiled.result);
+  for (const Core& core : cores_) core.add_to(compiled.result);
   return compiled;
 }
 
@@ -68,18 +70,17 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
   }
   const bool is_cuda = unit_.source.language == Language::cuda;
   StepContext context{session_, unit_, workspace_, {}};
-  context.hooks = {
-      .filter = [this](const Step& step, std::string_view output) { return filter(step, output); },
-      .inspect =
-          [&](const Step& step) {
-            if (step.role == Role::assemble_device && is_cuda) note_module(step);
-            if (step.role == Role::separate_host) complete_separation(step, cancellation);
-            step.role == Role::insert_device ? check_kernels(step) : check_symbols(step, cancellation);
-          },
-      .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
-      .shortcut = [&](const Step& step, const Cancellation& own) { return find_shortcut(context, step, own); },
-      .kernels_are_checked_elsewhere =
-          slice_.kernels_read_alike() && is_cuda && !slice_.kernels(1, false).may_have_unused_template()};
+  context.hooks = {.filter = [this](const Step& step, std::string_view output) { return filter(step, output); },
+                   .inspect =
+                       [&](const Step& step) {
+                         if (step.role == Role::assemble_device && is_cuda) note_module(step);
+                         if (step.role == Role::separate_host) complete_separation(step, cancellation);
+                         step.role == Role::insert_device ? check_kernels(step) : check_symbols(step, cancellation);
+                       },
+                   .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
+                   .shortcut = [&](const Step& step) { return find_shortcut(context, step); },
+                   .kernels_are_checked_elsewhere =
+                       slice_.kernels_read_alike() && is_cuda && !slice_.kernels(1, false).may_have_unused_template()};
   const auto give_files = [&] {
     for (const auto& [name, text] : unit_.plan.given_files) workspace_.give(name, text);
     unit_.report.kernels.clear();
@@ -97,15 +98,15 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
   return sum_of(results_);
 }
 
-Shortcut SliceAttempt::find_shortcut(const StepContext& context, const Step& step, const Cancellation& cancellation) {
+Shortcut SliceAttempt::find_shortcut(const StepContext& context, const Step& step) {
   if (step.role != Role::compile_host || !slice_.is_usual()) return {};
   if (slice_.has_opening()) {
     const auto [opening, rest] = split_after_opening(workspace_.content(step.inputs.back()));
-    return with_precompiled_opening(context, step, std::string(opening), rest, is_library_, cancellation);
+    return with_precompiled_opening(context, step, std::string(opening), rest, is_library_);
   }
   auto parts = restored_parts_();
   if (!parts) return {};
-  return with_precompiled_opening(context, step, std::move(parts->opening), parts->rest, is_library_, cancellation);
+  return with_precompiled_opening(context, step, std::move(parts->opening), parts->rest, is_library_);
 }
 
 void SliceAttempt::note_module(const Step& assembly) {
@@ -160,8 +161,11 @@ void SliceAttempt::check_symbols(const Step& step, const Cancellation& cancellat
   const std::size_t view = step.role == Role::compile_host ? 0 : view_of(step, unit_.plan);
   if (!has_all_bodies_ && slicer::Slice::speaks_of_shells(code)) throw BodyRefused();
   std::vector<std::string> bodies = slice_.missing_bodies(view, undefined);
-  if (step.role == Role::compile_host && !bodies.empty() && core_.resolve(undefined, cancellation)) {
-    bodies = slice_.missing_bodies(view, undefined, true);
+  std::vector<std::uint32_t> linked;
+  for (Core& core : cores_) {
+    if (step.role != Role::compile_host || bodies.empty()) break;
+    std::ranges::copy(core.resolve(undefined, cancellation), std::back_inserter(linked));
+    bodies = slice_.missing_bodies(view, undefined, linked);
   }
   if (bodies.empty()) {
     if (step.role != Role::compile_device)

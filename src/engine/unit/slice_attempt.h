@@ -32,7 +32,7 @@ struct Mistake : std::exception {
 // One run of a unit's steps on the slice as it stands, with the checks on what they make.
 class SliceAttempt {
  public:
-  SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, Core& core, bool has_all_bodies);
+  SliceAttempt(Session& session, const Unit& unit, const slicer::Slice& slice, Cores& cores, bool has_all_bodies);
 
   // The result counts only if no body is missing. Throws Fallback, BodyRefused, OpeningRefused or Mistake.
   [[nodiscard]] Compiled run(const Cancellation& cancellation);
@@ -47,7 +47,7 @@ class SliceAttempt {
 
  private:
   [[nodiscard]] Compiled run_all_steps(const Cancellation& cancellation);
-  [[nodiscard]] Shortcut find_shortcut(const StepContext& context, const Step& step, const Cancellation& cancellation);
+  [[nodiscard]] Shortcut find_shortcut(const StepContext& context, const Step& step);
   [[nodiscard]] std::string filter(const Step& step, std::string_view output);
   void note_module(const Step& assembly);
   void complete_separation(const Step& separation, const Cancellation& cancellation);
@@ -59,7 +59,7 @@ class SliceAttempt {
   Session& session_;
   const Unit& unit_;
   const slicer::Slice& slice_;
-  Core& core_;
+  Cores& cores_;
   SeparatedOpening opening_{session_, unit_, slice_};
   RestoredParts restored_parts_;
   bool has_all_bodies_;

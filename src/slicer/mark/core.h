@@ -2,16 +2,16 @@
 
 #include <vector>
 
+#include "slicer/core_kind.h"
 #include "slicer/scan/bodies.h"
 
-// Most of a module's code is pybind11's larger inline functions, which are the same in every module. They can be
-// compiled once and linked, as pybind11 is made for modules of several files.
+// Both libraries are made for programs of several files, so their inline functions can be compiled once and linked.
 namespace fatwood::slicer {
 
-// By declaration, whether it is such a function.
-[[nodiscard]] std::vector<bool> core_candidates(const Index& index, Bodies& bodies);
+// By declaration, whether it can be in that core.
+[[nodiscard]] std::vector<bool> core_candidates(const Index& index, Bodies& bodies, CoreKind kind);
 
-// Of a candidate: whether every module calls it. The core is those, and the candidates that they call.
+// Of a candidate: whether it is there for its own sake. The core is those, and the candidates that they call.
 [[nodiscard]] bool is_entry_of_core(const Index& index, const Declaration& candidate);
 
 }  // namespace fatwood::slicer

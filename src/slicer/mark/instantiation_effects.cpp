@@ -184,7 +184,8 @@ std::vector<DeclarationId> instantiating_operators(const Index& index) {
     const bool instantiates = declaration.kind == Kind::class_definition || declaration.kind == Kind::variable;
     if (declaration.traits.templated || !instantiates) continue;
     const Range range = declaration.own_text();
-    if (((sum(injected_by, range) & sum(declared_for, range)) | sum(injected_whatever_the_arguments, range)).any()) {
+    const Operators injected = sum(injected_by, range);
+    if (injected.any() && ((injected & sum(declared_for, range)) | sum(injected_whatever_the_arguments, range)).any()) {
       found.push_back(id);
     }
   }

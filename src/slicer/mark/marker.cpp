@@ -52,7 +52,7 @@ Marker::Marker(const Index& index, const Purpose& purpose)
       gates_(index, lookup_),
       guess_(std::make_unique<Guess>(index, lookup_, scanner_, gates_, bodies_)),
       demand_(std::make_unique<Demand>(index)),
-      in_core_(purpose.is_core ? core_candidates(index, bodies_) : std::vector<bool>(index.declarations.size())),
+      in_core_(core_candidates(index, bodies_, purpose.own_core)),
       marks_(index.declarations.size()),
       processed_(index.declarations.size()),
       named_types_(index.symbols.size()),
@@ -63,7 +63,7 @@ Marker::Marker(const Index& index, const Purpose& purpose)
   if (purpose.optimised) guess_->expect_devirtualising();
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
-    if (purpose.is_core) {
+    if (purpose.own_core != CoreKind::none) {
       if (in_core_[id] && is_entry_of_core(index, declaration)) add_root({id, "it is part of the core", Need::called});
       if (declaration.kind == Kind::using_directive) add_root({id, "it is a using-directive"});
     } else if (purpose.is_usual && is_users_device_code(index, declaration)) {
@@ -71,7 +71,7 @@ Marker::Marker(const Index& index, const Purpose& purpose)
     }
   }
   for (const DeclarationId id : purpose.core) in_core_.at(id) = true;
-  if (!purpose.is_core) offer_roots();
+  if (purpose.own_core == CoreKind::none) offer_roots();
   for (const SymbolId symbol : symbols_known_to_compilers(index, lookup_, purpose.cuda, purpose.hip)) {
     demand_->want_symbol(symbol, {Need::named});
     keep_whole_class(symbol, none, Need::named);
@@ -262,7 +262,7 @@ void Marker::reach(ScopeId first) {
     pending.pop_back();
     if (id == none || reached_[id]) continue;
     // pybind11's own code has no operand of torch's types.
-    if (purpose_.is_core && is_in_torch(index_, id)) continue;
+    if (purpose_.own_core == CoreKind::pybind11 && is_in_torch(index_, id)) continue;
     reached_[id] = true;
     const Scope& scope = index_.scopes[id];
     pending.push_back(scope.parent);
@@ -368,7 +368,7 @@ void Marker::process_function(DeclarationId id) {
                            (keeps_template_bodies_ && traits.templated) ||
                            (is_asked_for(function) && !guess_->skips(id));
     if (is_wanted || bodies_.is_called_unnamed(function)) guess_->assume_runs(id);
-    if (keeps_all_bodies_ || (guess_->runs(id) && (!in_core_[id] || purpose_.is_core)))
+    if (keeps_all_bodies_ || (guess_->runs(id) && (!in_core_[id] || purpose_.own_core != CoreKind::none)))
       return raise(id, Need::called, mark.kept);
   }
   if (mark.need == Need::mentioned) return scan(id, head, mentions_in(index_, lookup_, function, mark.is_virtual));

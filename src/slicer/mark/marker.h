@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "slicer/core_kind.h"
 #include "slicer/guess/guess.h"
 #include "slicer/index/lookup.h"
 #include "slicer/mark/demand.h"
@@ -44,7 +45,7 @@ struct Purpose {
   bool launches = true;                 // whether the host code that instantiates kernels stays all the same
   bool checks = true;                   // whether it has to show where the user's declarations clash with a library's
   bool is_usual = false;                // the user's text waits for take_users_text(), and its device code never counts
-  bool is_core = false;                 // the core's functions are its only roots
+  CoreKind own_core = CoreKind::none;   // whose functions are its only roots
   std::span<const DeclarationId> core;  // otherwise those that are linked, and lose their bodies
 };
 

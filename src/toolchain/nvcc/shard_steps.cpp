@@ -60,13 +60,6 @@ std::string module_id_of(const UnitPlan& plan) {
   return plan.given_files.at(step_of(plan, Role::compile_device).inputs.at(0));
 }
 
-std::vector<Step> steps_of(const UnitPlan& plan, std::initializer_list<Role> roles) {
-  std::vector<Step> steps;
-  std::ranges::copy_if(plan.steps, std::back_inserter(steps),
-                       [&](const Step& step) { return std::ranges::count(roles, step.role) > 0; });
-  return steps;
-}
-
 Step with_prefix(const UnitPlan& plan, Step step, std::string_view prefix) {
   const std::string folder = in_scratch("");
   for (std::string& word : step.arguments) {

@@ -21,8 +21,6 @@ struct Shard {
 
 [[nodiscard]] std::string module_id_of(const UnitPlan& plan);
 
-[[nodiscard]] std::vector<Step> steps_of(const UnitPlan& plan, std::initializer_list<Role> roles);
-
 // The step again, with the prefix before the name of every file that the plan does not give.
 [[nodiscard]] Step with_prefix(const UnitPlan& plan, Step step, std::string_view prefix);
 
