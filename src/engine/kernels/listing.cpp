@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "engine/kernels/batches.h"
 #include "toolchain/nvcc/shard_steps.h"
 
@@ -36,7 +37,7 @@ std::optional<KernelListing> list_kernels(const StepContext& context, std::span<
   std::vector<Step> steps;
   std::vector<slicer::Kernels*> kernels;
   for (const Step& compile : steps_of(plan, {Role::compile_device})) {
-    kernels.push_back(&views[std::ranges::find(plan.views, compile.inputs.back(), &View::file) - plan.views.begin()]);
+    kernels.push_back(&views[view_of(compile, plan)]);
     const DeviceCode& code = listing.architectures.emplace_back(DeviceCode{compile, kernels.back()->text()});
     Step& step = steps.emplace_back(with_prefix(plan, compile, "list."));
     step.name.insert(0, "list ");
@@ -52,17 +53,21 @@ std::optional<KernelListing> list_kernels(const StepContext& context, std::span<
     try {
       read_listing(context.workspace.content(steps[index].outputs[0]),
                    context.workspace.content(steps[index].outputs[1]), *kernels[index], listing.architectures[index]);
-      DeviceCode& code = listing.architectures[index];
-      if (is_heavy(code) || !context.session.request.lazy_compiler.empty()) {
-        std::vector<std::string> all;
-        std::ranges::transform(code.kernels, std::back_inserter(all), &Kernel::address);
-        code.lean_text = kernels[index]->lean_text(all);
-      }
     } catch (const Error& error) {
       throw CannotSplit(error.what());
     }
   }
   return listing;
+}
+
+void add_lean_texts(KernelListing& listing, const StepContext& context, std::span<const slicer::Kernels> views) {
+  for_each_index(listing.architectures.size(), 1, [&](std::size_t index) {
+    DeviceCode& code = listing.architectures[index];
+    if (!is_heavy(code) && context.session.request.lazy_compiler.empty()) return;
+    std::vector<std::string> all;
+    std::ranges::transform(code.kernels, std::back_inserter(all), &Kernel::address);
+    code.lean_text = views[view_of(code.compile, context.unit.plan)].lean_text(all);
+  });
 }
 
 }  // namespace fatwood

@@ -21,4 +21,7 @@ struct KernelListing {
 [[nodiscard]] std::optional<KernelListing> list_kernels(const StepContext& context, std::span<slicer::Kernels> views,
                                                         const Cancellation& cancellation);
 
+// Where kernels will be compiled apart. The host's compile need not wait for this.
+void add_lean_texts(KernelListing& listing, const StepContext& context, std::span<const slicer::Kernels> views);
+
 }  // namespace fatwood

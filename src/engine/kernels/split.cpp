@@ -100,8 +100,9 @@ class SplitCompile {
   }
 
   Compiled compile_device(const Cancellation& cancellation) {
-    const std::optional<KernelListing> listing = list(cancellation);
+    std::optional<KernelListing> listing = list(cancellation);
     if (!listing) return {};
+    add_lean_texts(*listing, apart_, views_);
     std::vector<Compiled> parts = {listing->compiled};
     Embedding embedding;
     if (is_lazy_) {

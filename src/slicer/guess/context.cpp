@@ -280,9 +280,10 @@ bool Context::fits(const Candidate& candidate) {
   const bool is_member = index_.scopes[declaration.context].is_class && !declaration.traits.is_friend;
   const bool converts = !streams && (!is_operator || is_member ||
                                      std::ranges::any_of(gates, [&](const Gate& gate) { return has(gate.type); }));
-  return tools_.gates.admit(candidate.id, shape,
-                            converts && !has_exact_rival(candidate) ? Conversion::by_constructor : Conversion::never,
-                            [&](SymbolId type) { return has(type); });
+  const auto admits = [&](Conversion conversion) {
+    return tools_.gates.admit(candidate.id, shape, conversion, [&](SymbolId type) { return has(type); });
+  };
+  return admits(Conversion::never) || (converts && admits(Conversion::by_constructor) && !has_exact_rival(candidate));
 }
 
 // `device_of(tensor)` would not take the overload for a list of tensors.
@@ -293,9 +294,9 @@ bool Context::has_exact_rival(const Candidate& candidate) {
     return false;
   }
   return std::ranges::any_of(index_.symbols[candidate.symbol].declarations, [&](DeclarationId id) {
+    if (index_.declarations[id].most_arguments != 1 || index_.declarations[id].traits.templated) return false;
     const std::vector<Gate>& gates = tools_.gates.of(id);
-    return index_.declarations[id].most_arguments == 1 && !index_.declarations[id].traits.templated &&
-           gates.size() == 1 && has(gates[0].type);
+    return gates.size() == 1 && has(gates[0].type);
   });
 }
 

@@ -127,6 +127,11 @@ void Guess::read(DeclarationId id) {
   const Traits& traits = declaration.traits;
   computes_on_all_ |= (traits.on_device || traits.is_kernel) && !traits.on_host && traits.templated && !traits.user &&
                       declaration.has_body();
+  skips_device_code_ |= traits.is_kernel && traits.templated && !traits.user && declaration.has_body();
+  if (skips_device_code_ && declaration.has_body() &&
+      (traits.is_kernel || (traits.on_device && (!traits.on_host || skips_host_code_)))) {
+    return;
+  }
   const Passage code = passages_.code_of(id);
   if (declaration.traits.user || !catalogue_.is_standard(declaration.context) || !declaration.traits.templated) {
     read_locally(id, code);

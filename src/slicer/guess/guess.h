@@ -22,6 +22,11 @@ class Guess : Context::Listener {
   // For a view whose host code is thrown away: no host function of a library is thought to run, until this is undone.
   void skip_host_code(bool skips);
 
+  // Every device function keeps its body, so what only they call need not be guessed.
+  void skip_device_code() { skips_device_code_ = true; }
+  // It comes to that by itself at a library's kernel template.
+  [[nodiscard]] bool skips_device_code() const { return skips_device_code_; }
+
   // An optimiser that sees `delete p` tries the destructor of p's own class in line, and that brings its virtual table.
   void expect_devirtualising() { devirtualises_ = true; }
 
@@ -89,6 +94,7 @@ class Guess : Context::Listener {
   bool devirtualises_ = false;
   bool skips_host_code_ = false;
   std::vector<std::pair<DeclarationId, DeclarationId>> skipped_;  // with their callers
+  bool skips_device_code_ = false;
   DeclarationId reading_ = none;
   Operators generic_operators_;
   std::vector<Grade> grades_;     // by symbol

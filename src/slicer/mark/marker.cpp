@@ -60,6 +60,7 @@ Marker::Marker(const Index& index, const Purpose& purpose)
       live_members_(index.text.words()),
       live_friends_(index.text.words()) {
   guess_->skip_host_code(purpose.device);
+  if (!purpose.launches) guess_->skip_device_code();
   if (purpose.optimised) guess_->expect_devirtualising();
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
@@ -253,6 +254,7 @@ void Marker::follow_guess() {
     processed_[id] = Need::nothing;
     pending_.push_back(id);
   }
+  if (guess_->skips_device_code()) stop_guessing_for_device();
 }
 
 void Marker::reach(ScopeId first) {
