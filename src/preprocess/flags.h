@@ -17,10 +17,12 @@ struct Flags {
 
   // `shared` without -I and -iquote. Those count only by what is found through them.
   Arguments key;
+  bool has_sources_macros = false;  // among those per build
   bool quote_folders = false;
   std::string unknown;  // the first flag whose effect on a saved header is not known
 };
 
-[[nodiscard]] Flags sort_flags(const PreprocessJob& job);
+// The macros that `source` spells are taken to be its own, and per build.
+[[nodiscard]] Flags sort_flags(const PreprocessJob& job, std::string_view source);
 
 }  // namespace fatwood::preprocess

@@ -116,6 +116,7 @@ class Joiner {
       if (!saved) return stop(match.path + " could not be preprocessed alone", true);
     }
     Layer& layer = saved->layer;
+    if (!layer.why_unsaved.empty() && context_.flags.has_sources_macros) throw MacroIsShared();
     if (!layer.why_unsaved.empty()) return stop(layer.why_unsaved, layer.needs_whole);
 
     result_.inputs.add(layer.inputs);

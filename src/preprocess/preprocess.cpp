@@ -139,6 +139,28 @@ struct Preprocessor::State {
     if (facts) known_facts.emplace(key, *facts);
     return facts;
   }
+
+  Preprocessed run(const PreprocessJob& job, const preprocess::Flags& flags) {
+    preprocess::Compiler compiler(job, here, cancellation);
+    const auto answer = facts_for(job, flags.shared, compiler);
+    const preprocess::CompilerFacts facts = answer.value_or(preprocess::CompilerFacts{});
+    InputList inputs;
+    preprocess::Resolver resolver(facts.search_path, files, &inputs);
+
+    Preprocessed result = preprocess::preprocess_job({.job = job,
+                                                      .flags = flags,
+                                                      .facts = facts,
+                                                      .store = here.store,
+                                                      .cancellation = cancellation,
+                                                      .compiler = compiler,
+                                                      .files = files,
+                                                      .headers = headers,
+                                                      .inputs = inputs,
+                                                      .resolver = resolver});
+    if (!answer) result.inputs.mark_uncacheable("the compiler does not say where it looks for headers");
+    result.peak_memory = compiler.peak_memory();
+    return result;
+  }
 };
 
 Preprocessor::Preprocessor(const Surroundings& here, const Cancellation& cancellation)
@@ -146,27 +168,10 @@ Preprocessor::Preprocessor(const Surroundings& here, const Cancellation& cancell
 
 Preprocessor::~Preprocessor() = default;
 
-Preprocessed Preprocessor::run(const PreprocessJob& job) const {
-  const preprocess::Flags flags = preprocess::sort_flags(job);
-  preprocess::Compiler compiler(job, state_->here, state_->cancellation);
-  const auto answer = state_->facts_for(job, flags.shared, compiler);
-  const preprocess::CompilerFacts facts = answer.value_or(preprocess::CompilerFacts{});
-  InputList inputs;
-  preprocess::Resolver resolver(facts.search_path, state_->files, &inputs);
-
-  Preprocessed result = preprocess::preprocess_job({.job = job,
-                                                    .flags = flags,
-                                                    .facts = facts,
-                                                    .store = state_->here.store,
-                                                    .cancellation = state_->cancellation,
-                                                    .compiler = compiler,
-                                                    .files = state_->files,
-                                                    .headers = state_->headers,
-                                                    .inputs = inputs,
-                                                    .resolver = resolver});
-  if (!answer) result.inputs.mark_uncacheable("the compiler does not say where it looks for headers");
-  result.peak_memory = compiler.peak_memory();
-  return result;
+Preprocessed Preprocessor::run(const PreprocessJob& job) const try {
+  return state_->run(job, preprocess::sort_flags(job, job.text ? *job.text : try_read_file(job.source).value_or("")));
+} catch (const preprocess::MacroIsShared&) {
+  return state_->run(job, preprocess::sort_flags(job, ""));
 }
 
 }  // namespace fatwood

@@ -16,7 +16,7 @@ namespace {
 
 class FrameReader {
  public:
-  FrameReader(const Index& index, bool has_late_lines) : index_(index), text_(index.text), mentions_(text_.words()) {
+  FrameReader(const Index& index, bool has_late_lines) : index_(index), text_(index.text) {
     for (const Declaration& function : index.declarations) {
       if (is_users_device_code(index, function)) bodies_.push_back({{function.tail + 1, function.text.end - 1}});
     }
@@ -41,7 +41,9 @@ class FrameReader {
       marker = next;
     }
     add_directives_before(bytes.substr(bytes.size()), false);
-    add_disuse();
+    // The front ends warn of a name that the last body has ceased to use, but only where they are given its
+    // declaration.
+    code_ += unused_names(index_);
     return {
         .code = digest_of(code_), .places = places_.finish(), .bodies = digest_of(left_out_), .body_tokens = count_};
   }
@@ -63,7 +65,6 @@ class FrameReader {
       // `> >` is not always `>>`, and compilers judge a header otherwise than the source.
       const bool touches = text_[at] == Word::greater && spelling.end() == text_.spelling(at + 1).begin();
       tokens += touches ? '\1' : is_header ? '\t' : ' ';
-      ++mentions_[text_[at]];
       count_ += is_in_body ? 1 : 0;
       if (is_in_body) continue;
       const Location place = text_.locate(at);
@@ -79,25 +80,11 @@ class FrameReader {
     }
   }
 
-  // The front ends warn of a name that the last body has ceased to use, but only where they are given its declaration.
-  void add_disuse() {
-    for (const Declaration& declaration : index_.declarations) {
-      if (!declaration.traits.user || declaration.is_block()) continue;
-      const Range range = declaration.own_text();
-      const Position end = declaration.has_body() ? declaration.tail : range.end;
-      for (Position at = range.begin; at < end; ++at) {
-        const bool may_declare = at == declaration.name_at || declaration.traits.compound;
-        if (may_declare && is_identifier(text_[at])) code_ += mentions_[text_[at]] > 1 ? '+' : '-';
-      }
-    }
-  }
-
   const Index& index_;
   const Text& text_;
   std::span<const Directive> directives_ = text_.directives({0, nowhere});  // that are yet to come
   std::vector<Cut> bodies_;
   std::vector<Position> late_;
-  PerWord<std::uint32_t> mentions_;
   std::string code_;
   std::string left_out_;
   Hasher places_;

@@ -391,6 +391,8 @@ std::vector<std::string_view> Slice::library_text() const {
 
 bool Slice::kernels_read_alike() const { return state_->kernels_read_alike; }
 
+std::string Slice::unused_names() const { return slicer::unused_names(state_->texts.at(0)->index); }
+
 HostName Slice::host_name_at(std::string_view file, std::uint32_t line, std::string_view name) const {
   HostName kind = HostName::in_every_view;
   for (const auto& view : std::span(state_->views).subspan(1)) {

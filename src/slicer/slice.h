@@ -138,6 +138,9 @@ class Slice {
   // Whether compiling a device's view finds every error that the bodies of the user's kernels have in the host's.
   [[nodiscard]] bool kernels_read_alike() const;
 
+  // The user's names that are declared outside functions, and spelled nowhere else.
+  [[nodiscard]] std::string unused_names() const;
+
   // Of a name that is declared on a line, of a file as diagnostics spell it.
   [[nodiscard]] HostName host_name_at(std::string_view file, std::uint32_t line, std::string_view name) const;
   // Puts the user's host code back into the devices' views.

@@ -151,7 +151,7 @@ class StepRunner {
       return step.judges_layout || positions == Positions::kept ? digest_of(content) : digest_of_tokens(content);
     }
     if (step.role == Role::separate_host && hooks_.kernels_are_checked_elsewhere) {
-      return digest_of_code(without_kernel_bodies(content), positions);
+      return Hasher().add(digest_of_code(without_kernel_bodies(content), positions)).add(hooks_.unused_names).finish();
     }
     return reads_code(step.role) ? digest_of_code(content, positions) : digest_of(content);
   }

@@ -38,6 +38,7 @@ struct StepHooks {
   std::function<Shortcut(const Step&)> shortcut;
   // Whether a device's step finds every error in the bodies of kernels, so that the host's need not run for an edit.
   bool kernels_are_checked_elsewhere = false;
+  std::string unused_names;  // all that the host's step then has to know of those bodies, for its warnings
 };
 
 // Whether the outputs can depend on where the step's text stands.

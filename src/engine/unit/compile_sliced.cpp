@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <future>
 #include <set>
 #include <utility>
 
@@ -19,6 +20,8 @@ namespace {
 // After so many corrected guesses the slice gets every body that it declares.
 constexpr int most_guesses = 2;
 constexpr std::size_t few_sources = 4;
+constexpr unsigned cores_to_spare = 6;
+constexpr std::uint64_t slicing_memory = std::uint64_t{512} << 20;
 
 std::string widening_reason(const std::vector<std::string>& bodies) {
   if (bodies.empty()) return "the compiler refused a function without its body";
@@ -56,11 +59,7 @@ class SliceCompiler {
       if (!edit_->is_worth_trying()) slice();
     });
     if (!slice_) {
-      if (auto done = edit_->compile(cancellation_)) {
-        unit_.report.why_unsplit = "only their bodies have changed since they were compiled together";
-        return {.compiled = completed(std::move(done->compiled), edit_->late_lines(), done->modules)};
-      }
-      run_slicer(session_, unit_, "slice", cancellation_, [&] { slice(); });
+      if (std::optional<Compiled> compiled = compile_edit()) return {.compiled = std::move(*compiled)};
     }
     for (;;) {
       const slicer::Statistics statistics = slice_->statistics();
@@ -93,6 +92,21 @@ class SliceCompiler {
   }
 
  private:
+  // If that gives nothing, there is a slice. An edit is often a mistake, so idle cores make one meanwhile.
+  std::optional<Compiled> compile_edit() {
+    const bool is_idle = !session_.options.executor && session_.executor.room_for(slicing_memory) >= cores_to_spare;
+    std::future<void> slicing = std::async(is_idle ? std::launch::async : std::launch::deferred, [this] {
+      run_slicer(session_, unit_, "slice", cancellation_, [this] { slice(); });
+    });
+    std::optional<DeviceEdit::Done> done = edit_->compile(cancellation_);
+    if (!done) {
+      slicing.get();
+      return std::nullopt;
+    }
+    unit_.report.why_unsplit = "only their bodies have changed since they were compiled together";
+    return completed(std::move(done->compiled), edit_->late_lines(), done->modules);
+  }
+
   void slice() {
     for (const auto kind : {slicer::CoreKind::pybind11, slicer::CoreKind::torch})
       cores_.emplace_back(session_, unit_, kind, options_, cancellation_);

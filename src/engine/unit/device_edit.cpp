@@ -110,7 +110,7 @@ std::vector<Step> DeviceEdit::lean_steps(Workspace& workspace, const Cancellatio
   for (Step& step : steps) {
     if (step.role == Role::compile_device) compiles.push_back(&step);
   }
-  run_slicer(session_, unit_, "lean slice", cancellation, [&] {
+  run_slicer(session_, unit_, "slice", cancellation, [&] {
     for_each_index(compiles.size(), 1, [&](std::size_t index) {
       Step& step = *compiles[index];
       const MappedFile stub = earlier_stub(step);

@@ -80,7 +80,8 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
                    .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
                    .shortcut = [&](const Step& step) { return find_shortcut(context, step); },
                    .kernels_are_checked_elsewhere =
-                       slice_.kernels_read_alike() && is_cuda && !slice_.kernels(1, false).may_have_unused_template()};
+                       slice_.kernels_read_alike() && is_cuda && !slice_.kernels(1, false).may_have_unused_template(),
+                   .unused_names = is_cuda ? slice_.unused_names() : ""};
   const auto give_files = [&] {
     for (const auto& [name, text] : unit_.plan.given_files) workspace_.give(name, text);
     unit_.report.kernels.clear();

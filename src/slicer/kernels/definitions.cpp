@@ -214,4 +214,22 @@ bool is_named_elsewhere(const Index& index, std::string_view name, std::uint32_t
   return is_there && is_named;
 }
 
+std::string unused_names(const Index& index) {
+  const Text& text = index.text;
+  PerWord<std::uint32_t> mentions(text.words());
+  for (const Range range : text.user_text()) {
+    for (Position at = range.begin; at < range.end; ++at) ++mentions[text[at]];
+  }
+  std::string names;
+  for (const Declaration& declaration : index.declarations) {
+    if (!declaration.traits.user || declaration.is_block()) continue;
+    const Range range = declaration.own_text();
+    for (Position at = range.begin; at < (declaration.has_body() ? declaration.tail : range.end); ++at) {
+      const bool may_declare = at == declaration.name_at || declaration.traits.compound;
+      if (may_declare && is_identifier(text[at]) && mentions[text[at]] == 1) names.append(text.spelling(at)) += ' ';
+    }
+  }
+  return names;
+}
+
 }  // namespace fatwood::slicer

@@ -43,4 +43,7 @@ struct KernelMentions {
 // Whether a function or a variable outside any function is declared on that line, and is named elsewhere.
 [[nodiscard]] bool is_named_elsewhere(const Index& index, std::string_view name, std::uint32_t line);
 
+// The names that the user's text declares outside functions, and spells nowhere else.
+[[nodiscard]] std::string unused_names(const Index& index);
+
 }  // namespace fatwood::slicer

@@ -44,6 +44,7 @@ std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> ke
     while (!name.empty()) is_variable[index.text.words().find(take_token(name))] = 1;
   }
   Marker marker(index, {.cuda = true, .device = true, .launches = false, .checks = false});
+  marker.stop_guessing_for_device();
   for (const DeclarationId id : kernels) marker.raise(id, Need::called, {});
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];

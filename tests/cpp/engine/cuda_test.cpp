@@ -30,7 +30,7 @@ TEST_F(Cuda, AnEditToAKernelsBodyRunsNoStepOfTheHost) {
 
   write("k.cu", source_with("*x = 654321;"));
   EXPECT_EQ(answer(), 9);
-  EXPECT_THAT(steps_run(), ElementsAre("cicc compute_80", "embed", "fatbinary", "ptxas sm_80"));
+  EXPECT_THAT(steps_run(), ElementsAre("embed", "fatbinary", "lean cicc compute_80", "ptxas sm_80"));
   EXPECT_TRUE(contains(read_file(result.artifact), "654321"));
 
   request.sources.clear();

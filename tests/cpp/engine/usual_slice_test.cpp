@@ -50,7 +50,7 @@ TEST_F(UsualSlice, IsPrecompiledByTheSecondBuildAndServesAllThatNeedNoMore) {
   EXPECT_EQ(answer_of("x.size(1)"), 11);
   EXPECT_THAT(steps_run(), ElementsAre("compile"));
   EXPECT_EQ(answer_of("x.numel() * TORCH_STEP"), 14);
-  EXPECT_THAT(steps_run(), ElementsAre("compile rest", "precompile"));
+  EXPECT_THAT(steps_run(), ElementsAre("compile", "precompile"));
   EXPECT_EQ(answer_of("x.dim() + 1 + (false ? 1 / 0 : 0)", "// Moved.\n#define numel 0 0\n#undef numel\n"), 9);
   EXPECT_THAT(steps_run(), ElementsAre("compile rest"));
   EXPECT_EQ(result.warnings, "");
@@ -63,6 +63,7 @@ TEST_F(UsualSlice, IsPrecompiledByTheSecondBuildAndServesAllThatNeedNoMore) {
 
 TEST_F(UsualSlice, LeavesMessagesAsTheyAre) {
   EXPECT_EQ(answer_of("1"), 1);
+  EXPECT_EQ(answer_of("2"), 2);
   EXPECT_EQ(answer_of("x.ndimension() + 1"), 2);
   EXPECT_THAT(steps_run(), Contains("compile rest"));
   const std::string warnings = result.warnings;
@@ -72,6 +73,13 @@ TEST_F(UsualSlice, LeavesMessagesAsTheyAre) {
   EXPECT_EQ(warnings, result.warnings);
 }
 
+TEST_F(UsualSlice, ShowsAMistakeWithoutWaitingForItsHeader) {
+  EXPECT_EQ(answer_of("1"), 1);
+  write("hook", "case \" $* \" in *' c++-header '*) sleep 600 ;; esac");
+  write("main.cpp", "#include <torch.h>\nint main() { return torch::Tensor().size(); }\n");
+  EXPECT_TRUE(fails_with("no matching function"));
+}
+
 TEST_F(UsualSlice, SurvivesDamageToItsHeader) {
   EXPECT_EQ(answer_of("1"), 1);
   EXPECT_EQ(answer_of("2"), 2);
@@ -79,7 +87,7 @@ TEST_F(UsualSlice, SurvivesDamageToItsHeader) {
     if (read_start(blob.path(), 4) == "gpch") write_file_atomically(blob.path(), read_start(blob.path(), 4096));
   }
   EXPECT_EQ(answer_of("x.numel()"), 7);
-  EXPECT_THAT(steps_run(), ElementsAre("compile rest", "precompile"));
+  EXPECT_THAT(steps_run(), ElementsAre("compile", "precompile"));
 }
 
 TEST_F(UsualSlice, LinksACoreThatIsCompiledOnce) {
@@ -98,7 +106,7 @@ inline const char* filler() {{ return "{:{}}"; }}
     return answer();
   };
   EXPECT_EQ(answer_with(3), 3);
-  EXPECT_THAT(steps_run(), ElementsAre("compile", "compile core"));
+  EXPECT_THAT(steps_run(), ElementsAre("compile", "compile core of pybind11"));
   EXPECT_EQ(answer_with(4), 4);
   EXPECT_THAT(steps_run(), ElementsAre("compile"));
   EXPECT_EQ(mode(), "sliced");
@@ -110,6 +118,34 @@ inline const char* filler() {{ return "{:{}}"; }}
 }
 
 using UsualCudaSlice = WithNvcc;
+
+TEST_F(UsualCudaSlice, LinksTorchsCoreOnlyWhereItIsCalled) {
+  write("lib/torch/variable.h", fmt::format(R"(namespace torch::autograd {{
+inline int make_variable(int data, bool grad = false, bool change = true) {{
+  static int calls = 0; if (grad || !change) return 0; return data + 10 * ++calls;
+}}
+}}
+inline const char* filler() {{ return "{:{}}"; }}
+)",
+                                            "", 1 << 20));
+  add_source("k.cu", "", {"-arch=sm_80"});
+  add_source("other.cpp", "#include <torch/variable.h>\nint other() { return torch::autograd::make_variable(0); }\n");
+  const auto answer_with = [&](std::string_view device, std::string_view host) {
+    write("k.cu", fmt::format("#include <torch/variable.h>\n__global__ void k(int* x) {{ *x = {}; }}\nint other();\n"
+                              "int main() {{ other(); return {}; }}\n",
+                              device, host));
+    return answer();
+  };
+  EXPECT_EQ(answer_with("1", "5"), 5);
+  EXPECT_THAT(steps_run(), Not(Contains("compile core of torch")));
+  EXPECT_EQ(answer_with("1", "torch::autograd::make_variable(1)"), 21);
+  EXPECT_THAT(steps_run(), Contains("compile core of torch"));
+  EXPECT_EQ(answer_with("2", "torch::autograd::make_variable(1)"), 21);
+  EXPECT_THAT(steps_run(), Contains("lean cicc compute_80"));
+  EXPECT_EQ(answer_with("2", "torch::autograd::make_variable(2)"), 22);
+  EXPECT_THAT(steps_run(), Not(Contains("compile core of torch")));
+  EXPECT_EQ(mode(), "sliced");
+}
 
 TEST_F(UsualCudaSlice, GoesThroughCudafeOnce) {
   write("lib/torch.h", small_torch);
@@ -125,6 +161,7 @@ TEST_F(UsualCudaSlice, GoesThroughCudafeOnce) {
   };
   EXPECT_EQ(answer_of("x.size(1)"), 11);
   EXPECT_THAT(steps_run(), Contains("cudafe++ opening"));
+  EXPECT_EQ(answer_of("x.dim()"), 8);
   options.verify = true;
   EXPECT_EQ(answer_of("x.numel()"), 7);
   EXPECT_EQ(result.units[0].verdict, "same");

@@ -50,6 +50,29 @@ TEST_P(Prefix, IsSharedByBuildsWithOtherNamesAndFolders) {
   }
 }
 
+TEST_P(Prefix, IsSharedByValuesOfAMacroThatOnlyTheSourceUses) {
+  write("lib/a.h", "int a;\n");
+  write("lib/b.h", "#ifndef TILE\n#define TILE 1\n#endif\nint b = TILE;\n");
+  job.flags.emplace_back();
+  for (const std::string value : {"16", "32"}) {
+    job.flags.back() = "-DTILE=" + value;
+    EXPECT_EQ(run_and_compare("#include <a.h>\nint c = TILE;\n").reused_pieces, value == "16" ? 0 : 1);
+    const Preprocessed shared = run_and_compare("#include <b.h>\nint c = TILE;\n");
+    EXPECT_THAT(shared, used_prefix());
+    EXPECT_EQ(shared.reused_pieces, 0);
+  }
+}
+
+TEST_P(Prefix, SeesAHeaderAppearWhereASavedOneLookedInVain) {
+  write("lib/a.h", "#include <b.h>\n");
+  write("lib/b.h", "int library;\n");
+  write("own/other.h", "");
+  job.flags.push_back("-I" + path("own"));
+  for (const int reused : {0, 1, 1}) EXPECT_EQ(run_and_compare("#include <a.h>\n").reused_pieces, reused);
+  write("own/b.h", "int own;\n");
+  EXPECT_THAT(run().text, HasSubstr("int own;"));
+}
+
 TEST_P(Prefix, EndsBeforeAHeaderThatPastesAPerBuildMacro) {
   write("lib/a.h", "#define JOIN(a, b) a##b\nint JOIN(TORCH_EXTENSION, _NAME);\n");
   job.flags.push_back("-DTORCH_EXTENSION_NAME=mine");

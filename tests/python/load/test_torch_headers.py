@@ -30,9 +30,6 @@ torch::Tensor scale(torch::Tensor x, double factor) {
   return y;
 }
 """
-# With later headers an edit to a kernel for c10::Half has no shortcut.
-if torch.__version__ >= "2.12":
-    SCALE = SCALE.replace("_AND_HALF", "")
 
 OPERATORS = """
 #include <torch/library.h>
@@ -59,7 +56,7 @@ def test_a_cxx_extension_is_sliced_and_right(name, modes, reports):
     source = """
         std::vector<torch::Tensor> sum_and_product(torch::Tensor a, torch::Tensor b) {
           TORCH_CHECK_INDEX(a.dim() == 1, "a has the sizes ", a.sizes());
-          return {a + b, a * b};
+          return {a + b, a * b * torch::ones({1}, torch::requires_grad())};
         }
     """
     functions = {"sum_and_product": 'Two "results".\nIn a list.'}
@@ -70,6 +67,7 @@ def test_a_cxx_extension_is_sliced_and_right(name, modes, reports):
     assert modes() == ["sliced"]
     results = module.sum_and_product(torch.tensor([2.0]), torch.tensor([3.0]))
     assert [result.item() for result in results] == [5, 6]
+    assert [result.requires_grad for result in results] == [False, True]
     assert 'Two "results".\nIn a list.' in module.sum_and_product.__doc__
     with pytest.raises(IndexError, match=r"sizes \[2, 2\]"):
         module.sum_and_product(torch.eye(2), torch.eye(2))
@@ -95,10 +93,13 @@ def test_a_cuda_extension_is_sliced_and_its_host_code_runs(nvcc, modes, reports,
 @pytest.mark.thorough
 def test_usual_kernels_share_precompiled_headers_and_are_the_same_program(nvcc, reports, monkeypatch, tmp_path):
     monkeypatch.setenv("FATWOOD_CACHE_DIR", str(tmp_path / "store"))
-    monkeypatch.setenv("FATWOOD_VERIFY", "1")
-    for factory in "zeros_like", "ones_like":
+    for factory in "zeros_like", "ones_like", "empty_like":
         load_scale(SCALE.replace("empty_like", factory))
-    assert {"precompile", "compile rest"} <= steps(reports()[-1])
+    assert "precompile" in steps(reports()[-2])
+    assert "compile rest" in steps(reports()[-1])
+    monkeypatch.setenv("FATWOOD_VERIFY", "1")
+    load_scale()
+    assert [unit["verdict"] for unit in reports()[-1]["units"]] == ["same", "same"]
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU to run the kernel on")
