@@ -8,6 +8,7 @@
 
 #include "deps/input_list.h"
 #include "engine/housekeeping.h"
+#include "engine/report/device_modules.h"
 #include "engine/report/report.h"
 #include "engine/share/sharing.h"
 #include "engine/stages.h"
@@ -174,7 +175,10 @@ void note_device_objects(const StoredBuild& stored, History& now) {
       unit.earlier_device_object = earlier.earlier_device_object;
     }
     if (now.error.empty() && stored.units[position]) {
-      unit.earlier_device_object = std::exchange(unit.device_object, stored.units[position]->outputs.back());
+      const std::vector<Digest>& objects = stored.units[position]->outputs;
+      const auto has_kernels = [&](const Digest& object) { return !read_device_modules(stored.store, object).empty(); };
+      const Digest& object = *std::find_if(objects.begin(), objects.end() - 1, has_kernels);
+      unit.earlier_device_object = std::exchange(unit.device_object, object);
     }
   }
 }

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "slicer/agreement.h"
 #include "slicer/emit/writer.h"
-#include "slicer/kernels/definitions.h"
 #include "slicer/kernels/lean.h"
 #include "slicer/late_lines.h"
 #include "slicer/mark/launches.h"
@@ -14,10 +14,26 @@
 namespace fatwood::slicer {
 namespace {
 
+// Whether host code may instantiate a device function through it, and not by way of a kernel.
+bool lets_host_instantiate(const Index& index, const Declaration& declaration) {
+  const Traits& traits = declaration.traits;
+  if (!traits.user || declaration.is_block() || traits.is_kernel) return false;
+  if (!traits.on_device) return holds_device_code(index.text, declaration.own_text());
+  if (!traits.templated) return false;
+  const auto lifts_check = [](const Directive& directive) {
+    return contains(directive.line, "nv_exec_check_disable") || contains(directive.line, "hd_warning_disable");
+  };
+  return comes_with_its_class(index, declaration) ||
+         std::ranges::any_of(index.text.directives(declaration.text), lifts_check);
+}
+
 class FrameReader {
  public:
   FrameReader(const Index& index, bool has_late_lines) : index_(index), text_(index.text) {
+    const bool keeps_templates = std::ranges::any_of(
+        index.declarations, [&](const Declaration& any) { return lets_host_instantiate(index, any); });
     for (const Declaration& function : index.declarations) {
+      if (keeps_templates && function.traits.templated && !function.traits.is_kernel) continue;
       if (is_users_device_code(index, function)) bodies_.push_back({{function.tail + 1, function.text.end - 1}});
     }
     if (has_late_lines) late_ = reported_places(index, {});
@@ -41,9 +57,6 @@ class FrameReader {
       marker = next;
     }
     add_directives_before(bytes.substr(bytes.size()), false);
-    // The front ends warn of a name that the last body has ceased to use, but only where they are given its
-    // declaration.
-    code_ += unused_names(index_);
     return {
         .code = digest_of(code_), .places = places_.finish(), .bodies = digest_of(left_out_), .body_tokens = count_};
   }
@@ -115,15 +128,26 @@ std::optional<Frame> frame_of(const IndexedViews& views, const Options& options)
   return all;
 }
 
-std::string lean_text(const IndexedText& view, std::span<const std::string> addresses,
-                      std::span<const std::string> variables) {
-  std::vector<DeclarationId> kernels = kernel_definitions({view.index, {}});
-  std::erase_if(kernels, [&](DeclarationId id) { return !view.index.declarations[id].traits.user; });
-  return write_text(view.text, lean_cuts(view.index, kernels, addresses, variables));
-}
-
-bool is_named_elsewhere(const IndexedText& view, std::string_view name, std::uint32_t line) {
-  return is_named_elsewhere(view.index, name, line);
+LeanText lean_text(const IndexedText& view, std::span<const std::string> addresses,
+                   std::span<const std::string> variables) {
+  const Index& index = view.index;
+  std::vector<DeclarationId> roots;
+  for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
+    const Declaration& declaration = index.declarations[id];
+    const Traits& traits = declaration.traits;
+    // Device code can use a constant, and cicc must be able to say that it no longer does.
+    const bool is_constant =
+        declaration.kind == Kind::variable && (traits.is_const || traits.is_constexpr) && !index.is_member(declaration);
+    if (traits.user && (is_constant || (traits.is_kernel && declaration.has_body()))) roots.push_back(id);
+  }
+  const std::vector<Cut> cuts = lean_cuts(index, roots, addresses, variables);
+  LeanText lean{write_text(view.text, cuts)};
+  for (const Range range : view.text.user_text()) {
+    for (Position at = range.begin; at < range.end; ++at) {
+      if (is_identifier(view.text[at]) && !is_kept(cuts, at)) lean.cut_names.emplace(view.text.spelling(at));
+    }
+  }
+  return lean;
 }
 
 }  // namespace fatwood::slicer

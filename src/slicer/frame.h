@@ -1,9 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "base/digest.h"
 #include "slicer/slice.h"
@@ -23,12 +23,14 @@ struct Frame {
 // Nothing unless each device's view finds every error that those bodies have in the host's.
 [[nodiscard]] std::optional<Frame> frame_of(const IndexedViews& views, const Options& options);
 
-// A device's view without the host's code and all that only it needs, for the kernels that these expressions
-// instantiate. The variables stay too. Throws CannotSlice.
-[[nodiscard]] std::string lean_text(const IndexedText& view, std::span<const std::string> addresses,
-                                    std::span<const std::string> variables);
+struct LeanText {
+  std::string text;
+  std::set<std::string, std::less<>> cut_names;  // that the user's text spells where this has none of it
+};
 
-// As that of Kernels.
-[[nodiscard]] bool is_named_elsewhere(const IndexedText& view, std::string_view name, std::uint32_t line);
+// A device's view without the host's code and all that only it needs, for the kernels that these expressions
+// instantiate. The variables stay too, and the user's constants. Throws CannotSlice.
+[[nodiscard]] LeanText lean_text(const IndexedText& view, std::span<const std::string> addresses,
+                                 std::span<const std::string> variables);
 
 }  // namespace fatwood::slicer

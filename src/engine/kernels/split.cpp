@@ -36,6 +36,8 @@ class SplitCompile {
       if (contains(workspace_.content(plan_.views[view].file), "__attribute__((managed))"))
         require("there are managed variables");
     }
+    apart_.hooks.kernels_are_checked_elsewhere = slice.kernels_read_alike() && !views_.at(1).may_have_unused_template();
+    apart_.hooks.unused_names = slice.unused_names();
     apart_.hooks.filter = [this](const Step& step, std::string_view output) {
       return without_disuse(whole_.hooks.filter(step, output), [&](const Disuse& unused) {
         const auto is_named = [&](const slicer::Kernels& view) {

@@ -157,7 +157,7 @@ class SliceCompiler {
     unit_.report.reason = why_widened();
     unit_.report.mode = unit_.report.reason.empty() ? Mode::sliced : Mode::widened;
     if (spelling_) spelling_->learn_from(attempt->workspace().content(unit_.plan.objects.at(0)), session_);
-    edit_->remember(attempt->results(), attempt->workspace(), compiled.result, slice_->late_lines());
+    edit_->remember(attempt->results(), attempt->workspace(), compiled.result.outputs, slice_->late_lines());
     compiled = completed(std::move(compiled), slice_->late_lines(), attempt->modules());
     return {std::move(slice_), std::move(attempt), std::move(compiled)};
   }

@@ -65,31 +65,28 @@ Digest DeviceEdit::key(bool with_places) const {
   return action.digest();
 }
 
-void DeviceEdit::remember(std::span<const Compiled> results, const Workspace& workspace, const ActionResult& all,
-                          const slicer::LateLines& late_lines) const {
+void DeviceEdit::remember(std::span<const Compiled> results, const Workspace& workspace,
+                          std::span<const Digest> objects, const slicer::LateLines& late_lines) const {
   if (!frame_ || results.empty() || late_lines != frame_->late_lines) return;
-  ActionResult kept{.inputs = all.inputs, .exact = frame_->bodies};
+  ActionResult kept{.exact = frame_->bodies};
   bool with_places = false;
   for (std::size_t index = 0; index < results.size(); ++index) {
     const Step& step = unit_.plan.steps.at(index);
     const ActionResult& result = results[index].result;
-    if (step.role == Role::compile_host) {
-      kept.printed = result.printed;
-    } else if (step.role != Role::separate_host && step.role != Role::compile_device) {
-      continue;
-    } else if (!result.printed.empty()) {
-      // A front end's warnings may be about the bodies as well as the frame.
-      return;
-    }
-    if (step.role != Role::compile_device) {
-      with_places |= !result.printed.empty() || positions_matter(step, unit_, workspace);
-    } else if (kernels_in_order(workspace.content(step.outputs.at(1))).empty()) {
-      return;
-    } else {
+    if (step.role == Role::compile_device) {
+      if (kernels_in_order(workspace.content(step.outputs.at(1))).empty()) return;
       kept.outputs.push_back(result.outputs.at(1));
+    } else if (step.role == Role::separate_host || step.role == Role::compile_host) {
+      with_places |= !result.printed.empty() || positions_matter(step, unit_, workspace);
+    } else {
+      continue;
     }
+    // A front end's warnings may be about the bodies as well as the frame.
+    if (step.role != Role::compile_host && !result.printed.empty()) return;
+    kept.printed += result.printed;
+    kept.inputs.add(result.inputs);
   }
-  kept.outputs.insert(kept.outputs.end(), all.outputs.begin(), all.outputs.end());
+  kept.outputs.insert(kept.outputs.end(), objects.begin(), objects.end());
   // The short way has failed although nothing stood against it, and so it would again.
   if (earlier_ && earlier_->outputs[0] == kept.outputs[0]) kept.outputs.clear();
   if (earlier_ || !is_known_) session_.cache.keep(key(with_places), kept);
@@ -103,7 +100,8 @@ MappedFile DeviceEdit::earlier_stub(const Step& compile) const {
   return std::move(*stub);
 }
 
-std::vector<Step> DeviceEdit::lean_steps(Workspace& workspace, const Cancellation& cancellation) const {
+std::vector<Step> DeviceEdit::lean_steps(Workspace& workspace, const Cancellation& cancellation) {
+  lean_.resize(views_.size());
   std::vector<Step> steps =
       steps_of(unit_.plan, {Role::compile_device, Role::assemble_device, Role::bundle_device, Role::embed_device});
   std::vector<Step*> compiles;
@@ -116,9 +114,10 @@ std::vector<Step> DeviceEdit::lean_steps(Workspace& workspace, const Cancellatio
       const MappedFile stub = earlier_stub(step);
       const std::vector<std::string> kernels = kernels_in_order(stub.text());
       // The host's object registers even the variables that nothing uses.
-      std::string text = slicer::lean_text(*views_.at(view_of(step, unit_.plan)), kernels, variables_in(stub.text()));
-      if (includes_in_assembly(text)) throw NotShort();
-      workspace.give(step.inputs.back(), text + instantiating(kernels));
+      const std::size_t view = view_of(step, unit_.plan);
+      lean_[view] = slicer::lean_text(*views_[view], kernels, variables_in(stub.text()));
+      if (includes_in_assembly(lean_[view].text)) throw NotShort();
+      workspace.give(step.inputs.back(), std::move(lean_[view].text) + instantiating(kernels));
       step.name.insert(0, "lean ");
       // Otherwise only cudafe++ reads the body of a template that nothing instantiates.
       for (Arguments* words : {&step.arguments, &step.portable_arguments})
@@ -139,8 +138,8 @@ std::optional<DeviceEdit::Done> DeviceEdit::compile(const Cancellation& cancella
     std::string printed =
         without_slicing_warnings(output, [&](std::string_view file) { return is_library_file(file, unit_, roots); });
     if (step.role != Role::compile_device) return printed;
-    const slicer::IndexedText& view = *views_.at(view_of(step, unit_.plan));
-    const auto is_used = [&](const Disuse& unused) { return is_named_elsewhere(view, unused.name, unused.line); };
+    const slicer::LeanText& lean = lean_[view_of(step, unit_.plan)];
+    const auto is_used = [&](const Disuse& unused) { return lean.cut_names.contains(unused.name); };
     if (!without_disuse(printed, is_used).empty()) throw NotShort();
     return std::string();
   };

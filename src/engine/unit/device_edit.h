@@ -27,14 +27,13 @@ class DeviceEdit {
   [[nodiscard]] std::optional<Done> compile(const Cancellation& cancellation);
   [[nodiscard]] const slicer::LateLines& late_lines() const { return frame_->late_lines; }
 
-  // Takes the results of the plan's own steps, with their workspace and the unit's result, which still waits for its
-  // lines.
-  void remember(std::span<const Compiled> results, const Workspace& workspace, const ActionResult& all,
+  // Takes the results of the plan's own steps, with their workspace and the unit's objects, which wait for these lines.
+  void remember(std::span<const Compiled> results, const Workspace& workspace, std::span<const Digest> objects,
                 const slicer::LateLines& late_lines) const;
 
  private:
   [[nodiscard]] Digest key(bool with_places) const;
-  [[nodiscard]] std::vector<Step> lean_steps(Workspace& workspace, const Cancellation& cancellation) const;
+  [[nodiscard]] std::vector<Step> lean_steps(Workspace& workspace, const Cancellation& cancellation);
   [[nodiscard]] MappedFile earlier_stub(const Step& compile) const;
 
   Session& session_;
@@ -44,6 +43,7 @@ class DeviceEdit {
   // Its outputs are the stub of each device's view and then the unit's objects, or none if the short way is of no use.
   std::optional<ActionResult> earlier_;
   bool is_known_ = false;
+  std::vector<slicer::LeanText> lean_;  // by view
 };
 
 }  // namespace fatwood

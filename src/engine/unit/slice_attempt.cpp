@@ -45,7 +45,6 @@ Compiled SliceAttempt::run(const Cancellation& cancellation) {
   tasks.size() == 1 ? tasks[0].work(cancellation) : TaskPool(tasks.size()).run(tasks, cancellation);
   if (unit_.plan.optimises_at_link && !compiled.result.printed.empty())
     throw Fallback(std::string(early_code_generation));
-  compiled.result.inputs.add(opening_.inputs());
   if (const auto& mistake = devices_mistake_) {
     throw Mistake(mistake->view, without_repeats(compiled.result.printed, mistake->output) + mistake->output,
                   mistake->complaint);
@@ -53,7 +52,12 @@ Compiled SliceAttempt::run(const Cancellation& cancellation) {
   for (const std::string& object : unit_.plan.objects) {
     if (workspace_.has(object)) compiled.result.outputs.push_back(digest_of(workspace_.content(object)));
   }
-  for (const Core& core : cores_) core.add_to(compiled.result);
+  ActionResult apart{.inputs = opening_.inputs()};
+  for (const Core& core : cores_) core.add_to(apart);
+  std::ranges::copy(apart.outputs, std::back_inserter(compiled.result.outputs));
+  compiled.result.inputs.add(apart.inputs);
+  // The host's compile comes last, and stands for those.
+  if (!results_.empty()) results_.back().result.inputs.add(apart.inputs);
   return compiled;
 }
 
@@ -78,10 +82,7 @@ Compiled SliceAttempt::run_all_steps(const Cancellation& cancellation) {
                          step.role == Role::insert_device ? check_kernels(step) : check_symbols(step, cancellation);
                        },
                    .fail = [this](const Step& step, const std::string& output) { fail(step, output); },
-                   .shortcut = [&](const Step& step) { return find_shortcut(context, step); },
-                   .kernels_are_checked_elsewhere =
-                       slice_.kernels_read_alike() && is_cuda && !slice_.kernels(1, false).may_have_unused_template(),
-                   .unused_names = is_cuda ? slice_.unused_names() : ""};
+                   .shortcut = [&](const Step& step) { return find_shortcut(context, step); }};
   const auto give_files = [&] {
     for (const auto& [name, text] : unit_.plan.given_files) workspace_.give(name, text);
     unit_.report.kernels.clear();

@@ -182,12 +182,18 @@ KernelText take_apart(const KeptText& kept, std::span<const DeclarationId> kerne
 std::vector<KernelMentions> count_mentions(const KeptText& kept, std::span<const DeclarationId> kernels) {
   const Index& index = kept.index;
   PerWord<KernelMentions> mentions(index.text.words());
+  // Earlier text means something else by the word.
+  PerWord<Position> first(index.text.words());
+  for (const Declaration& kernel : index.declarations) {
+    if (kernel.traits.is_kernel && first[kernel.name] == 0) first[kernel.name] = kernel.text.begin;
+  }
   for (const Declaration& declaration : index.declarations) {
     const Range range = declaration.own_text();
     if (declaration.is_block() || !kept.has(range.end - 1)) continue;
     const Traits& traits = declaration.traits;
     const bool is_generic = (traits.templated && !traits.instantiation) || has_generic_lambda(index.text, range);
     for (Position at = range.begin; at < range.end; ++at) {
+      if (first[index.text[at]] == 0 || at < first[index.text[at]]) continue;
       KernelMentions& of_word = mentions[index.text[at]];
       if (at != declaration.name_at || traits.instantiation) ++(is_generic ? of_word.in_templates : of_word.elsewhere);
     }
@@ -195,23 +201,6 @@ std::vector<KernelMentions> count_mentions(const KeptText& kept, std::span<const
   std::vector<KernelMentions> counts;
   for (const DeclarationId id : kernels) counts.push_back(mentions[index.declarations[id].name]);
   return counts;
-}
-
-bool is_named_elsewhere(const Index& index, std::string_view name, std::uint32_t line) {
-  const Word word = index.text.words().find(name);
-  bool is_there = false;
-  bool is_named = false;
-  for (const Declaration& declaration : index.declarations) {
-    if (!declaration.traits.user || declaration.is_block() || word == Word::end) continue;
-    const Range range = declaration.own_text();
-    for (Position at = range.begin; at < range.end; ++at) {
-      if (index.text[at] != word) continue;
-      const bool declares = at == declaration.name_at || (declaration.traits.compound && !declaration.has_body());
-      is_there |= declares && index.text.locate(at).line == line;
-      is_named |= !declares;
-    }
-  }
-  return is_there && is_named;
 }
 
 std::string unused_names(const Index& index) {

@@ -40,9 +40,6 @@ struct KernelMentions {
 };
 [[nodiscard]] std::vector<KernelMentions> count_mentions(const KeptText& kept, std::span<const DeclarationId> kernels);
 
-// Whether a function or a variable outside any function is declared on that line, and is named elsewhere.
-[[nodiscard]] bool is_named_elsewhere(const Index& index, std::string_view name, std::uint32_t line);
-
 // The names that the user's text declares outside functions, and spells nowhere else.
 [[nodiscard]] std::string unused_names(const Index& index);
 

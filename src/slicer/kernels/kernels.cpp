@@ -77,7 +77,21 @@ bool Kernels::may_have_unused_template() const {
 }
 
 bool Kernels::is_named_elsewhere(std::string_view name, std::uint32_t line) const {
-  return slicer::is_named_elsewhere(state_->kept.index, name, line);
+  const Index& index = state_->kept.index;
+  const Word word = index.text.words().find(name);
+  bool is_there = false;
+  bool is_named = false;
+  for (const Declaration& declaration : index.declarations) {
+    if (!declaration.traits.user || declaration.is_block() || word == Word::end) continue;
+    const Range range = declaration.own_text();
+    for (Position at = range.begin; at < range.end; ++at) {
+      if (index.text[at] != word) continue;
+      const bool declares = at == declaration.name_at || (declaration.traits.compound && !declaration.has_body());
+      is_there |= declares && index.text.locate(at).line == line;
+      is_named |= !declares;
+    }
+  }
+  return is_there && is_named;
 }
 
 }  // namespace fatwood::slicer

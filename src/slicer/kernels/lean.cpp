@@ -33,7 +33,7 @@ std::vector<Cut> without_launchers(const KeptText& kept) {
 
 }  // namespace
 
-std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> kernels,
+std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> roots,
                            std::span<const std::string> addresses, std::span<const std::string> variables) {
   PerWord<std::uint8_t> is_spelled(index.text.words());
   for (std::string_view address : addresses) {
@@ -45,7 +45,8 @@ std::vector<Cut> lean_cuts(const Index& index, std::span<const DeclarationId> ke
   }
   Marker marker(index, {.cuda = true, .device = true, .launches = false, .checks = false});
   marker.stop_guessing_for_device();
-  for (const DeclarationId id : kernels) marker.raise(id, Need::called, {});
+  for (const DeclarationId id : roots)
+    marker.raise(id, index.declarations[id].has_body() ? Need::called : Need::named, {});
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
     const bool is_member_value = index.is_member(declaration) && !declaration.traits.is_static &&

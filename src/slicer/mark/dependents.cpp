@@ -21,7 +21,11 @@ class Search {
         leads_(text_.words()),
         states_(index.declarations.size()) {}
 
-  void add_name(Word name) { has_grown_ |= is_identifier(name) && std::exchange(leads_[name], 1) == 0; }
+  void add_name(Word name, Position from = 1) {
+    if (!is_identifier(name) || (leads_[name] != 0 && leads_[name] <= from)) return;
+    leads_[name] = from;
+    has_grown_ = true;
+  }
 
   void add(DeclarationId id, bool passes_on) {
     if (states_[id] == State::apart) result_.list.push_back(id);
@@ -52,11 +56,22 @@ class Search {
     const Range range = text_of_(id);
     for (Position at = range.begin; at < range.end; ++at) {
       if (leads_[text_[at]] == 0 || (at == declaration.name_at && !declaration.traits.instantiation)) continue;
+      if (at < leads_[text_[at]] && !may_be_launched(at)) continue;
       // An ordinary function has instantiated all that its body needs, whoever calls it.
       const Traits& traits = declaration.traits;
       return add(id, !declaration.has_body() || at < declaration.tail || traits.templated || traits.deduced_type ||
                          has_generic_lambda(text_, range));
     }
+  }
+
+  // Whether `<<<` comes before the statement ends.
+  [[nodiscard]] bool may_be_launched(Position name) const {
+    constexpr Position longest_arguments = 256;
+    for (Position at = name + 1; at < name + longest_arguments; at = text_.step(at)) {
+      if (text_[at] == Word::semicolon || text_[at] == Word::end || is_closer(text_[at])) return false;
+      if (text_.spelling({at, at + 2}).starts_with("<<<")) return true;
+    }
+    return true;
   }
 
   std::size_t add_classes_in(Range range) {
@@ -113,7 +128,7 @@ class Search {
   const Index& index_;
   const Text& text_;
   const TextToSearch& text_of_;
-  PerWord<std::uint8_t> leads_;
+  PerWord<Position> leads_;  // from where each does; 0 if nowhere
   std::vector<State> states_;
   bool has_grown_ = false;
   Dependents result_;
@@ -122,11 +137,13 @@ class Search {
 }  // namespace
 
 Dependents dependents_of(const Index& index, std::span<const DeclarationId> seeds, std::span<const Word> names,
-                         const TextToSearch& text_of) {
-  if (seeds.empty() && names.empty()) return {};
+                         const TextToSearch& text_of, std::span<const DeclarationId> kernels) {
+  if (seeds.empty() && names.empty() && kernels.empty()) return {};
   Search search(index, text_of);
   for (const DeclarationId id : seeds) search.add(id, index.declarations[id].traits.templated);
   for (const Word name : names) search.add_name(name);
+  for (const DeclarationId id : kernels)
+    search.add_name(index.declarations[id].name, index.declarations[id].text.begin);
   return search.run();
 }
 

@@ -22,8 +22,10 @@ struct Dependents {
 // The part of a declaration to search, without its members. Empty to pass it by.
 using TextToSearch = std::function<Range(DeclarationId)>;
 
-// The seeds are on the list. Of the names, only the uses are.
+// The seeds are on the list. Of the names and the kernels, only the uses are. Text before a kernel's declaration can
+// use it only in a launch, so one may be called `k` or `kernel`.
 [[nodiscard]] Dependents dependents_of(const Index& index, std::span<const DeclarationId> seeds,
-                                       std::span<const Word> names, const TextToSearch& text_of);
+                                       std::span<const Word> names, const TextToSearch& text_of,
+                                       std::span<const DeclarationId> kernels = {});
 
 }  // namespace fatwood::slicer

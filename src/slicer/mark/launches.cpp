@@ -69,6 +69,11 @@ bool holds_device_code(const Text& text, Range range) {
   return false;
 }
 
+bool comes_with_its_class(const Index& index, const Declaration& function) {
+  return function.traits.templated && function.traits.on_device && index.scopes[function.context].is_class &&
+         (function.traits.is_virtual || index.words[function.name].is_virtual);
+}
+
 bool is_users_device_code(const Index& index, const Declaration& function) {
   const Traits& traits = function.traits;
   if (!traits.user || !function.has_body() || traits.is_constexpr || traits.deduced_type) return false;
@@ -93,7 +98,7 @@ std::vector<DeclarationId> users_launchers(const Index& index, bool hip) {
     if (!declaration.traits.user || declaration.is_block()) continue;
     Range code = host_text(declaration, true);
     if (declaration.kind == Kind::function) code.begin = std::max(code.begin, declaration.parameters.begin);
-    if (holds_device_code(index.text, code)) holders.push_back(id);
+    if (holds_device_code(index.text, code) || comes_with_its_class(index, declaration)) holders.push_back(id);
   }
   add_those_named(index, constants, names);
   return dependents_of(index, holders, names,
@@ -125,16 +130,22 @@ std::vector<DeclarationId> library_kernel_makers(const Index& index) {
 
 bool library_may_launch(const Index& index, const Marker& marks, const Purpose& purpose) {
   std::vector<Word> names;
+  std::vector<DeclarationId> kernels;
   for (DeclarationId id = 0; id < index.declarations.size(); ++id) {
     const Declaration& declaration = index.declarations[id];
     if (marks[id].need < Need::named || declaration.is_block()) continue;
     // It may declare a kernel, unless it is a mere `asm("...");`.
     if (declaration.kind == Kind::unparsed && index.text.has_identifier(declaration.text)) return true;
-    if (is_emitted_on_demand(index, declaration, purpose.hip, !purpose.device)) names.push_back(declaration.name);
+    if (!is_emitted_on_demand(index, declaration, purpose.hip, !purpose.device)) continue;
+    // HIP's kernels can be static members, which a template may name before it is given their class.
+    declaration.traits.is_kernel && !purpose.hip ? kernels.push_back(id) : names.push_back(declaration.name);
   }
-  const Dependents found = dependents_of(index, {}, names, [&](DeclarationId id) {
-    return marks[id].need < Need::named ? Range{} : host_text(index.declarations[id], marks[id].has_body);
-  });
+  const Dependents found = dependents_of(
+      index, {}, names,
+      [&](DeclarationId id) {
+        return marks[id].need < Need::named ? Range{} : host_text(index.declarations[id], marks[id].has_body);
+      },
+      kernels);
   const auto is_librarys = [&](DeclarationId id) { return !index.declarations[id].traits.user; };
   // A library can use a class, an operator or a lambda without spelling its name.
   const auto is_used_unnamed = [&](DeclarationId id) {

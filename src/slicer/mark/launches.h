@@ -26,4 +26,7 @@ namespace fatwood::slicer {
 // A `__device__` lambda, or a local class with device functions.
 [[nodiscard]] bool holds_device_code(const Text& text, Range range);
 
+// Whether it may be a virtual device function of a class template, which host code instantiates by making an object.
+[[nodiscard]] bool comes_with_its_class(const Index& index, const Declaration& function);
+
 }  // namespace fatwood::slicer

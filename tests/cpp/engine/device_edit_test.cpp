@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "engine/with_nvcc.h"
 
 namespace fatwood {
@@ -81,6 +82,37 @@ TEST_F(DeviceEdits, LeaveMessagesAndNewVariablesToTheWholePath) {
   spare = "\n#ifndef __CUDA_ARCH__\nx = nowhere;\n#endif\nreturn x;";
   write_source();
   EXPECT_TRUE(fails_with("\"nowhere\" is undefined"));
+}
+
+TEST_F(DeviceEdits, WarnOfWhatIsNoLongerUsedAndShowWhatOnlyTheHostInstantiates) {
+  request.sources[0].flags.emplace_back("--extended-lambda");
+  const auto messages_after = [&](std::string_view text, std::string_view old, std::string_view instead) {
+    const std::string source =
+        fmt::format("{}\nint main(int n, char**) {{ if (n > 1) k<<<1, 1>>>(nullptr); }}\n", text);
+    write("k.cu", source);
+    EXPECT_EQ(build(request, options).warnings, "") << text;
+    write("k.cu", replace_all(source, old, instead));
+    try {
+      return build(request, options).warnings;
+    } catch (const Error& error) {
+      return std::string(error.what());
+    }
+  };
+  EXPECT_THAT(messages_after("static __device__ int s;\n__global__ void k(int* x) { s = 1; *x = s; }", "= s;", "= 2;"),
+              HasSubstr("set but never used"));
+  EXPECT_THAT(messages_after(
+                  "constexpr int c = 4;\n__device__ int f(int c) { return c; }\n__global__ void k(int* x) { *x = c; }",
+                  "= c;", "= 2;"),
+              HasSubstr("never referenced"));
+  const std::string twice = "template <class T> __device__ T twice(T x) { return x * 2; }\n";
+  for (const std::string_view host :
+       {"void f() { (void)[] __device__(float x) { return twice(x); }; }",
+        "template <class T> struct A { __device__ virtual T f(T x) { return twice(x); } };\n"
+        "void* f() { return new A<float>; }"}) {
+    EXPECT_THAT(messages_after(fmt::format("{}__global__ void k(int* x) {{ *x = twice(*x); }}\n{}", twice, host),
+                               "x * 2", "x % 2"),
+                HasSubstr("must have integral"));
+  }
 }
 
 TEST_F(DeviceEdits, SeeWhatMovesOrLastsBeyondABody) {

@@ -155,5 +155,18 @@ TEST(Launches, OnlyANameThatCanMeanALibrarysDeviceConstantKeepsHostCode) {
   EXPECT_TRUE(keeps("using namespace lib; return size;"));
 }
 
+TEST(Kernels, AreLaunchedByEarlierTextOnlyIfThatSaysSo) {
+  const std::string user =
+      "struct Own {}; template <class T> __attribute__((global)) void k(T) {}\n"
+      "int main() { k<<<1, 1>>>(1); return apply(Own()); }";
+  const auto with = [&](std::string_view statement) {
+    const std::string library = fmt::format("template <class T> int apply(T x) {{ {}; return 4711; }}", statement);
+    return Sliced(library, user, {.cuda = true}).keeps("4711", 1);
+  };
+  EXPECT_FALSE(with("for (int k = 0; k < 3; ++k) x.add(k << 1)"));
+  EXPECT_TRUE(with("k<<<1, 1>>>(x)"));
+  EXPECT_TRUE(with("k<decltype(x)><<<1, 1>>>(x)"));
+}
+
 }  // namespace
 }  // namespace fatwood::slicer

@@ -84,6 +84,7 @@ def test_a_cuda_extension_is_sliced_and_its_host_code_runs(nvcc, modes, reports,
     load_scale(SCALE.replace("* factor;", "*\n factor + 1;"))
     edit = {step.split()[0] for step in steps(reports()[-1])}
     assert modes() == ["sliced", "sliced"]
+    assert "scale_kernel" in run("fatwood", "show", "scale").stdout
     # scripts/matrix chooses other compilers, and not all of them have these shortcuts.
     if "CXX" not in os.environ:
         assert "cudafe++ opening" in first
