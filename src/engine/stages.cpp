@@ -31,7 +31,7 @@ std::string cause_of_compile(const Session& session, const Query& query, const H
     // An edit in a running process changes the module's name too, and so the key. The edit is what the user knows of.
     const Request& last = session.last_build->request;
     const std::size_t position = std::ranges::find(last.sources, source.path, &Source::path) - last.sources.begin();
-    if (position < last.sources.size()) {
+    if (position < last.sources.size() && last.generated == session.request.generated) {
       Query earlier(RequestActions(last, session.options).unit(position));
       if (!session.cache.find(earlier) && !earlier.cause.empty()) return earlier.cause;
     }

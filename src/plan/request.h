@@ -24,6 +24,8 @@ struct Source {
 struct GeneratedFile {
   fs::path path;  // absolute
   std::string text;
+
+  friend bool operator==(const GeneratedFile&, const GeneratedFile&) = default;
 };
 
 // What to build. Every front end makes one, and nothing after them knows which it was.

@@ -2,6 +2,7 @@
 #include "slicer/mark/marker.h"
 
 #include <algorithm>
+#include <future>
 
 #include "slicer/mark/core.h"
 #include "slicer/mark/instantiation_effects.h"
@@ -85,6 +86,12 @@ Marker::Marker(const Index& index, const Purpose& purpose)
 }
 
 void Marker::offer_roots() {
+  // Each of the three reads all of the text.
+  auto effects = std::async(std::launch::async, [this] {
+    Lookup own(index_);
+    return instantiating_effects(index_, own);
+  });
+  auto operators = std::async(std::launch::async, [this] { return instantiating_operators(index_); });
   for (DeclarationId id = 0; id < index_.declarations.size(); ++id) {
     const Declaration& declaration = index_.declarations[id];
     if (!declaration.traits.on_device && body_acts_uncalled(index_, declaration)) {
@@ -97,12 +104,12 @@ void Marker::offer_roots() {
       (is_hosts ? host_assertions_ : gated_assertions_).push_back(id);
     }
   }
-  for (const DeclarationId id : instantiating_effects(index_, lookup_)) {
+  for (const DeclarationId id : effects.get()) {
     offer_root({id, "it may instantiate something that acts without being used", Need::called});
     // Any template may be given such a class, and a body that only unused code calls would not be missed.
     keeps_template_bodies_ |= !purpose_.device && !index_.declarations[id].traits.templated;
   }
-  for (const DeclarationId id : instantiating_operators(index_)) offer_root({id, "it may define an operator"});
+  for (const DeclarationId id : operators.get()) offer_root({id, "it may define an operator"});
   for (const DeclarationId id : purpose_.cuda ? library_kernel_makers(index_) : std::vector<DeclarationId>()) {
     offer_root({id, "it instantiates a kernel", Need::called});
   }

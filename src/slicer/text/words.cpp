@@ -1,6 +1,8 @@
 #include "slicer/text/words.h"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <functional>
 #include <utility>
 
@@ -96,6 +98,7 @@ void WordTable::save(ArrayWriter& writer) const {
 
 void WordTable::load(ArrayReader& saved) {
   const std::span<const char> list = saved.take<char>();
+  resize(std::bit_ceil(2 * (filled_ + std::ranges::count(list, ' ')) + initial_slots));
   for_each_listed({list.data(), list.size()}, [&](std::string_view spelling) { intern(spelling); });
 }
 
@@ -121,8 +124,11 @@ std::size_t WordTable::locate(std::string_view spelling) const {
 
 void WordTable::add(std::size_t slot, std::string_view spelling, Word word) {
   slots_[slot] = {spelling.data(), static_cast<std::uint32_t>(spelling.size()), word};
-  if (++filled_ * 2 < slots_.size()) return;
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 4));
+  if (++filled_ * 2 >= slots_.size()) resize(slots_.size() * 4);
+}
+
+void WordTable::resize(std::size_t slots) {
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots));
   for (const Slot& entry : old) {
     if (entry.text != nullptr) slots_[locate({entry.text, entry.length})] = entry;
   }

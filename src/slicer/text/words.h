@@ -157,6 +157,7 @@ class WordTable {
 
   [[nodiscard]] std::size_t locate(std::string_view spelling) const;
   void add(std::size_t slot, std::string_view spelling, Word word);
+  void resize(std::size_t slots);
 
   std::vector<Slot> slots_;
   std::vector<std::string_view> spellings_;
