@@ -70,6 +70,9 @@ struct Context {
   InputList& inputs;   // the job's own: all that no saved header's list covers
   Resolver& resolver;  // notes its misses in `inputs`
 
+  [[nodiscard]] Context with(Resolver& other) const {
+    return {job, flags, facts, store, cancellation, compiler, files, headers, inputs, other};
+  }
   [[nodiscard]] std::string source_folder() const { return std::string(split_path(job.source.native()).folder); }
   [[nodiscard]] HeaderSearch forced_lookup(const std::string& name) const {
     return {.header = {.name = name, .quoted = true}, .beside = absolute_path("", job.working_directory)};

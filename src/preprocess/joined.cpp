@@ -142,10 +142,14 @@ class Joiner {
     std::vector<HeaderSearch> includes;
     for (const OpeningHeader& header : std::span(opening_).subspan(done_)) includes.push_back(header.lookup);
     const std::size_t enough = context_.job.smallest_saved_bytes;
-    return forecast(context_, prefix_, includes, enough).new_bytes >= enough;
+    return forecast(unnoted_, prefix_, includes, enough).new_bytes >= enough;
   }
 
-  [[nodiscard]] std::optional<Saved> with_text(Layer layer) const {
+  // Nothing if its lookups end elsewhere by now.
+  [[nodiscard]] std::optional<Saved> with_text(const Digest& key, Layer layer) const {
+    const std::optional<Inputs> misses = repeat_lookups(key, layer, context_);
+    if (!misses) return std::nullopt;
+    layer.inputs.add(*misses);
     auto text = layer.why_unsaved.empty() ? context_.store.read_blob(layer.text) : MappedFile();
     return text ? std::optional(Saved{std::move(layer), std::move(*text)}) : std::nullopt;
   }
@@ -159,19 +163,16 @@ class Joiner {
         first_change(layer->inputs.lists, context_.store, context_.files)) {
       return std::nullopt;
     }
-    const std::optional<Inputs> misses = repeat_lookups(key, *layer, context_);
-    if (!misses) return std::nullopt;
-    layer->inputs.add(*misses);
-    return with_text(std::move(*layer));
+    return with_text(key, std::move(*layer));
   }
 
   [[nodiscard]] std::optional<Saved> fetch(const Digest& key) const {
     std::optional<Saved> saved;
     const auto accept = [&](const ActionResult& result) {
-      auto layer = layer_in(context_.store, result);
-      if (!layer || resolve_all(layer->lookups, context_.resolver) != layer->resolution) return false;
-      save_layer(context_.store, key, *layer);
-      return (saved = with_text(std::move(*layer))).has_value();
+      const auto layer = layer_in(context_.store, result);
+      saved = layer ? with_text(key, *layer) : std::nullopt;
+      if (saved) save_layer(context_.store, key, *layer);
+      return saved.has_value();
     };
     if (context_.job.fetch_layer) context_.job.fetch_layer(key, accept);
     return saved;
@@ -179,7 +180,7 @@ class Joiner {
 
   [[nodiscard]] std::optional<Saved> build(const Digest& key, const OpeningHeader& header) const {
     const std::int64_t start = now_ns();
-    auto layer = build_layer(context_, prefix_, header);
+    auto layer = build_layer(unnoted_, prefix_, header);
     if (!layer) return std::nullopt;
     save_layer(context_.store, key, *layer);
     if (context_.job.offer_layer) {
@@ -187,7 +188,7 @@ class Joiner {
       result.seconds = 1e-9 * static_cast<double>(now_ns() - start);
       context_.job.offer_layer(key, result);
     }
-    return with_text(std::move(*layer));
+    return with_text(key, std::move(*layer));
   }
 
   Preprocessed join(const Resumed& run) {
@@ -212,6 +213,9 @@ class Joiner {
   }
 
   const Context& context_;
+  // For what only the first build with a layer looks up, so that later ones have the same inputs.
+  Resolver own_resolver_{context_.facts.search_path, context_.files, nullptr};
+  Context unnoted_ = context_.with(own_resolver_);
   const SourceText& source_;
   std::vector<OpeningHeader> opening_;
   std::size_t done_ = 0;  // of the opening's headers
