@@ -117,6 +117,8 @@ std::size_t end_of_assert(std::string_view text, std::size_t call) {
   std::string_view rest = text.substr(call);
   const auto next = [&] { return take_code_token(rest); };
   if (next() != "__assert_fail" || next() != "(" || !next().starts_with('"')) return call;
+  // cudafe++ writes a long string in pieces.
+  while (skip_blanks(rest).starts_with('"')) next();
   for (const std::string_view expected : {",", "__builtin_FILE", "(", ")", ",", "__builtin_LINE", "(", ")", ","}) {
     if (next() != expected) return call;
   }

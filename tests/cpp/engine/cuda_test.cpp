@@ -93,7 +93,8 @@ TEST_F(Cuda, AnAssertThatAsksTheCompilerForItsLineCountsOnlyWhenItMoves) {
   write("lib/check.h", R"(#include <cassert>
     #undef assert
     #define assert(x) ((x) ? void(0) : __assert_fail(#x, __builtin_FILE(), __builtin_LINE(), __PRETTY_FUNCTION__)))");
-  const std::string host = "#include <check.h>\nint main(int count, char**) { assert(count > 1); }\n";
+  const std::string host =
+      fmt::format("#include <check.h>\nint main(int count, char**) {{ assert(count > 1 && \"{:x<300}\"); }}\n", "");
   const std::string kernel = "__global__ void k(int* x) { *x = 1; }\n";
   const auto message = [&] {
     result = build(request, options);
