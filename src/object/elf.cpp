@@ -8,8 +8,6 @@
 namespace fatwood::object {
 namespace {
 
-constexpr std::size_t section_header_size = 64;
-constexpr std::size_t symbol_size = 24;
 constexpr std::size_t relocation_size = 24;
 
 constexpr std::uint32_t symbol_table = 2;
@@ -28,12 +26,6 @@ constexpr std::uint32_t index_is_elsewhere = 0xffff;
 std::string_view part(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
   if (offset > bytes.size() || size > bytes.size() - offset) refuse("it is cut short");
   return bytes.substr(offset, size);
-}
-
-std::string_view name_at(std::string_view names, std::uint64_t offset) {
-  const std::size_t end = names.find('\0', offset);
-  if (end == std::string_view::npos) refuse("a name lies outside its table");
-  return names.substr(offset, end - offset);
 }
 
 class Reader {
@@ -149,6 +141,12 @@ std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, std::size_
   std::uint64_t value = 0;
   for (std::size_t index = size; index-- > 0;) value = value << 8U | static_cast<unsigned char>(digits[index]);
   return value;
+}
+
+std::string_view name_at(std::string_view names, std::uint64_t offset) {
+  const std::size_t end = names.find('\0', offset);
+  if (end == std::string_view::npos) refuse("a name lies outside its table");
+  return names.substr(offset, end - offset);
 }
 
 ElfKind kind_of_elf(std::string_view bytes) { return static_cast<ElfKind>(number_at(bytes, 16, 1)); }

@@ -6,6 +6,9 @@
 
 namespace fatwood::object {
 
+inline constexpr std::size_t section_header_size = 64;
+inline constexpr std::size_t symbol_size = 24;
+
 // A little-endian ELF64 relocatable object, as views into its bytes. Every index in it is in range.
 // The values are the header's.
 enum class ElfKind : std::uint8_t { relocatable = 1, executable, shared };
@@ -65,5 +68,7 @@ struct Elf {
 
 // A little-endian number of `size` bytes. Throws Error(damaged) if it does not lie within the bytes.
 [[nodiscard]] std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, std::size_t size);
+// From a table of strings. Throws Error(damaged) likewise.
+[[nodiscard]] std::string_view name_at(std::string_view names, std::uint64_t offset);
 
 }  // namespace fatwood::object

@@ -10,8 +10,7 @@ namespace {
 
 std::size_t offset_of_header(std::string_view object, std::size_t section) {
   constexpr std::size_t table_field = 40;
-  constexpr std::size_t header_size = 64;
-  return number_at(object, table_field, 8) + section * header_size;
+  return number_at(object, table_field, 8) + section * section_header_size;
 }
 
 }  // namespace

@@ -164,6 +164,11 @@ struct Index {
     while (is_member(declarations[id])) id = declarations[id].parent;
     return id;
   }
+  // Of the scope around this one that lies directly in the global scope; Word::end for the global scope itself.
+  [[nodiscard]] Word outermost_name(ScopeId id) const {
+    while (id != global_scope && scopes[id].parent != global_scope) id = scopes[id].parent;
+    return scopes[id].name;
+  }
   [[nodiscard]] std::span<const TemplateParameter> parameters_of(const Declaration& declaration) const {
     const Range range = declaration.template_parameters;
     return std::span(template_parameters).subspan(range.begin, range.end - range.begin);

@@ -8,11 +8,6 @@ namespace {
 // In tokens. A smaller body stays where an optimiser can use it.
 constexpr Position smallest_core_body = 20;
 
-Word outermost_name(const Index& index, ScopeId id) {
-  while (index.scopes[id].parent != global_scope) id = index.scopes[id].parent;
-  return index.scopes[id].name;
-}
-
 // A core is linked as a whole, so this one has nothing that a file could want by itself: its code would then refer to
 // more of torch's libraries.
 bool is_torchs_core(const Index& index, const Declaration& function) {
@@ -31,7 +26,7 @@ std::vector<bool> core_candidates(const Index& index, Bodies& bodies, CoreKind k
   const Word library = text.words().find(name);
   for (DeclarationId top = 0; library != Word::end && top < in_core.size(); top = index.declarations[top].next) {
     const Declaration& block = index.declarations[top];
-    if (block.kind != Kind::namespace_block || outermost_name(index, block.inner) != library) continue;
+    if (block.kind != Kind::namespace_block || index.outermost_name(block.inner) != library) continue;
     // Others add to its namespace.
     if (!contains(text.locate(block.brace).marker->file, '/' + name + '/')) continue;
     for (DeclarationId id = top + 1; id < block.next; ++id) {

@@ -18,9 +18,8 @@ constexpr std::string_view forcing_attributes = "used retain constructor destruc
 // The standard forbids its own templates such effects, and they know no other library. That library may specialise one.
 bool is_in_standard_library(const Index& index, DeclarationId id) {
   const Declaration& declaration = index.declarations[index.outermost(id)];
-  ScopeId space = declaration.context;
-  while (space != global_scope && index.scopes[space].parent != global_scope) space = index.scopes[space].parent;
-  return !declaration.traits.user && is_standard_namespace(index.text.words().spelling(index.scopes[space].name));
+  return !declaration.traits.user &&
+         is_standard_namespace(index.text.words().spelling(index.outermost_name(declaration.context)));
 }
 
 Range text_outside_standard_library(const Index& index, DeclarationId id) {

@@ -38,8 +38,7 @@ bool may_spell_types_on_device(const Text& text, const Declaration& function) {
 }
 
 bool is_in_torch(const Index& index, ScopeId id) {
-  while (id != global_scope && index.scopes[id].parent != global_scope) id = index.scopes[id].parent;
-  return id != global_scope && is_listed("at c10 caffe2 torch", index.text.words().spelling(index.scopes[id].name));
+  return id != global_scope && is_listed("at c10 caffe2 torch", index.text.words().spelling(index.outermost_name(id)));
 }
 
 }  // namespace
