@@ -10,7 +10,8 @@ using testing::HasSubstr;
 class Reads : public Tree {
  protected:
   // With a prefix and without, a result is fresh until the file is written, and then names it.
-  void expect_to_notice(std::string_view source, const std::string& file, const std::string& phrase) {
+  void expect_to_notice(std::string_view source, const std::string& file, const std::string& phrase,
+                        const std::string& without_prefix = "") {
     const Preprocessed joined = run(source);
     EXPECT_THAT(joined, used_prefix());
     job.use_prefix = false;
@@ -18,8 +19,8 @@ class Reads : public Tree {
     job.use_prefix = true;
     EXPECT_EQ(change_since(joined) + change_since(whole), "");
     write(file, "int changed;\n");
-    EXPECT_THAT(change_since(joined), testing::StartsWith(path(phrase)));
-    EXPECT_THAT(change_since(whole), testing::StartsWith(path(phrase)));
+    EXPECT_EQ(change_since(joined), path(phrase));
+    EXPECT_EQ(change_since(whole), path(without_prefix.empty() ? phrase : without_prefix));
   }
 };
 INSTANTIATE_TEST_SUITE_P(, Reads, compilers(), compiler_name);
@@ -41,7 +42,8 @@ TEST_P(Reads, NoticeAHeaderThatShadowsAnother) {
   job.flags.insert(job.flags.end(), {"-I", path("missing/too"), "-I", path("early"), "-idirafter", path("late")});
   expect_to_notice("#include \"a.h\"\n", "lib/c.h", "lib/c.h is new");
   expect_to_notice("#include \"a.h\"\n", "early/deep/b.h", "early/deep is new");
-  expect_to_notice("#include \"a.h\"\n", "missing/too/a.h", "missing");
+  expect_to_notice("#include \"a.h\"\n", "missing/too/a.h", "missing/too is new",
+                   GetParam() == "g++" ? "" : "missing is new");
   expect_to_notice("#include \"a.h\"\n", "src/a.h", "src/a.h is new");
 }
 
