@@ -45,7 +45,7 @@ class Case(NamedTuple):
 
 CASES = {
     "new": Case("a new kernel; the store has seen two others", "new"),
-    "second": Case("a store's second kernel, which precompiles", "second", sides=("fatwood", "torch")),
+    "second": Case("a store's second kernel", "second", sides=("fatwood", "torch")),
     "empty": Case("a new kernel; empty store", "empty"),
     "edit": Case("an edit to the kernel's body", "edit"),
     "notebook": Case("an edit to the kernel's body, in the same process", "notebook", sides=("fatwood", "torch")),

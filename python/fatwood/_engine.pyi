@@ -24,8 +24,8 @@ class Extension:
     loadable: Path
     registrations: Registrations
 
-class Uploads:
-    def send(self) -> list[str]: ...
+class Chores:
+    def run(self) -> list[str]: ...
 
 class Kernel:
     ops_name: str

@@ -149,8 +149,10 @@ MappedFile& MappedFile::operator=(MappedFile&& other) noexcept {
   return *this;
 }
 
+void MappedFile::release_pages() const { release_file_pages(address_, size_); }
+
 MappedFile::~MappedFile() {
-  if (address_ != nullptr) unmap_file(address_, size_);
+  if (address_ != nullptr) unmap(address_, size_);
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) : path_(parent / fmt::format("fatwood-{}", unique_name())) {

@@ -86,6 +86,8 @@ class MappedFile {
   ~MappedFile();
 
   [[nodiscard]] std::string_view text() const { return {static_cast<const char*>(address_), size_}; }
+  // They no longer count as this process's memory, until they are read again.
+  void release_pages() const;
 
  private:
   void* address_ = nullptr;

@@ -17,7 +17,16 @@ namespace fatwood {
 [[nodiscard]] bool rename_over(const fs::path& from, const fs::path& to);
 [[nodiscard]] bool make_one_folder(const fs::path& folder, bool only_for_user);
 [[nodiscard]] void* map_file(const Descriptor& file, std::size_t size);
-void unmap_file(void* address, std::size_t size);
+// Zeros that can be written, or null. Pages that will all be used come cheaper at once.
+enum class Pages : std::uint8_t { when_used, at_once };
+[[nodiscard]] void* map_memory(std::size_t size, Pages pages);
+// For both.
+void unmap(void* address, std::size_t size);
+[[nodiscard]] std::size_t page_size();
+// Puts the start of a file in the place of whole pages of map_memory's. Not on Windows.
+[[nodiscard]] bool map_file_over(void* address, const Descriptor& file, std::size_t size);
+// Such pages are read from the file again at their next use.
+void release_file_pages(void* address, std::size_t size);
 
 // Whether it is a folder, no link, and this user's.
 [[nodiscard]] bool is_own_folder(const fs::path& path);
@@ -36,11 +45,10 @@ void unmap_file(void* address, std::size_t size);
 // For the symbols of GCC and Clang. Nothing for other text, and on Windows, where no object is read.
 [[nodiscard]] std::optional<std::string> demangle(const std::string& symbol);
 
-// Makes room for a text. A large one gets pages of its own, which go back to the system with it.
-void reserve_apart(std::string& text, std::size_t size);
-
 // Gives memory that has been freed back to the system.
 void trim_heap();
+// The same for the end of this thread's heap, which glibc keeps even then.
+void trim_threads_heap();
 
 // Null if it is not there. A library is never unloaded.
 [[nodiscard]] void* load_library(const char* name);

@@ -62,16 +62,6 @@ void define_cluster_functions(nb::module_& module) {
     });
     return nb::bytes(answer.data(), answer.size());
   });
-  nb::class_<Uploads>(module, "Uploads").def("send", [](Uploads& uploads) {
-    std::vector<std::string> warnings;
-    {
-      const nb::gil_scoped_release others_may_run;
-      warnings = uploads.send();
-    }
-    nb::list lines;
-    for (const std::string& warning : warnings) lines.append(to_python(warning));
-    return lines;
-  });
   module.def("report_failure", [](const nb::bytes& name, const nb::bytes& error) {
     const std::string_view name_text(name.c_str(), name.size());
     const std::string_view error_text(error.c_str(), error.size());

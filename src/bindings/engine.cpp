@@ -6,11 +6,13 @@
 
 #include "base/secrets.h"
 #include "bindings/cluster.h"
+#include "bindings/errors.h"
 #include "bindings/extension.h"
 #include "bindings/file_build.h"
 #include "bindings/kernel_repo.h"
 #include "bindings/module_build.h"
 #include "bindings/ninja.h"
+#include "engine/chores.h"
 #include "engine/options.h"
 #include "plan/module_name.h"
 #include "toolchain/hints.h"
@@ -39,6 +41,16 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   fatwood::bindings::define_kernel_repos(module);
   fatwood::bindings::define_ninja_functions(module);
   fatwood::bindings::define_module_build(module);
+  nb::class_<fatwood::Chores>(module, "Chores").def("run", [](fatwood::Chores& chores) {
+    std::vector<std::string> warnings;
+    {
+      const nb::gil_scoped_release others_may_run;
+      warnings = chores.run();
+    }
+    nb::list lines;
+    for (const std::string& warning : warnings) lines.append(fatwood::bindings::to_python(warning));
+    return lines;
+  });
   module.def("is_lazy", [] { return switch_of(&fatwood::BuildOptions::is_lazy); });
   module.def("is_disabled", [] { return switch_of(&fatwood::BuildOptions::is_disabled); });
   module.def("needs_local_build", [] { return switch_of(&fatwood::BuildOptions::needs_local_build); });

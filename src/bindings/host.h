@@ -14,7 +14,7 @@
 #include "bindings/errors.h"
 #include "bindings/paths.h"
 #include "engine/build.h"
-#include "engine/share/uploads.h"
+#include "engine/chores.h"
 #include "sdk/cuda/architectures.h"
 
 namespace fatwood::bindings {
@@ -63,7 +63,7 @@ class Host {
   }
 
   // With the GIL.
-  void send_later(const std::shared_ptr<Uploads>& uploads) const { methods_.attr("send_later")(uploads); }
+  void do_later(const std::shared_ptr<Chores>& chores) const { methods_.attr("do_later")(chores); }
 
   // Ctrl-C can surface in any Python code. An exception from the next three must not unwind the engine while its
   // compilers run, so it is kept, and the build is told to stop.

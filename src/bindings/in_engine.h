@@ -26,20 +26,20 @@ auto in_engine(std::string_view name, nb::handle install, Host& host, const Work
                       .hipify = [&](const fs::path& file) { return host.hipify(file); }};
   std::invoke_result_t<Work, const Caller&, BuildOptions&> result{};
   std::exception_ptr failure;
-  const auto uploads = std::make_shared<Uploads>();
+  const auto chores = std::make_shared<Chores>();
   try {
     const nb::gil_scoped_release others_may_run;
     BuildOptions options = BuildOptions::from_environment(caller.environment);
     options.interrupted = [&] { return host.interrupted(); };
     options.notice = [&](std::string_view text) { host.tell("notice", text); };
-    options.uploads = uploads;
+    options.chores = chores;
     if (!options.ray_address.empty()) options.python = Host::python();
     result = work(caller, options);
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
   host.rethrow_kept();
-  if (!uploads->empty()) host.send_later(uploads);
+  if (!chores->empty()) host.do_later(chores);
   if (failure) raise_in_python(failure, name);
   return result;
 }

@@ -70,8 +70,8 @@ void run_batch(std::span<const BatchJob> jobs, const BuildOptions& options, cons
     BuildOptions own = options;
     own.executor = executor.make_sibling();
     own.blobs = blobs;
-    // What the earlier jobs of a long batch have made could be pruned before its end.
-    if (jobs.size() - position > executor.jobs() + 1) own.uploads = nullptr;
+    // What the earlier jobs of a long batch have made could be pruned before its end, and later ones may need it.
+    if (jobs.size() - position > executor.jobs() + 1) own.chores = nullptr;
     own.notice = mailbox.relay(options.notice);
     own.log = jobs[position].verbose ? mailbox.relay(options.log) : nullptr;
     const auto failure = run_job(jobs[position], std::move(own), batch.seconds_each, cancellation);

@@ -120,6 +120,7 @@ void run_stages_patiently(const BuildOptions& options, const RequestActions& act
     now.units = cached_units(now.request);
     Session session(now.request, options, stored.store, journal, actions.wrappers(), &remotes);
     run_stages(session, actions, stored, now);
+    if (options.chores) options.chores->take_over(session.chores);
   };
   try {
     return run();

@@ -12,10 +12,10 @@
 
 namespace fatwood {
 
+class Chores;
 class Executor;
 class Jobserver;
 class MappedBlobs;
-class Uploads;
 
 struct BuildOptions {
   static constexpr unsigned most_jobs = 1024;
@@ -35,7 +35,7 @@ struct BuildOptions {
   Keys keys;                                            // FATWOOD_SIGNING_KEY and FATWOOD_TRUSTED_KEYS
   std::string ray_address;                              // FATWOOD_RAY_ADDRESS
   fs::path python;                                      // one that has the package; empty if none is known
-  std::shared_ptr<Uploads> uploads;                     // null to send to the remotes before a build returns
+  std::shared_ptr<Chores> chores;                       // null to do them before a build returns
   std::shared_ptr<Executor> executor;                   // null for one of the build's own
   std::shared_ptr<MappedBlobs> blobs;                   // likewise
   std::shared_ptr<Jobserver> jobserver;                 // for that executor; may be null

@@ -1,9 +1,11 @@
 #include "preprocess/joined.h"
 
 #include <algorithm>
+#include <deque>
 #include <span>
 
 #include "base/cpp_text.h"
+#include "base/system.h"
 #include "preprocess/forecast.h"
 #include "preprocess/layer_builder.h"
 #include "preprocess/resume.h"
@@ -45,6 +47,34 @@ std::optional<Inputs> repeat_lookups(const Digest& key, const Layer& layer, cons
   return Inputs{.lists = {list}};
 }
 
+// The parts of a joined text.
+class Parts {
+ public:
+  void add(std::string text) { add(SplicedText::Part{own_.emplace_back(std::move(text))}); }
+
+  // A line of blanks before its marker has a large piece begin on a page, so that it need not be copied.
+  void add_piece(std::string marker, std::string_view piece, const fs::path& file) {
+    constexpr std::size_t large = std::size_t{256} << 10;
+    const std::size_t gap = -(size_ + marker.size()) % page_size();
+    if (piece.size() >= large && gap > 0) add(std::string(gap - 1, ' ') + '\n');
+    add(std::move(marker));
+    add({piece, file});
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] SplicedText joined() const { return SplicedText(parts_); }
+
+ private:
+  void add(SplicedText::Part part) {
+    size_ += part.bytes.size();
+    parts_.push_back(std::move(part));
+  }
+
+  std::deque<std::string> own_;
+  std::vector<SplicedText::Part> parts_;
+  std::size_t size_ = 0;
+};
+
 class Joiner {
  public:
   Joiner(const Context& context, const SourceText& source)
@@ -80,6 +110,7 @@ class Joiner {
   struct Piece {
     const OpeningHeader* header;
     MappedFile text;
+    fs::path file;
     Digest digest;
   };
   struct Saved {
@@ -124,7 +155,8 @@ class Joiner {
     quoted_names_.insert(layer.quoted_names_in_macros.begin(), layer.quoted_names_in_macros.end());
     const Digest before = pieces_.empty() ? Digest{} : pieces_.back().digest;
     const Digest digest = saved->text.text().empty() ? before : Hasher().add(before).add(layer.text).finish();
-    pieces_.push_back({&header, std::move(saved->text), digest});
+    saved->text.release_pages();
+    pieces_.push_back({&header, std::move(saved->text), context_.store.blob_path(layer.text), digest});
     prefix_.add(key, std::move(layer));
     return true;
   }
@@ -193,20 +225,25 @@ class Joiner {
 
   Preprocessed join(const Resumed& run) {
     const std::string name = quote_file_name(context_.job.source.native());
-    std::size_t size = run.pass->process.standard_output.size();
-    for (const Piece& piece : pieces_) size += piece.text.text().size();
     TextWriter writer(context_.job.keep_macros);
-    writer.reserve(size);
+    Parts parts;
     writer.begin({name}, run.pass->transcript->directory_marker);
+    parts.add(writer.take_text());
     for (const Piece& piece : pieces_) {
       const MarkerFile includer = piece.header->forced ? command_line : MarkerFile{name};
-      const std::size_t offset = writer.write_piece(includer, piece.header->line_number, piece.text.text());
-      result_.prefix.push_back({.offset = offset, .size = piece.text.text().size(), .digest = piece.digest});
+      const std::string_view text = piece.text.text();
+      if (!text.empty()) {
+        writer.enter_piece(includer, piece.header->line_number);
+        parts.add_piece(writer.take_text(), text, piece.file);
+        writer.leave_piece(includer, piece.header->line_number);
+      }
+      result_.prefix.push_back({.offset = parts.size() - text.size(), .size = text.size(), .digest = piece.digest});
+      parts.add(writer.take_text());
     }
     writer.write(*run.pass->transcript, run.first_event, run.cut);
-    result_.text = writer.take_text();
-    if (context_.compiler.names_scratch(
-            std::string_view(result_.text).substr(result_.prefix.back().offset + result_.prefix.back().size))) {
+    parts.add(writer.take_text());
+    result_.spliced = parts.joined();
+    if (context_.compiler.names_scratch(result_.text().substr(result_.end_of_prefix()))) {
       return {.why_whole = "the source uses __BASE_FILE__"};
     }
     return std::move(result_);

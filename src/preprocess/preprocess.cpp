@@ -60,10 +60,11 @@ Preprocessed preprocess_whole(const Context& context, const SourceText& source) 
   writer.reserve(pass->process.standard_output.size());
   writer.begin({name}, pass->transcript->directory_marker);
   writer.write(*pass->transcript, 0, std::vector<bool>(pass->transcript->visits.size()));
-  result.text = writer.take_text();
-  if (context.job.text && context.compiler.names_scratch(result.text)) {  // through __BASE_FILE__
-    result.text = replace_all(result.text, without_quotes(quote_file_name(request.file)), without_quotes(name));
+  std::string text = writer.take_text();
+  if (context.job.text && context.compiler.names_scratch(text)) {  // through __BASE_FILE__
+    text = replace_all(text, without_quotes(quote_file_name(request.file)), without_quotes(name));
   }
+  result.spliced = SplicedText(text);
   return result;
 }
 

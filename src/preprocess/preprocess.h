@@ -11,6 +11,7 @@
 #include "base/cancellation.h"
 #include "base/digest.h"
 #include "base/process.h"
+#include "base/spliced_text.h"
 #include "deps/inputs.h"
 
 namespace fatwood {
@@ -45,8 +46,10 @@ struct PreprocessJob {
 struct SavedPiece {
   std::size_t offset = 0;
   std::size_t size = 0;
-  // Of this piece and those before it. Between pieces there are only line markers, which name the source.
+  // Of this piece and those before it. Between pieces there are only blanks and line markers, which name the source.
   Digest digest;
+
+  [[nodiscard]] std::size_t end() const { return offset + size; }
 };
 
 struct Preprocessed {
@@ -56,7 +59,7 @@ struct Preprocessed {
 
   // The tokens of a whole preprocess, at the same files and lines and with the same system-header flags. Only GCC's
   // marks on a system macro's tokens at the start of a line, which depend on the token before, may differ.
-  std::string text;
+  SplicedText spliced;
 
   std::vector<SavedPiece> prefix;  // in order; empty if the whole was preprocessed
   std::size_t reused_pieces = 0;   // how many of them were in the store already
@@ -68,6 +71,8 @@ struct Preprocessed {
   std::string precompiled_header;
 
   [[nodiscard]] bool ok() const { return status == 0; }
+  [[nodiscard]] std::string_view text() const { return spliced.view(); }
+  [[nodiscard]] std::size_t end_of_prefix() const { return prefix.empty() ? 0 : prefix.back().end(); }
 };
 
 // Preprocesses sources, and keeps the headers that they open with in the store (docs/internals.md). It remembers

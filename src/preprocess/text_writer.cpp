@@ -76,15 +76,6 @@ void TextWriter::write_visit(const Transcript& transcript, const Visit& visit) {
   }
 }
 
-std::size_t TextWriter::write_piece(const MarkerFile& place, std::size_t line, std::string_view piece) {
-  if (piece.empty()) return text_.size();
-  mark(place, line);
-  const std::size_t offset = text_.size();
-  text_ += piece;
-  return_to(place, line);
-  return offset;
-}
-
 std::string_view TextWriter::piece() const {
   if (text_.empty()) return {};
   const std::size_t begin = text_.find('\n') + 1;

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "base/system.h"
 #include "preprocess/transcript.h"
 
 namespace fatwood::preprocess {
@@ -25,11 +25,12 @@ class TextWriter {
   // Writes one included file, from the line of its #include to the line after.
   void write_visit(const Transcript& transcript, const Visit& visit);
 
-  // Writes a piece that was included at that place and line, and returns its offset.
-  std::size_t write_piece(const MarkerFile& place, std::size_t line, std::string_view piece);
+  // The markers before and after a piece that was included at that place and line.
+  void enter_piece(const MarkerFile& place, std::size_t line) { mark(place, line); }
+  void leave_piece(const MarkerFile& place, std::size_t line) { return_to(place, line); }
 
-  void reserve(std::size_t size) { reserve_apart(text_, size); }
-  [[nodiscard]] std::string take_text() { return std::move(text_); }
+  void reserve(std::size_t size) { text_.reserve(size); }
+  [[nodiscard]] std::string take_text() { return std::exchange(text_, {}); }
   // If one included file is all that was written: its text, without the markers that say who included it.
   [[nodiscard]] std::string_view piece() const;
 

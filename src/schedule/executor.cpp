@@ -37,6 +37,11 @@ Executor::Slot Executor::admit(const Cost& cost, const Cancellation& cancellatio
   return {*this, std::move(tokens)};
 }
 
+std::shared_ptr<void> Executor::take_heap_turn(const Cancellation& cancellation) {
+  while (!shared_->heap_turns.try_acquire_for(Cancellation::patience)) cancellation.throw_if_cancelled();
+  return {nullptr, [shared = shared_](void*) { shared->heap_turns.release(); }};
+}
+
 ProcessResult Executor::run(const Command& command, Cost cost, const Cancellation& cancellation) {
   for (bool last_try = false;;) {
     const Slot slot = admit(cost, cancellation);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <semaphore>
 #include <utility>
 #include <vector>
 
@@ -56,6 +57,10 @@ class Executor {
   // Waits for the job's turn. Throws Error(interrupted).
   [[nodiscard]] Slot admit(const Cost& cost, const Cancellation& cancellation);
 
+  // Waits for the right to take much of this process's memory, which lasts as long as the result. A third of the jobs
+  // can have it. Throws Error(interrupted).
+  [[nodiscard]] std::shared_ptr<void> take_heap_turn(const Cancellation& cancellation);
+
   // Runs a process in its turn. If it is killed for memory, fewer jobs run at once for a while and it is tried again,
   // at last with the machine to itself.
   [[nodiscard]] ProcessResult run(const Command& command, Cost cost, const Cancellation& cancellation);
@@ -71,6 +76,7 @@ class Executor {
     JobQueue queue;
     TaskPool steps{4 * queue.jobs()};
     TaskPool files{queue.jobs() + 2};
+    std::counting_semaphore<> heap_turns{queue.jobs() / 3 + 1};
   };
 
   explicit Executor(std::shared_ptr<Shared> shared) : shared_(std::move(shared)) {}

@@ -4,6 +4,8 @@
 #include <exception>
 #include <system_error>
 
+#include "base/system.h"
+
 namespace fatwood {
 
 // The tasks of one call of run.
@@ -83,7 +85,13 @@ void TaskPool::finish(Group& group, std::size_t position) {
 
 void TaskPool::work() {
   for (std::unique_lock lock(mutex_);;) {
-    changed_.wait(lock, [&] { return closing_ || !ready_.empty(); });
+    const auto is_wanted = [&] { return closing_ || !ready_.empty(); };
+    if (!changed_.wait_for(lock, Cancellation::patience, is_wanted)) {
+      lock.unlock();
+      trim_threads_heap();
+      lock.lock();
+      changed_.wait(lock, is_wanted);
+    }
     if (closing_) return;
     const std::pair<Group*, std::size_t> next = ready_.extract(ready_.begin()).mapped();
     Group& group = *next.first;

@@ -25,7 +25,7 @@ std::string_view verdict(const Declaration& declaration, const Mark& mark) {
 }
 
 void append_usual(const IndexedView& view, DeclarationId code, std::string& out) {
-  out.append("  because ").append(view.marker[code].kept.how).append("\n");
+  out.append("  because ").append(view.marker.why_kept(code).how).append("\n");
 }
 
 // Why the code is thought to call a function.
@@ -43,14 +43,15 @@ void append_chain(const IndexedView& view, DeclarationId id, std::string& out) {
   for (std::set<DeclarationId> seen; seen.insert(id).second;) {
     const Mark& mark = view.marker[id];
     if (mark.need == Need::called && view.marker.guess().caller_of(id) != none) return append_callers(view, id, out);
-    if (mark.kept.by != none && view.index.is_appended(view.index.declarations[mark.kept.by])) {
-      return append_usual(view, mark.kept.by, out);
+    const Cause kept = view.marker.why_kept(id);
+    if (kept.by != none && view.index.is_appended(view.index.declarations[kept.by])) {
+      return append_usual(view, kept.by, out);
     }
-    out.append("  because ").append(mark.kept.how);
-    if (mark.kept.by != none) out.append(" ").append(describe(view.index, mark.kept.by));
+    out.append("  because ").append(kept.how);
+    if (kept.by != none) out.append(" ").append(describe(view.index, kept.by));
     out += '\n';
-    if (mark.kept.by == none || view.index.declarations[mark.kept.by].traits.user) return;
-    id = mark.kept.by;
+    if (kept.by == none || view.index.declarations[kept.by].traits.user) return;
+    id = kept.by;
   }
 }
 

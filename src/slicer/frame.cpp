@@ -42,7 +42,7 @@ class FrameReader {
 
   Frame read() {
     const std::string_view bytes = text_.bytes();
-    const std::vector<LineMarker>& markers = text_.markers();
+    const std::span<const LineMarker> markers = text_.markers();
     const auto is_users = [&](const LineMarker& marker) { return !text_.inclusions()[marker.inclusion].library; };
     for (auto marker = markers.begin(); marker != markers.end();) {
       const auto next = is_users(*marker) ? marker + 1 : std::find_if(marker, markers.end(), is_users);

@@ -379,7 +379,7 @@ bool Slice::speaks_of_shells(std::string_view output) { return output.find(shell
 
 std::vector<std::string_view> Slice::library_text() const {
   const Text& text = state_->views.at(0)->text;
-  const std::vector<LineMarker>& markers = text.markers();
+  const std::span<const LineMarker> markers = text.markers();
   std::vector<std::string_view> pieces;
   for (std::size_t at = 0; at < markers.size(); ++at) {
     const Position end = at + 1 < markers.size() ? markers[at + 1].first_token : text.all().end;

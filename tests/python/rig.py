@@ -61,9 +61,9 @@ def load_answer(request):
     return answer_of((fatwood.load if "sources" in request else fatwood.load_inline)(**request))
 
 
-def finish_uploads():
+def finish_chores():
     for thread in threading.enumerate():
-        if thread.name == "fatwood uploads":
+        if thread.name == "fatwood chores":
             thread.join()
 
 
@@ -124,7 +124,7 @@ class Client:
         try:
             return self.call(load_answer, request)
         finally:
-            self.call(finish_uploads)
+            self.call(finish_chores)
 
     def notices(self):
         return self._errors.read_text().splitlines()

@@ -33,17 +33,17 @@ class Host:
             print(f"fatwood: {line}", file=sys.stderr, flush=True)
 
     @staticmethod
-    def send_later(uploads: engine.Uploads) -> None:
+    def do_later(chores: engine.Chores) -> None:
         """Python waits for such a thread when it ends, even in a child of multiprocessing, which skips atexit."""
 
-        def send() -> None:
-            for warning in uploads.send():
+        def work() -> None:
+            for warning in chores.run():
                 Host.notice(warning)
 
         if threading.main_thread().is_alive():
-            threading.Thread(target=send, name="fatwood uploads", daemon=False).start()
+            threading.Thread(target=work, name="fatwood chores", daemon=False).start()
         else:  # the interpreter is ending
-            send()
+            work()
 
     def progress(self, line: str) -> None:
         """Not shown, unless a subclass does."""

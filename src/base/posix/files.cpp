@@ -105,6 +105,20 @@ void* map_file(const Descriptor& file, std::size_t size) {
   return address == MAP_FAILED ? nullptr : address;
 }
 
-void unmap_file(void* address, std::size_t size) { ::munmap(address, size); }
+void* map_memory(std::size_t size, Pages pages) {
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (pages == Pages::at_once ? MAP_POPULATE : 0);
+  void* address = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+  return address == MAP_FAILED ? nullptr : address;
+}
+
+void unmap(void* address, std::size_t size) { ::munmap(address, size); }
+
+std::size_t page_size() { return static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)); }
+
+bool map_file_over(void* address, const Descriptor& file, std::size_t size) {
+  return ::mmap(address, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file.number(), 0) != MAP_FAILED;
+}
+
+void release_file_pages(void* address, std::size_t size) { ::madvise(address, size, MADV_DONTNEED); }
 
 }  // namespace fatwood

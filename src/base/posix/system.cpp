@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -44,11 +45,11 @@ std::optional<std::string> demangle(const std::string& symbol) {
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
-// glibc keeps smaller blocks in a heap for each thread. Room that is never written takes no memory.
-void reserve_apart(std::string& text, std::size_t size) {
-  constexpr std::size_t large = std::size_t{1} << 20;
-  constexpr std::size_t always_mapped = std::size_t{32} << 20;
-  text.reserve(size < large ? size : std::max(size, always_mapped));
+// A block as large as malloc ever takes from a heap comes from that end, and its pages are then ours to drop.
+void trim_threads_heap() {
+  constexpr std::size_t size = std::size_t{30} << 20;
+  const std::unique_ptr<void, decltype(&std::free)> block(std::aligned_alloc(page_size(), size), &std::free);
+  if (block) ::madvise(block.get(), size, MADV_DONTNEED);
 }
 
 void trim_heap() {

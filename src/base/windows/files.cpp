@@ -133,6 +133,18 @@ void* map_file(const Descriptor& file, std::size_t size) {
   return address;
 }
 
-void unmap_file(void* address, std::size_t /*size*/) { UnmapViewOfFile(address); }
+void* map_memory(std::size_t size, Pages /*pages*/) {
+  const Handle mapping = own(CreateFileMappingW(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE,
+                                                static_cast<DWORD>(size >> 32U), static_cast<DWORD>(size), nullptr));
+  return mapping ? MapViewOfFile(mapping.get(), FILE_MAP_WRITE, 0, 0, size) : nullptr;
+}
+
+void unmap(void* address, std::size_t /*size*/) { UnmapViewOfFile(address); }
+
+std::size_t page_size() { return 4096; }
+
+bool map_file_over(void* /*address*/, const Descriptor& /*file*/, std::size_t /*size*/) { return false; }
+
+void release_file_pages(void* /*address*/, std::size_t /*size*/) {}
 
 }  // namespace fatwood

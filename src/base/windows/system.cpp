@@ -22,7 +22,7 @@ std::size_t find_text(std::string_view text, std::string_view part, std::size_t 
 
 std::optional<std::string> demangle(const std::string& /*symbol*/) { return std::nullopt; }
 
-void reserve_apart(std::string& text, std::size_t size) { text.reserve(size); }
+void trim_threads_heap() {}
 
 void trim_heap() { HeapCompact(GetProcessHeap(), 0); }
 

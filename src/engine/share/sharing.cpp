@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/share/uploads.h"
+#include "engine/chores.h"
 #include "flags/summary.h"
 #include "plan/module_name.h"
 #include "schedule/task_pool.h"
@@ -164,7 +164,17 @@ void Sharing::offer(const StoredBuild& built) {
 
 void Sharing::finish() {
   if (!remotes_->has_waiting()) return;
-  if (options_.uploads) return options_.uploads->add(std::move(remotes_));
+  if (options_.chores) {
+    remotes_->detach();
+    return options_.chores->add([remotes = std::shared_ptr(std::move(remotes_))] {
+      Chores::Warnings warnings;
+      remotes->set_warn([&](const RemoteAddress& remote, std::string_view trouble) {
+        warnings.push_back(warning_of(remote, trouble));
+      });
+      remotes->flush(Cancellation());
+      return warnings;
+    });
+  }
   interruptibly([&](const Cancellation& cancellation) { remotes_->flush(cancellation); });
   journal_.deliver();
 }

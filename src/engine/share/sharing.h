@@ -34,7 +34,7 @@ class Sharing {
   void offer(const StoredBuild& built);
 
   [[nodiscard]] Remotes& remotes() const { return *remotes_; }
-  // Sends what the build has made, or leaves that to the options' uploads. It is the last call.
+  // Sends what the build has made, or leaves that to the options' chores. It is the last call.
   void finish();
 
  private:

@@ -7,6 +7,7 @@
 #include "action/action_cache.h"
 #include "base/disk.h"
 #include "deps/observe.h"
+#include "engine/chores.h"
 #include "engine/cluster/cluster.h"
 #include "engine/options.h"
 #include "engine/report/history.h"
@@ -37,6 +38,7 @@ struct Session {
   Cancellation cancellation;
   Progress progress;
   Backlog backlog;  // of the CUDA sources' kernels
+  Chores chores;    // for the options', if the build succeeds
   const std::shared_ptr<Executor> owned_executor;
   Executor& executor = *owned_executor;
   const std::shared_ptr<MappedBlobs> blobs = options.blobs ? options.blobs : std::make_shared<MappedBlobs>();

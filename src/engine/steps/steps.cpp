@@ -174,6 +174,7 @@ class StepRunner {
 
   ActionResult execute(const Step& step, const Digest& exact, double urgency, const Cancellation& cancellation) {
     const Shortcut shortcut = hooks_.shortcut ? hooks_.shortcut(step) : Shortcut();
+    unit_.release_pages();
     if (!shortcut.meanwhile) return run_tool(step, shortcut, exact, urgency, cancellation);
     ActionResult result;
     const auto run = [&](const Cancellation& own) { result = run_tool(step, shortcut, exact, urgency, own); };

@@ -18,6 +18,11 @@ struct Unit {
   std::vector<Preprocessed> views;  // in the plan's order
   Inputs plan_inputs;
   const std::string* text = nullptr;  // if it is not read from the source's path
+
+  // Before a wait, as many units wait at a time.
+  void release_pages() const {
+    for (const Preprocessed& view : views) view.spliced.release_pages();
+  }
 };
 
 // What a unit's source became.

@@ -126,7 +126,10 @@ ActionResult compile_file(Session& session, std::size_t position, const Query& q
   const bool knows_headers = !unit.views.empty() && std::ranges::all_of(unit.views, &Preprocessed::ok);
   // It only reads the views, and the compile need not wait for it.
   const std::shared_future<Inputs> layout = std::async(std::launch::async, [&] {
-    return knows_headers ? Inputs{.fingerprints = fingerprints_of_layout(session, unit)} : Inputs();
+    if (!knows_headers) return Inputs();
+    Inputs found{.fingerprints = fingerprints_of_layout(session, unit)};
+    if (session.options.executor) unit.release_pages();
+    return found;
   });
   try {
     auto [result, ran] = compile_views(session, unit, fast_path, cancellation);

@@ -106,7 +106,7 @@ Cost cost_of(const Session& session, const Unit& unit) {
   const StepReport* last = session.last_build ? session.last_build->find_step(unit.source.path, step_name) : nullptr;
   if (last != nullptr) return {last->seconds, last->peak_memory};
   std::size_t bytes = 0;
-  for (const Preprocessed& view : unit.views) bytes = std::max(bytes, view.text.size());
+  for (const Preprocessed& view : unit.views) bytes = std::max(bytes, view.text().size());
   // Without a view to go by, it may well have all of torch.
   if (unit.views.empty()) return {.memory = std::uint64_t{2} << 30};
   return {2e-6 * static_cast<double>(bytes * unit.views.size()), (std::uint64_t{128} << 20) + 150 * bytes};

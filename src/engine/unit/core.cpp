@@ -35,8 +35,8 @@ Core::Core(Session& session, const Unit& unit, slicer::CoreKind kind, slicer::Op
       !can_be_completed_late(session, unit)) {
     return;
   }
-  const std::string_view text = unit.views[0].text;
-  headers_ = text.substr(0, pieces.back().offset + pieces.back().size);
+  const std::string_view text = unit.views[0].text();
+  headers_ = text.substr(0, pieces.back().end());
   if (kind == slicer::CoreKind::pybind11 &&
       (options.cuda || find_text(text, "pybind11", headers_.size()) == std::string_view::npos)) {
     return;
@@ -84,7 +84,7 @@ bool Core::is_expected(const slicer::Slice& slice) const {
   // The usual code calls it, whatever the user's does.
   const Preprocessed& view = unit_.views[0];
   return std::ranges::any_of(std::array{"torch::empty", "torch::zeros", "torch::ones", "torch::full"}, [&](auto name) {
-    return find_text(view.text, name, view.prefix.back().offset + view.prefix.back().size) != std::string_view::npos;
+    return find_text(view.text(), name, view.end_of_prefix()) != std::string_view::npos;
   });
 }
 

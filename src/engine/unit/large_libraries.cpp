@@ -48,7 +48,7 @@ LargeLibraries find_large_libraries(const Unit& unit, std::size_t view, const st
     std::size_t end = 0;
   };
   std::map<std::string, Extent> extents;
-  const std::string_view text = unit.views.at(view).text;
+  const std::string_view text = unit.views.at(view).text();
   for (std::size_t marker = next_marker(text, 0), next = 0; marker != std::string_view::npos; marker = next) {
     next = next_marker(text, marker + 1);
     const std::string_view line = text.substr(marker + 1, text.find('\n', marker + 1) - marker - 1);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "base/cpp_text.h"
@@ -14,6 +15,7 @@
 #include "engine/unit/plain_binding.h"
 #include "engine/unit/restored_view.h"
 #include "engine/unit/spellings.h"
+#include "flags/parser.h"
 #include "object/patch.h"
 #include "plan/module_name.h"
 
@@ -48,22 +50,25 @@ bool reads_functions_name(std::string_view last, std::string_view token, std::st
          !starts_with_tokens(rest, ", static_cast");
 }
 
-// The text of a view with the name replaced wherever PYBIND11_MODULE has put it; nothing if that is nowhere. Its string
-// must be the one before the module's missing docstring, of which only the address is used.
+// The start of the first line on which PYBIND11_MODULE may have put the name; npos if there is none.
+std::size_t find_module(std::string_view text, std::string_view name) {
+  const std::string end = fmt::format("_{}", name);
+  for (std::size_t at = find_text(text, end); at != std::string_view::npos; at = find_text(text, end, at + 1)) {
+    const auto is_before = [&](std::string_view prefix) { return text.substr(0, at + 1).ends_with(prefix); };
+    if (std::ranges::any_of(name_prefixes, is_before)) return text.rfind('\n', at) + 1;
+  }
+  return std::string_view::npos;
+}
+
+// The text from that line on, with the name replaced wherever the macro has put it. Its string must be the one before
+// the module's missing docstring, of which only the address is used.
 std::optional<std::string> without_module_name(std::string_view text, std::string_view name) {
   if (find_text(text, fmt::format("PyInit_{}(", name)) == std::string_view::npos) return std::nullopt;
-  std::size_t begin = std::string_view::npos;
-  for (const std::string_view prefix : name_prefixes) {
-    begin = std::min(begin, find_text(text, std::string(prefix).append(name)));
-  }
-  begin = text.rfind('\n', begin) + 1;
   std::string result;
-  reserve_apart(result, text.size());
-  result = text.substr(0, begin);
   const std::string quoted = fmt::format("\"{}\"", name);
   int strings = 0;
   std::string_view last;
-  for (std::string_view rest = text.substr(begin); !rest.empty();) {
+  for (std::string_view rest = text; !rest.empty();) {
     const std::string_view before = rest;
     const std::string_view token = take_code_token(rest);
     result += before.substr(0, before.size() - rest.size());
@@ -84,20 +89,36 @@ std::optional<std::string> without_module_name(std::string_view text, std::strin
 
 // Where the last header ends; npos if there is none.
 std::size_t end_of_headers(const Unit& unit) {
-  return unit.views.at(0).text.rfind(quote_file_name(unit.source.path.native()) + " 2\n");
+  return unit.views.at(0).text().rfind(quote_file_name(unit.source.path.native()) + " 2\n");
+}
+
+// The source's own text. There must be a header.
+std::string_view after_headers(const Unit& unit) {
+  std::string_view rest = unit.views.at(0).text().substr(end_of_headers(unit));
+  take_line(rest);
+  return rest;
+}
+
+// Where the source has its #include lines changes nothing. The last line may be the start of such a marker.
+std::string without_markers_of(std::string_view text, std::string_view quoted_file) {
+  std::string rest;
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    if (line.ends_with('\n') && (!line.starts_with("# ") || !contains(line, quoted_file))) rest += line;
+  }
+  return rest;
 }
 
 // Whether no macro has touched the declarations.
 bool is_as_written(const PlainBinding& binding, const Unit& unit) {
   if (end_of_headers(unit) == std::string_view::npos) return false;
-  std::string_view rest = std::string_view(unit.views.at(0).text).substr(end_of_headers(unit));
-  take_line(rest);
+  const std::string_view rest = after_headers(unit);
   return starts_with_tokens(rest, binding.declarations) && std::ranges::none_of(binding.parameters, slicer::is_keyword);
 }
 
 // As a default argument, it gives the name of the caller.
 bool user_asks_for_functions_name(const Session& session, const Unit& unit) {
-  return any_occurrence(unit.views.at(0).text, "__builtin_FUNCTION", [&](std::size_t, std::string_view file) {
+  return any_occurrence(unit.views.at(0).text(), "__builtin_FUNCTION", [&](std::size_t, std::string_view file) {
     return !is_library_file(file, unit, spelled_roots(session.request, unit.plan));
   });
 }
@@ -123,12 +144,13 @@ class NamelessCompile {
   [[nodiscard]] std::optional<Unit> without_name(const Unit& named) const {
     Unit nameless{named.source, named.report, named.plan, {}, named.plan_inputs, named.text};
     for (const Preprocessed& view : named.views) {
-      std::optional<std::string> text = without_module_name(view.text, name_);
-      if (!text) return std::nullopt;
-      Preprocessed& own =
-          nameless.views.emplace_back(Preprocessed{.diagnostics = view.diagnostics, .text = std::move(*text)});
-      const std::size_t end = view.prefix.empty() ? 0 : view.prefix.back().offset + view.prefix.back().size;
-      if (!own.text.starts_with(std::string_view(view.text).substr(0, end))) continue;
+      const std::size_t begin = find_module(view.text(), name_);
+      if (begin == std::string_view::npos) return std::nullopt;
+      const std::optional<std::string> end = without_module_name(view.text().substr(begin), name_);
+      if (!end) return std::nullopt;
+      Preprocessed& own = nameless.views.emplace_back(
+          Preprocessed{.diagnostics = view.diagnostics, .spliced = view.spliced.with_end(begin, *end)});
+      if (begin < view.end_of_prefix()) continue;
       own.prefix = view.prefix;
       own.reused_pieces = view.reused_pieces;
     }
@@ -142,19 +164,24 @@ class NamelessCompile {
 
   // Whatever the compiler has to say, it must say of the real text.
   std::optional<Compiled> compile_binding(const PlainBinding& binding) try {
+    if (!leaves_names_free(binding)) return std::nullopt;
+    Query query(key_of_signatures(binding));
+    if (std::optional<ActionResult> known = session_.cache.find(query)) {
+      session_.journal.count_hit(session_.store, known->outputs, known->seconds);
+      note_cached_compile();
+      return with_names({std::move(*known)}, binding);
+    }
     Unit general{unit_.source, unit_.report, unit_.plan, {}, unit_.plan_inputs, &binding.nameless};
     preprocess_views(session_, general, cancellation_);
     const std::optional<Unit> nameless = general.views.at(0).ok() ? without_name(general) : std::nullopt;
     if (!nameless) return std::nullopt;
+    // The headers must be those that the key was made of.
+    const bool has_same_headers = digest_of_headers(general) == digest_of_headers(unit_);
     general.views.clear();
-    std::vector<std::string> names;
-    names.reserve(binding.functions.size());
-    for (const auto& [stand_in, name] : binding.functions) names.push_back(name);
-    if (!slicer::leaves_free(nameless->views[0].text, slicer_options(session_, *nameless, cancellation_), names)) {
-      return std::nullopt;
-    }
     Compiled compiled = compile_once(*nameless);
-    return compiled.result.printed.empty() ? with_names(std::move(compiled), binding) : std::nullopt;
+    if (!compiled.result.printed.empty()) return std::nullopt;
+    if (has_same_headers) session_.cache.keep(query.key, compiled.result);
+    return with_names(std::move(compiled), binding);
   } catch (const NotRestored&) {
     return std::nullopt;
   } catch (const Error& error) {
@@ -162,22 +189,67 @@ class NamelessCompile {
     return std::nullopt;
   }
 
+  [[nodiscard]] bool leaves_names_free(const PlainBinding& binding) const {
+    std::vector<std::string> names;
+    names.reserve(binding.functions.size());
+    for (const auto& [stand_in, name] : binding.functions) names.push_back(name);
+    const std::string_view text = unit_.views[0].text();
+    const std::string_view headers = text.substr(0, text.size() - after_headers(unit_).size());
+    return slicer::leaves_free(headers, slicer_options(session_, unit_, cancellation_), names);
+  }
+
+  // With their macros. A header's code may read its own line.
+  [[nodiscard]] Digest digest_of_headers(const Unit& unit) const {
+    const Preprocessed& view = unit.views[0];
+    const std::size_t begin = view.end_of_prefix();
+    const std::string_view unsaved = view.text().substr(begin, std::max(begin, end_of_headers(unit)) - begin);
+    return Hasher()
+        .add(view.prefix.empty() ? Digest() : view.prefix.back().digest)
+        .add(spelled_roots(session_.request, unit.plan))
+        .add(without_markers_of(unsaved, quote_file_name(unit.source.path.native())))
+        .finish();
+  }
+
+  [[nodiscard]] Action action_of(const Unit& unit, std::string output) const {
+    const Step& step = unit.plan.steps.at(0);
+    Action action(step.tool, step.portable_arguments, tool_variables(session_.request.environment),
+                  {std::move(output)});
+    action.add_input("headers", digest_of_headers(unit));
+    action.add_input("product", Hasher().add(static_cast<std::uint64_t>(session_.request.product)).finish());
+    return action;
+  }
+
+  // All that decides what the preprocessor makes of the nameless text, which then need not run. What it adds of its
+  // own, such as a file's name, it has added to the real text too.
+  [[nodiscard]] Digest key_of_signatures(const PlainBinding& binding) const {
+    const View& view = unit_.plan.views.at(0);
+    Arguments command = with_leading_flags(view.compiler, view.flags);
+    std::erase(command, module_name_flag(name_));
+    std::set<std::string, std::less<>> own = {fmt::format("\"{}\"", name_)};
+    for (const auto& [array, text] : binding.strings) own.insert(fmt::format("\"{}\"", text));
+    for (const auto& [stand_in, name] : binding.functions) own.insert(name);
+    for (const std::string_view prefix : name_prefixes) own.insert(std::string(prefix) + name_);
+    Hasher rest;
+    rest.add(command).add(unit_.plan.host_fingerprint).add(binding.nameless);
+    std::string_view text = after_headers(unit_);
+    text.remove_prefix(std::min(find_module(text, name_), text.size()));
+    while (!text.empty()) {
+      if (const std::string_view token = take_code_token(text); !own.contains(token)) rest.add(token);
+    }
+    Action action = action_of(unit_, "signatures");
+    action.add_input("rest", rest.finish());
+    return action.digest();
+  }
+
+  void note_cached_compile() const {
+    session_.journal.add_step(
+        unit_.report.steps, {.name = unit_.plan.steps.at(0).name, .start = session_.journal.seconds(), .cached = true});
+  }
+
   // Most bindings have a signature that was seen before, and need not even be sliced.
   Compiled compile_once(const Unit& binding) {
-    const Step& step = binding.plan.steps.at(0);
-    const Preprocessed& view = binding.views[0];
-    const SavedPiece last = view.prefix.empty() ? SavedPiece() : view.prefix.back();
-    Action action(step.tool, step.portable_arguments, tool_variables(session_.request.environment), {"binding"});
-    action.add_input("prefix", Hasher().add(last.digest).add(spelled_roots(session_.request, binding.plan)).finish());
-    // A header's code may read its own line.
-    const std::string_view text = view.text;
-    const std::size_t begin = last.offset + last.size;
-    const std::size_t end = std::max(begin, std::min(end_of_headers(binding), text.size()));
-    const std::string source = quote_file_name(binding.source.path.native());
-    action.add_input("headers", digest_of(replace_all(text.substr(begin, end - begin), source, "")));
-    action.add_input("rest",
-                     digest_of_code(text.substr(std::max(begin, text.rfind('\n', end) + 1)), Positions::dropped));
-    action.add_input("product", Hasher().add(static_cast<std::uint64_t>(session_.request.product)).finish());
+    Action action = action_of(binding, "binding");
+    action.add_input("rest", digest_of_code(after_headers(binding), Positions::dropped));
     bool has_compiled = false;
     const auto compile = [&] {
       Compiled compiled = compile_sliced(session_, binding, cancellation_).compiled;
@@ -187,10 +259,7 @@ class NamelessCompile {
     Query query(action);
     query.seconds = 2;
     auto [result, ran] = session_.find_or_run(query, "compiling the same binding", compile, cancellation_);
-    if (!ran) {
-      session_.journal.add_step(binding.report.steps,
-                                {.name = step.name, .start = session_.journal.seconds(), .cached = true});
-    }
+    if (!ran) note_cached_compile();
     return {std::move(result), has_compiled};
   }
 

@@ -68,7 +68,7 @@ bool may_be_told_paths(const Unit& unit, const std::vector<std::string>& librari
   std::vector<std::string_view> words = {"__builtin_FILE", "source_location"};
   if (unit.plan.host_is_clang || unit.source.language == Language::hip) words.emplace_back("__PRETTY_FUNCTION__");
   return std::ranges::any_of(unit.views, [&](const Preprocessed& view) {
-    return std::ranges::any_of(words, [&](auto word) { return is_spelled_outside(view.text, word, libraries); });
+    return std::ranges::any_of(words, [&](auto word) { return is_spelled_outside(view.text(), word, libraries); });
   });
 }
 
@@ -116,7 +116,7 @@ Fingerprints fingerprints_of_layout(const Session& session, const Unit& unit) {
   for (std::string folder : own) {
     while (folder.ends_with('/')) folder.pop_back();
     if (folder.empty() || is_under_any(folder + '/', libraries)) continue;
-    const auto has_it = [&](const Preprocessed& view) { return depends_on_path(view.text, folder, libraries); };
+    const auto has_it = [&](const Preprocessed& view) { return depends_on_path(view.text(), folder, libraries); };
     if (is_told || std::ranges::any_of(unit.views, has_it)) found.push_back({Fingerprint::Kind::place, folder});
   }
   return found;

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "base/machine.h"
 #include "base/text.h"
+#include "deps/record.h"
 #include "engine/unit/mistakes.h"
 #include "preprocess/restore.h"
 #include "toolchain/gcc/precompiled_header.h"
@@ -10,24 +12,77 @@
 namespace fatwood {
 namespace {
 
-constexpr std::uint64_t precompiling_memory = std::uint64_t{1} << 30;
+constexpr Cost precompiling_cost{.memory = std::uint64_t{1} << 30};
 
-// It is left to the second build with this opening. Nobody waits for one that is being made.
-void precompile_if_due(const StepContext& context, Step step, const Digest& key, const Cancellation& cancellation) {
-  Session& session = context.session;
+// It can outlive its build.
+struct Precompiling {
+  Store store;
+  Environment environment;  // the request's
+  fs::path scratch_parent;
+  Command command;
+  Step step;
+  std::string opening;
+  Digest key;
+
+  // Nobody waits for a header that is being made.
+  void run(const std::function<ProcessResult(const Command&, const fs::path& scratch)>& start) const {
+    if (!identify(store.folder())) return;
+    const Surroundings here{store, environment, command.working_directory};
+    const ActionCache cache(here);
+    const std::optional<FileLock> lock = store.try_lock(key);
+    Query query(key);
+    if (!lock || cache.find(query)) return;
+    const ScratchArea area(scratch_parent);
+    const fs::path& scratch = area.path();
+    write_file(scratch / step.inputs[0], opening);
+    Command own = command;
+    for (std::string& word : own.arguments) word = replace_all(word, scratch_mark, scratch.native());
+    own.environment["TMPDIR"] = scratch;
+    auto [process, trace] = observe(std::move(own), [&](const Command& observed) { return start(observed, scratch); });
+    // A folder that has been removed meanwhile is not to come back, nor to pass for GCC's refusal.
+    if (is_disk_full(scratch) || !identify(store.folder()) || !identify(command.working_directory)) return;
+    if (ran_out_of_memory(process)) return;
+    if (!process.ok()) return cache.keep(key, {});
+    trace.forget(scratch);
+    cache.keep(key, {.outputs = {store.put_blob(MappedFile(scratch / step.outputs[0]).text())},
+                     .inputs = record(trace, Reading::toolchain, here),
+                     .seconds = process.seconds});
+  }
+};
+
+// It is left to the second build with this opening.
+bool is_due(const Session& session, const Digest& key) {
   Query used(Hasher().add(key).add("used").finish());
   const std::optional<ActionResult> use = session.cache.find(used);
-  if (!use) return session.cache.keep(used.key, {});
+  if (!use) session.cache.keep(used.key, {});
   // A package's files are compiled once, and side by side.
-  if (use->made_ns >= session.journal.began_ns() || session.request.product == Product::object) return;
-  const std::optional<FileLock> lock = session.store.try_lock(key);
-  Query query(key);
-  if (!lock || session.cache.find(query)) return;
-  step.memory = precompiling_memory;
-  auto result = run_step(session, context.unit, step, context.workspace, cancellation);
-  if (result) result->outputs = {session.store.put_blob(context.workspace.content(step.outputs[0]))};
-  context.workspace.give(step.outputs[0], "");
-  session.cache.keep(key, result.value_or(ActionResult()));
+  return use && use->made_ns < session.journal.began_ns() && session.request.product != Product::object;
+}
+
+void precompile_if_due(const StepContext& context, const Step& step, const Digest& key,
+                       const Cancellation& cancellation) {
+  Session& session = context.session;
+  if (!is_due(session, key)) return;
+  Precompiling job{.store = session.store,
+                   .environment = session.request.environment,
+                   .scratch_parent = session.scratch_area.path().parent_path(),
+                   .command = {step.arguments, session.request.working_directory, context.unit.plan.environment},
+                   .step = step,
+                   .opening = std::string(context.workspace.content(step.inputs[0])),
+                   .key = key};
+  // As a chore it takes no job token, for which the next build would wait. So MAX_JOBS could not count it.
+  if (session.options.chores && session.options.jobs == 0 && Machine().free_memory() > 2 * precompiling_cost.memory) {
+    return session.chores.add([job = std::move(job)] {
+      try {
+        job.run([](const Command& command, const fs::path&) { return run_process(command); });
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a later build tries again
+      }
+      return Chores::Warnings();
+    });
+  }
+  job.run([&](const Command& command, const fs::path& scratch) {
+    return session.run(step.name, command, scratch, precompiling_cost, context.unit.report.steps, cancellation);
+  });
 }
 
 // Of the libraries it would speak with another chain of includes, and with some warnings that their pragmas turn off.

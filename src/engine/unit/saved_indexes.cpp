@@ -22,12 +22,12 @@ slicer::SavedIndex saved_index(Session& session, const Preprocessed& view, std::
   if (session.request.product == Product::object && view.reused_pieces < pieces.size()) return {};
   slicer::SavedIndex index;
   for (const SavedPiece& piece : pieces) {
-    if (piece.size > 0) index.pieces.push_back(std::string_view(view.text).substr(piece.offset, piece.size));
+    if (piece.size > 0) index.pieces.push_back(view.text().substr(piece.offset, piece.size));
   }
   Action action({}, {library_roots.begin(), library_roots.end()}, {}, {"index"});
   action.add_input("pieces", pieces.back().digest);
   const auto save = [&] {
-    const std::string bytes = slicer::save_index(view.text, index.pieces, library_roots);
+    const std::string bytes = slicer::save_index(view.text(), index.pieces, library_roots);
     return bytes.empty() ? ActionResult() : ActionResult{.outputs = {session.store.put_blob(bytes)}};
   };
   Query query(action);

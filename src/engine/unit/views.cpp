@@ -127,7 +127,7 @@ bool any_occurrence(std::string_view text, std::string_view word,
 bool is_library_file(std::string_view file, const Unit& unit, const std::vector<std::string>& roots) {
   const std::string entered_as_system_header = fmt::format("\"{}\" 1 3", file);
   return is_under_any(file, roots) || std::ranges::any_of(unit.views, [&](const Preprocessed& view) {
-           return find_text(view.text, entered_as_system_header) != std::string_view::npos;
+           return find_text(view.text(), entered_as_system_header) != std::string_view::npos;
          });
 }
 
@@ -144,7 +144,7 @@ slicer::Options slicer_options(Session& session, const Unit& unit, const Cancell
       .gcc = !unit.plan.host_is_clang,
       .optimised = optimises(unit.plan.views.at(0).flags),
       .keeps_users_code = unit.plan.warnings_may_be_errors ||
-                          (is_cuda && find_text(unit.views.back().text, "nv_diag_error") != std::string_view::npos),
+                          (is_cuda && find_text(unit.views.back().text(), "nv_diag_error") != std::string_view::npos),
       .keeps_device_bodies = !session.request.lazy_compiler.empty(),
       .keeps_all_bodies = unit.plan.optimises_at_link,
       .late_lines = is_cuda && can_be_completed_late(session, unit),
@@ -160,14 +160,17 @@ slicer::Options slicer_options(Session& session, const Unit& unit, const Cancell
 slicer::IndexedViews index_unit(const Unit& unit, const slicer::Options& options) {
   std::vector<std::string_view> texts;
   texts.reserve(unit.views.size());
-  for (const Preprocessed& view : unit.views) texts.emplace_back(view.text);
+  for (const Preprocessed& view : unit.views) texts.emplace_back(view.text());
   return slicer::index_views(texts, options);
 }
 
 void run_slicer(Session& session, const Unit& unit, const std::string& name, const Cancellation& cancellation,
                 const std::function<void()>& work) {
   std::uint64_t bytes = 0;
-  for (const Preprocessed& view : unit.views) bytes += view.text.size();
+  for (const Preprocessed& view : unit.views) bytes += view.text().size();
+  // A batch has other work for the cores, and its caller's memory should not grow with each of them.
+  if (session.options.executor) unit.release_pages();
+  const auto turn = session.options.executor ? session.executor.take_heap_turn(cancellation) : nullptr;
   const Executor::Slot slot = session.executor.admit({.urgency = 1e5, .memory = 10 * bytes}, cancellation);
   const double start = session.journal.seconds();
   work();

@@ -50,7 +50,7 @@ class Cutter {
   // It takes a class that is declared nowhere else. If any overload is a template, so is this, for `name<...>` to
   // parse. Only then can a live class convert to anything, so that template's parameter is one that cannot be formed.
   void put_stand_in(const Declaration& function) {
-    const std::vector<DeclarationId>& overloads = index_.symbols[function.symbol].declarations;
+    const IdList& overloads = index_.symbols[function.symbol].declarations;
     const bool is_template = std::any_of(overloads.begin(), overloads.end(),
                                          [&](DeclarationId id) { return index_.declarations[id].traits.templated; });
     const std::string name(text_.words().spelling(function.name));

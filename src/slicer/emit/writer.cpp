@@ -67,7 +67,7 @@ class Writer {
  private:
   // The first marker names the main file, and under -g the second names the working directory.
   void copy_opening() {
-    const std::vector<LineMarker>& markers = text_.markers();
+    const std::span<const LineMarker> markers = text_.markers();
     here_ = {&markers.front(), 1, 0};
     for (std::size_t i = 1; i < markers.size() && i <= 2; ++i) {
       if (markers[i].first_token > 1 || markers[i].inclusion != 0 || (i == 2 && !markers[i].file.ends_with("//\"")))

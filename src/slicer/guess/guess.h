@@ -88,7 +88,7 @@ class Guess : Context::Listener {
 
   std::vector<bool> runs_;
   std::vector<bool> unread_;
-  std::vector<DeclarationId> callers_;
+  LargeVector<DeclarationId> callers_;
   std::vector<DeclarationId> pending_;
   std::vector<DeclarationId> found_;
   bool devirtualises_ = false;

@@ -54,7 +54,7 @@ class Passages {
   const Text& text_;
   Scanner& scanner_;
   std::unordered_map<std::string_view, Operators> by_token_;
-  std::vector<std::unique_ptr<Passage>> types_;  // by declaration
+  LargeVector<std::unique_ptr<Passage>> types_;  // by declaration
   std::unordered_map<DeclarationId, Passage> parameters_;
   PerWord<std::uint8_t> passed_;
 };

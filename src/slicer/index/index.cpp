@@ -15,8 +15,7 @@ Index::Index(const Text& source, ArrayReader* saved)
     : text(source), scopes(1), words(source.words()), slots_(first_slots, none) {
   const std::size_t expected = (source.appendix().end - source.unsaved().begin) / tokens_per_declaration;
   declarations.added.reserve(expected);
-  symbols.reserve(source.appendix().end / tokens_per_declaration);
-  if (saved != nullptr) load(*saved);
+  saved != nullptr ? load(*saved, expected) : symbols.reserve(expected);
   for_each_listed("__make_integer_seq __type_pack_element __builtin_common_type", [&](std::string_view builtin) {
     const Word word = source.words().find(builtin);
     if (word != Word::end) words[word].is_template = true;
@@ -50,7 +49,7 @@ SymbolId Index::declare(ScopeId scope, Word name, DeclarationId declaration) {
     scopes[scope].symbols.push_back(id);
     if (!scopes[scope].is_class) words[name].in_namespaces.push_back(id);
   }
-  std::vector<DeclarationId>& list = symbols[id].declarations;
+  IdList& list = symbols[id].declarations;
   if (list.empty() || list.back() != declaration) list.push_back(declaration);
   return id;
 }

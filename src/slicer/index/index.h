@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "slicer/index/id_list.h"
 #include "slicer/text/text.h"
 
 namespace fatwood::slicer {
@@ -117,9 +118,9 @@ struct Scope {
   bool is_inline = false;
   bool is_unnamed = false;  // an unnamed namespace, or inside one
   bool has_unparsed = false;
-  std::uint16_t depth = 0;         // of a namespace
-  std::vector<ScopeId> nominated;  // by using-directives, and by being inline or unnamed
-  std::vector<SymbolId> symbols;
+  std::uint16_t depth = 0;  // of a namespace
+  IdList nominated;         // by using-directives, and by being inline or unnamed
+  IdList symbols;
 };
 
 // All that one scope declares under one name.
@@ -132,7 +133,7 @@ struct Symbol {
   bool is_function = false;
   bool is_value = false;
   bool is_borrowed = false;  // by a using-declaration
-  std::vector<DeclarationId> declarations;
+  IdList declarations;
 };
 
 struct WordFacts {
@@ -143,7 +144,7 @@ struct WordFacts {
   bool may_be_value = false;  // names a variable
   // A function of this name is declared __device__ where that joins no symbol: as a friend, in a body, or for C.
   bool has_stray_device_declaration = false;
-  std::vector<SymbolId> in_namespaces;
+  IdList in_namespaces;
 };
 
 // The declarations of one text, with their scopes.
@@ -188,18 +189,19 @@ struct Index {
 
   const Text& text;
   Extended<Declaration> declarations;
-  std::vector<Scope> scopes;
-  std::vector<Symbol> symbols;
+  LargeVector<Scope> scopes;
+  LargeVector<Symbol> symbols;
   std::vector<TemplateParameter> template_parameters;
   PerWord<WordFacts> words;
   bool has_unparsed_virtual = false;
   std::size_t nominations = 0;  // grows with every change to a Scope::nominated
 
  private:
-  void load(ArrayReader& saved);
+  // With room for so many more.
+  void load(ArrayReader& saved, std::size_t expected);
   [[nodiscard]] std::size_t slot_for(ScopeId scope, Word name) const;
 
-  std::vector<SymbolId> slots_;  // a hash table, by scope and name
+  LargeVector<SymbolId> slots_;  // a hash table, by scope and name
 };
 
 [[nodiscard]] bool is_device_attribute(const Text& text, Position at);

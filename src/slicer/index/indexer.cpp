@@ -304,7 +304,7 @@ class Indexer {
     std::vector<ScopeId> targets = lookup_.scopes_of(lookup_.resolve(directive, directive.type)).list;
     std::erase_if(targets, [&](ScopeId scope) { return index_.scopes[scope].is_class; });
     if (targets.empty()) throw CannotSlice("a using-directive names no known namespace");
-    std::vector<ScopeId>& nominated = index_.scopes[directive.context].nominated;
+    IdList& nominated = index_.scopes[directive.context].nominated;
     for (const ScopeId target : targets) {
       if (std::find(nominated.begin(), nominated.end(), target) != nominated.end()) continue;
       nominated.push_back(target);

@@ -60,7 +60,7 @@ const std::vector<ScopeId>& Lookup::visible_in(ScopeId space) {
 }
 
 void Lookup::search_namespace(Word name, ScopeId space, Found& found) {
-  const std::vector<SymbolId>& candidates = index_.words[name].in_namespaces;
+  const IdList& candidates = index_.words[name].in_namespaces;
   if (candidates.empty()) return;
   const std::vector<ScopeId>& visible = visible_in(space);
   if (candidates.size() <= 4 * visible.size()) {
@@ -318,7 +318,7 @@ bool Lookup::may_override(ScopeId scope, Word name) {
     if (index_.scopes[base.scope].has_unparsed) return true;
     const SymbolId symbol = is_named_virtual ? index_.find(base.scope, name) : none;
     if (symbol == none) return false;
-    const std::vector<DeclarationId>& list = index_.symbols[symbol].declarations;
+    const IdList& list = index_.symbols[symbol].declarations;
     return std::any_of(list.begin(), list.end(),
                        [&](DeclarationId id) { return index_.declarations[id].traits.is_virtual; });
   });

@@ -42,7 +42,11 @@ struct Unflattener {
   void take(Value& value) {
     if constexpr (std::is_scalar_v<Value>) {
       value = static_cast<Value>(*next++);
+    } else if constexpr (std::is_same_v<Value, IdList>) {
+      value = IdList({next + 1, *next});
+      next += 1 + value.size();
     } else if constexpr (requires { value.size(); }) {
+      value.reserve(*next + spare);
       value.resize(*next++);
       for (auto& item : value) take(item);
     } else {
@@ -51,6 +55,7 @@ struct Unflattener {
   }
 
   const std::uint32_t* next;
+  std::size_t spare;  // so that the items need not move when a text adds its own
 };
 
 }  // namespace
@@ -68,11 +73,12 @@ void Index::save(ArrayWriter& writer) const {
   writer.put(flat.numbers);
 }
 
-void Index::load(ArrayReader& saved) {
+void Index::load(ArrayReader& saved, std::size_t expected) {
   declarations.saved = saved.take<Declaration>();
   template_parameters = saved.copy<TemplateParameter>();
-  slots_ = saved.copy<SymbolId>();
-  Unflattener flat{saved.take<std::uint32_t>().data()};
+  const std::span<const SymbolId> slots = saved.take<SymbolId>();
+  slots_.assign(slots.begin(), slots.end());
+  Unflattener flat{saved.take<std::uint32_t>().data(), expected};
   flat.take(has_unparsed_virtual);
   flat.take(scopes);
   flat.take(symbols);

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <deque>
 #include <utility>
-#include <vector>
+
+#include "base/large_vector.h"
 
 namespace fatwood::slicer {
 
@@ -32,7 +33,7 @@ class SparseTable {
   }
 
  private:
-  std::vector<std::uint32_t> places_;  // one more than the number of its entry
+  LargeVector<std::uint32_t> places_;  // one more than the number of its entry
   std::deque<std::pair<std::uint32_t, Value>> entries_;
 };
 

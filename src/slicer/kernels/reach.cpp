@@ -35,7 +35,7 @@ KernelReach::KernelReach(const KeptText& kept, bool positions) : kept_(kept), po
 
 void KernelReach::read_libraries() {
   Hasher hasher;
-  const std::vector<LineMarker>& markers = text_.markers();
+  const std::span<const LineMarker> markers = text_.markers();
   for (std::size_t at = 0; at < markers.size(); ++at) {
     const Range range{markers[at].first_token, at + 1 < markers.size() ? markers[at + 1].first_token : text_.all().end};
     if (range.empty() || !text_.inclusions()[markers[at].inclusion].library) continue;

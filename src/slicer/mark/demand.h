@@ -68,7 +68,7 @@ class Demand {
   void note(Word name, bool changed);
 
   const Index& index_;
-  std::vector<Want> symbols_;
+  LargeVector<Want> symbols_;
   std::vector<bool> queued_;
   std::vector<bool> exposed_;
   PerWord<WordDemand> words_;

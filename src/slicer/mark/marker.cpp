@@ -54,6 +54,7 @@ Marker::Marker(const Index& index, const Purpose& purpose)
       demand_(std::make_unique<Demand>(index)),
       in_core_(core_candidates(index, bodies_, purpose.own_core)),
       marks_(index.declarations.size()),
+      causes_(index.declarations.size()),
       processed_(index.declarations.size()),
       named_types_(index.symbols.size()),
       reached_(index.scopes.size()),
@@ -142,7 +143,7 @@ void Marker::add_root(const Root& root) {
 void Marker::keep_what_may_clash() {
   const auto is_users = [&](DeclarationId id) { return index_.declarations[id].traits.user; };
   for (SymbolId id = 0; id < index_.symbols.size(); ++id) {
-    const std::vector<DeclarationId>& list = index_.symbols[id].declarations;
+    const IdList& list = index_.symbols[id].declarations;
     if (const auto own = std::ranges::find_if(list, is_users); own != list.end()) {
       demand_->want_symbol(id, {Need::named, *own});
     }
@@ -185,7 +186,7 @@ void Marker::keep_users_host_code() {
 void Marker::raise(DeclarationId id, Need need, Cause cause) {
   Mark& mark = marks_[id];
   if (need <= mark.need) return;
-  if (mark.need < Need::named) mark.kept = cause;
+  if (mark.need < Need::named) causes_[id] = cause;
   mark.need = need;
   pending_.push_back(id);
   raised_.push_back(id);
@@ -232,7 +233,9 @@ void Marker::run() {
 void Marker::finish() {
   guess_.reset();
   demand_.reset();
-  live_members_ = live_friends_ = PerWord<std::vector<std::uint32_t>>(WordTable());
+  causes_ = SparseTable<Cause>(0);
+  live_members_.release();
+  live_friends_.release();
 }
 
 // Breadth first, so that the recorded causes form short chains.
@@ -377,7 +380,7 @@ void Marker::process_function(DeclarationId id) {
                            (is_asked_for(function) && !guess_->skips(id));
     if (is_wanted || bodies_.is_called_unnamed(function)) guess_->assume_runs(id);
     if (keeps_all_bodies_ || (guess_->runs(id) && (!in_core_[id] || purpose_.own_core != CoreKind::none)))
-      return raise(id, Need::called, mark.kept);
+      return raise(id, Need::called, why_kept(id));
   }
   if (mark.need == Need::mentioned) return scan(id, head, mentions_in(index_, lookup_, function, mark.is_virtual));
   if (converts_to_anything(index_, function)) conversion_ = Conversion::to_anything;

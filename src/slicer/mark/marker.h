@@ -11,6 +11,7 @@
 #include "slicer/core_kind.h"
 #include "slicer/guess/guess.h"
 #include "slicer/index/lookup.h"
+#include "slicer/index/sparse_table.h"
 #include "slicer/mark/demand.h"
 #include "slicer/mark/shells.h"
 #include "slicer/scan/bodies.h"
@@ -32,7 +33,6 @@ struct Mark {
   bool is_virtual = false;
   bool is_shell = false;        // while it is only mentioned
   SymbolId dead_result = none;  // of an operator that takes a shell
-  Cause kept;
 };
 
 // What a view is compiled for.
@@ -80,6 +80,7 @@ class Marker {
   void finish();
 
   [[nodiscard]] const Mark& operator[](DeclarationId id) const { return marks_[id]; }
+  [[nodiscard]] Cause why_kept(DeclarationId id) const { return causes_.get(id); }
   [[nodiscard]] bool may_have_address_taken(const Declaration& function) const;
   [[nodiscard]] std::span<const Gate> gates_of(DeclarationId id) { return gates_.of(id); }
   [[nodiscard]] bool is_in_shell(const Declaration& member) const;
@@ -145,7 +146,8 @@ class Marker {
   std::unique_ptr<Demand> demand_;
 
   std::vector<bool> in_core_;
-  std::vector<Mark> marks_;
+  LargeVector<Mark> marks_;
+  SparseTable<Cause> causes_;
   std::vector<Need> processed_;
   std::vector<DeclarationId> pending_;
   std::vector<DeclarationId> raised_;

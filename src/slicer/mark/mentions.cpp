@@ -35,7 +35,7 @@ class MentionFinder {
  private:
   // Whether naming the template can already ask something about its arguments, in a default or a constraint.
   [[nodiscard]] bool inspects_arguments(SymbolId symbol) const {
-    const std::vector<DeclarationId>& list = index_.symbols[symbol].declarations;
+    const IdList& list = index_.symbols[symbol].declarations;
     return std::any_of(list.begin(), list.end(), [&](DeclarationId id) {
       const Declaration& head = index_.declarations[id];
       if (head.traits.specialization || head.kind == Kind::deduction_guide) return false;

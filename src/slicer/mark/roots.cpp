@@ -49,7 +49,7 @@ bool is_plain_class(const Index& index, Lookup& lookup, const Declaration& defin
 }
 
 const Declaration& defining_declaration(const Index& index, SymbolId symbol) {
-  const std::vector<DeclarationId>& list = index.symbols[symbol].declarations;
+  const IdList& list = index.symbols[symbol].declarations;
   const auto definition = std::find_if(list.begin(), list.end(), [&](DeclarationId id) {
     return index.declarations[id].kind == Kind::class_definition;
   });

@@ -11,7 +11,7 @@ namespace {
 
 // The one definition of a class, if it can stand without its surroundings.
 DeclarationId plain_definition(const Index& index, SymbolId type) {
-  const std::vector<DeclarationId>& list = index.symbols[type].declarations;
+  const IdList& list = index.symbols[type].declarations;
   const auto is_defined = [&](DeclarationId id) { return index.declarations[id].kind == Kind::class_definition; };
   if (std::ranges::count_if(list, is_defined) != 1) return none;
   const DeclarationId id = *std::ranges::find_if(list, is_defined);

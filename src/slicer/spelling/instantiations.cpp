@@ -48,7 +48,9 @@ void Instantiations::follow(const Reference& reference, DeclarationId reader) {
   if (reference.role == Role::shape || reference.role == Role::nomination) return;
   const bool is_found = reference.role == Role::symbol;
   if (is_found && index_.symbols[reference.target].is_type) classes_.insert(reference.name);
-  for (const DeclarationId id : is_found ? index_.symbols[reference.target].declarations : templates_[reference.name]) {
+  using Ids = std::span<const DeclarationId>;
+  for (const DeclarationId id :
+       is_found ? Ids(index_.symbols[reference.target].declarations) : Ids(templates_[reference.name])) {
     const Declaration& candidate = index_.declarations[id];
     const bool is_member = index_.is_member(candidate);
     const bool may_be_meant =

@@ -14,7 +14,7 @@ Range live_text(const Declaration& declaration, const Mark& mark) {
 }
 
 bool is_defined_elsewhere(const Index& index, Word function) {
-  const std::vector<SymbolId>& symbols = index.words[function].in_namespaces;
+  const IdList& symbols = index.words[function].in_namespaces;
   return !symbols.empty() && std::ranges::all_of(symbols, [&](SymbolId symbol) {
     return std::ranges::all_of(index.symbols[symbol].declarations, [&](DeclarationId id) {
       return index.declarations[id].kind == Kind::function && !index.declarations[id].has_body();

@@ -24,8 +24,8 @@ class ArrayWriter {
     if (count > 0) bytes.append(reinterpret_cast<const char*>(items.data()), items.size_bytes());
     bytes.append(-bytes.size() % array_alignment, '\0');
   }
-  template <class Item>
-  void put(const std::vector<Item>& items) {
+  template <class Item, class Allocator>
+  void put(const std::vector<Item, Allocator>& items) {
     put(std::span<const Item>(items));
   }
 

@@ -119,7 +119,7 @@ class Text {
   [[nodiscard]] bool is_librarys(const Directive& directive) const;
 
   [[nodiscard]] const WordTable& words() const { return words_; }
-  [[nodiscard]] const std::vector<LineMarker>& markers() const { return markers_; }
+  [[nodiscard]] std::span<const LineMarker> markers() const { return markers_; }
   [[nodiscard]] const std::vector<Inclusion>& inclusions() const { return inclusions_; }
   // Those whose next token is in the range.
   [[nodiscard]] std::span<const Directive> directives(Range range) const;
@@ -145,11 +145,11 @@ class Text {
   Position end_ = 0;
   Position first_stray_ = nowhere;
   std::vector<Segment> segments_;
-  std::vector<HashLine> hash_lines_;
-  std::vector<std::uint32_t> line_starts_;
-  std::vector<LineMarker> markers_;
+  LargeVector<HashLine> hash_lines_;
+  LargeVector<std::uint32_t> line_starts_;
+  LargeVector<LineMarker> markers_;
   std::vector<Inclusion> inclusions_;
-  std::vector<Directive> directives_;
+  LargeVector<Directive> directives_;
   std::vector<Range> user_text_;
 };
 

@@ -88,6 +88,7 @@ class Tokenizer {
     text_.words_.load(saved);
     text_.tokens_.saved = saved.take<Token>();
     const Position* end = saved.take<Position>().data();
+    make_room(pieces.size(), saved);
     std::size_t at = 0;
     replayed_ = 1;
     for (const std::string_view piece : pieces) {
@@ -96,7 +97,6 @@ class Tokenizer {
       if (!tokens_.empty()) throw std::logic_error("there is a token between saved pieces");
       text_.segments_.push_back({position(), piece});
       const std::span<const std::uint32_t> lines = saved.take<std::uint32_t>();
-      text_.line_starts_.reserve(text_.line_starts_.size() + lines.size() + lines.size() / 8);
       auto line = lines.begin();
       const auto add_lines_until = [&](std::size_t offset) {
         for (; line != lines.end() && *line <= offset; ++line) text_.line_starts_.push_back(start + *line);
@@ -111,6 +111,18 @@ class Tokenizer {
       at = start + piece.size();
     }
     return at;
+  }
+
+  // For the lines of those pieces and some more, so that they are not moved.
+  void make_room(std::size_t pieces, ArrayReader saved) {
+    std::size_t lines = 0;
+    std::size_t hashes = 0;
+    for (std::size_t piece = 0; piece < pieces; ++piece) {
+      lines += saved.take<std::uint32_t>().size();
+      hashes += saved.take<Text::HashLine>().size();
+    }
+    text_.line_starts_.reserve(lines + lines / 8);
+    text_.hash_lines_.reserve(hashes + hashes / 8);
   }
 
   void read_appendix(std::string_view appendix) {

@@ -98,7 +98,9 @@ void WordTable::save(ArrayWriter& writer) const {
 
 void WordTable::load(ArrayReader& saved) {
   const std::span<const char> list = saved.take<char>();
-  resize(std::bit_ceil(2 * (filled_ + std::ranges::count(list, ' ')) + initial_slots));
+  const std::size_t count = std::ranges::count(list, ' ');
+  resize(std::bit_ceil(2 * (filled_ + count) + initial_slots));
+  spellings_.reserve(spellings_.size() + count + initial_slots);
   for_each_listed({list.data(), list.size()}, [&](std::string_view spelling) { intern(spelling); });
 }
 
@@ -128,7 +130,7 @@ void WordTable::add(std::size_t slot, std::string_view spelling, Word word) {
 }
 
 void WordTable::resize(std::size_t slots) {
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots));
+  const LargeVector<Slot> old = std::exchange(slots_, LargeVector<Slot>(slots));
   for (const Slot& entry : old) {
     if (entry.text != nullptr) slots_[locate({entry.text, entry.length})] = entry;
   }

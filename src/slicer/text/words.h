@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/large_vector.h"
 #include "slicer/text/saved_arrays.h"
 
 namespace fatwood::slicer {
@@ -159,8 +160,8 @@ class WordTable {
   void add(std::size_t slot, std::string_view spelling, Word word);
   void resize(std::size_t slots);
 
-  std::vector<Slot> slots_;
-  std::vector<std::string_view> spellings_;
+  LargeVector<Slot> slots_;
+  LargeVector<std::string_view> spellings_;
   std::size_t filled_ = 0;
 };
 
@@ -171,9 +172,10 @@ class PerWord {
   explicit PerWord(const WordTable& words) : values_(words.size()) {}
   Value& operator[](Word word) { return values_[static_cast<std::size_t>(word)]; }
   const Value& operator[](Word word) const { return values_[static_cast<std::size_t>(word)]; }
+  void release() { values_ = LargeVector<Value>(); }
 
  private:
-  std::vector<Value> values_;
+  LargeVector<Value> values_;
 };
 
 // Calls `visit` with each item of a list that is separated by single spaces.

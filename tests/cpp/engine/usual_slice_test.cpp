@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "engine/chores.h"
 #include "engine/with_nvcc.h"
 
 namespace fatwood {
@@ -59,6 +60,29 @@ TEST_F(UsualSlice, IsPrecompiledByTheSecondBuildAndServesAllThatNeedNoMore) {
   EXPECT_THAT(steps_run(), ElementsAre("compile"));
   EXPECT_EQ(answer_of("x.dim()", "#pragma pack(1)\n"), 5);
   EXPECT_THAT(steps_run(), ElementsAre("compile"));
+}
+
+TEST_F(UsualSlice, IsPrecompiledAfterABuildThatSucceedsIfTheCallerTakesChores) {
+  options.chores = std::make_shared<Chores>();
+  EXPECT_EQ(answer_of("1"), 1);
+  write("main.cpp", "#include <torch.h>\nint missing();\nint main() { return missing(); }\n");
+  EXPECT_TRUE(fails_with("missing"));
+  EXPECT_TRUE(options.chores->empty());
+
+  EXPECT_EQ(answer_of("2"), 2);
+  EXPECT_THAT(calls(), Not(HasSubstr("c++-header")));
+  EXPECT_THAT(options.chores->run(), ElementsAre());
+  EXPECT_EQ(answer_of("x.numel()"), 7);
+  EXPECT_THAT(steps_run(), ElementsAre("compile rest"));
+}
+
+TEST_F(UsualSlice, AChoreBringsNoStoreBackThatIsRemovedMeanwhile) {
+  options.chores = std::make_shared<Chores>();
+  EXPECT_EQ(answer_of("1"), 1);
+  EXPECT_EQ(answer_of("2"), 2);
+  write("hook", "rm -r store");
+  EXPECT_THAT(options.chores->run(), ElementsAre());
+  EXPECT_FALSE(fs::exists(path("store")));
 }
 
 TEST_F(UsualSlice, LeavesMessagesAsTheyAre) {

@@ -103,7 +103,7 @@ TEST_P(Reads, DescribeTheVersionThatWasRead) {
     return result;
   };
   const Preprocessed result = run("#include <a.h>\n");
-  EXPECT_THAT(result.text, HasSubstr("int later;"));
+  EXPECT_THAT(result.text(), HasSubstr("int later;"));
   EXPECT_EQ(result.inputs.why_uncacheable + change_since(result), "");
 }
 

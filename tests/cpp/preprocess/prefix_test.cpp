@@ -19,10 +19,20 @@ TEST_P(Prefix, GivesTheBytesOfAWholePreprocess) {
   ASSERT_THAT(second, used_prefix());
   EXPECT_EQ(first.reused_pieces, 0);
   EXPECT_EQ(second.reused_pieces, 1);
-  EXPECT_THAT(second.text.substr(second.prefix[0].offset, second.prefix[0].size), testing::EndsWith("int a = 2;\n"));
+  EXPECT_THAT(second.text().substr(second.prefix[0].offset, second.prefix[0].size), testing::EndsWith("int a = 2;\n"));
   job.use_prefix = false;
-  EXPECT_EQ(run().text, second.text);
-  EXPECT_EQ(first.text, second.text);
+  EXPECT_EQ(run().text(), second.text());
+  EXPECT_EQ(first.text(), second.text());
+}
+
+TEST_P(Prefix, LargeHeadersAreNotCopied) {
+  constexpr std::size_t size = 300'000;
+  for (const std::string name : {"a", "b"})
+    write("lib/" + name, "auto " + name + " = \"" + std::string(size, 'x') + "\";\nint " + name + "_end;\n");
+  const Preprocessed result = run_and_compare("#include <a>\n\n#include <b>\nint line = __LINE__;\n");
+  ASSERT_THAT(result, used_prefix());
+  EXPECT_GT(result.spliced.shared_bytes(), 3 * size / 2);
+  EXPECT_THAT(result.text().substr(0, result.end_of_prefix()), testing::EndsWith("int b_end;\n"));
 }
 
 TEST_P(Prefix, ReusesTheLongestSavedOpening) {
@@ -70,7 +80,7 @@ TEST_P(Prefix, SeesAHeaderAppearWhereASavedOneLookedInVain) {
   job.flags.push_back("-I" + path("own"));
   for (const int reused : {0, 1, 1}) EXPECT_EQ(run_and_compare("#include <a.h>\n").reused_pieces, reused);
   write("own/b.h", "int own;\n");
-  EXPECT_THAT(run().text, HasSubstr("int own;"));
+  EXPECT_THAT(run().text(), HasSubstr("int own;"));
 }
 
 TEST_P(Prefix, EndsBeforeAHeaderThatPastesAPerBuildMacro) {
@@ -134,7 +144,7 @@ TEST_P(Prefix, IncludesForcedHeadersFirst) {
   const Preprocessed result = run_and_compare("int b = A;\n#include <a.h>\n");
   EXPECT_THAT(result, used_prefix());
   job.use_prefix = false;
-  EXPECT_EQ(run().text, result.text);
+  EXPECT_EQ(run().text(), result.text());
 }
 
 TEST_P(Prefix, FollowsIncludeNext) {
@@ -240,7 +250,7 @@ TEST_P(Prefix, GeneratedTextActsAsIfItStoodAtItsPath) {
     const std::string source = std::string("#include <a.h>\nint x;\n") + rest;
     job.text = source;
     const Preprocessed result = run_and_compare(source);
-    EXPECT_EQ(run("#error another build's text\n").text, result.text);
+    EXPECT_EQ(run("#error another build's text\n").text(), result.text());
     EXPECT_EQ(change_since(result), "");
   }
   job.text = "\n#error mine\n";
@@ -265,7 +275,7 @@ TEST_P(Prefix, IsMadeAgainIfTheStoreIsDamaged) {
     for (const auto& file : fs::directory_iterator(store.folder() / part)) fs::resize_file(file, file.file_size() / 2);
     const Preprocessed again = run();
     EXPECT_EQ(again.reused_pieces, 0);
-    EXPECT_EQ(again.text, first.text);
+    EXPECT_EQ(again.text(), first.text());
   }
 }
 

@@ -80,7 +80,7 @@ Preprocessed Tree::run_and_compare(std::string_view source) {
   EXPECT_EQ(result.status, plain.status);
   EXPECT_EQ(result.diagnostics, plain.standard_error);
   if (plain.ok()) {
-    EXPECT_EQ(located_tokens(result.text), located_tokens(plain.standard_output)) << result.text;
+    EXPECT_EQ(located_tokens(result.text()), located_tokens(plain.standard_output)) << result.text();
     EXPECT_EQ(result.inputs.why_uncacheable, "");
   }
   return result;

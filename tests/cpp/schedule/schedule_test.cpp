@@ -108,6 +108,16 @@ TEST_F(Scheduling, TheMostUrgentJobGoesFirst) {
   EXPECT_THAT(order, ElementsAre(9, 5, 2));
 }
 
+TEST_F(Scheduling, SiblingsShareAFewTurnsWithTheHeap) {
+  Executor executor(store, 4);
+  const auto first = executor.take_heap_turn(cancellation);
+  auto second = executor.make_sibling()->take_heap_turn(cancellation);
+  cancellation.cancel();
+  EXPECT_THROW(static_cast<void>(executor.take_heap_turn(cancellation)), Error);
+  second.reset();
+  EXPECT_NO_THROW(static_cast<void>(executor.take_heap_turn(cancellation)));
+}
+
 TEST_F(Scheduling, ALargeJobWaitsForThatOfAnotherBuild) {
   Executor ours(store, 256, machine_with(1000));
   Executor theirs(store, 256, machine_with(1000));

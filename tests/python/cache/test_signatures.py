@@ -6,7 +6,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from rig import finish_uploads
+from rig import finish_chores
 from support import module_source, run, wrap_tool, write
 
 from fatwood._batch import worker
@@ -74,7 +74,7 @@ def test_a_clusters_worker_trusts_only_what_its_caller_does(tmp_path, monkeypatc
         job.variables["FATWOOD_REPORT"] = os.environ["FATWOOD_REPORT"]
         monkeypatch.setenv("FATWOOD_CACHE_DIR", str(tmp_path / f"worker{number}"))
         assert worker.run_job(job).bundle
-        finish_uploads()
+        finish_chores()
         assert builder["FATWOOD_SIGNING_KEY"] not in repr(job)
         return modes()
 

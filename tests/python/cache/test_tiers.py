@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import many_kernels
-from rig import finish_uploads
+from rig import finish_chores
 from support import module_source, run, write
 
 import fatwood
@@ -48,7 +48,7 @@ def test_an_edit_to_a_kernel_compiles_its_shard_alone(nvcc, name, server, report
         sources = [write(f"{machine}/a.cpp", many_kernels.MODULE), write(f"{machine}/k.cu", source)]
         options = {"extra_cuda_cflags": ["--extended-lambda"], "build_directory": str(tmp_path / machine)}
         [built] = fatwood.build_many([{"name": name, "sources": sources, **options}])
-        finish_uploads()
+        finish_chores()
         return built
 
     build("one", many_kernels.SOURCE)

@@ -30,6 +30,7 @@ def test_bindings_with_one_signature_share_their_compile(name, reports):
     second = fatwood.load_inline(
         f"{name}_b", f"long {longer}(long, bool fails);", functions={longer: "Help."}, **linking
     )
+    assert [step["name"] for step in reports()[-1]["units"][0]["steps"]] == ["preprocess host", "compile"]
     assert not compiled(reports)
     assert (first.twice(4, False), getattr(second, longer)(4, False)) == (8, -4)
     assert (first.__name__, second.__name__, first.twice.__module__) == (name, f"{name}_b", name)
@@ -81,6 +82,16 @@ def test_a_header_of_a_shared_binding_reads_its_own_line(name, tmp_path):
         places = {"extra_include_paths": [str(tmp_path)], "extra_ldflags": [str(tmp_path / "f.o")]}
         module = fatwood.load_inline(f"{name}{blank}", "#include <where.h>\nint f();", functions="f", **places)
         assert module.f() == 1 + blank
+
+
+@pytest.mark.thorough
+def test_a_shared_binding_follows_the_macros_of_its_headers(name, tmp_path):
+    assert run("sh", "-c", "echo 'int f() { return 1; }' | c++ -fPIC -xc++ -c - -o f.o").returncode == 0
+    places = {"extra_include_paths": [str(tmp_path)], "extra_ldflags": [str(tmp_path / "f.o")]}
+    for number, text in enumerate(['"one"', '"two"', "__FILE__", "__FILE__"]):
+        write("mark.h", f'#define def(...) def(__VA_ARGS__).attr("mark") = {text}\n')
+        module = fatwood.load_inline(f"{name}_{number}", "#include <mark.h>\nint f();", functions="f", **places)
+        assert module.mark.endswith(f"{name}_{number}/main.cpp" if text == "__FILE__" else text.strip('"'))
 
 
 @pytest.mark.thorough

@@ -4,6 +4,7 @@ import os
 
 import pytest
 import torch
+from rig import finish_chores
 from support import run, write
 
 import fatwood
@@ -94,9 +95,11 @@ def test_a_cuda_extension_is_sliced_and_its_host_code_runs(nvcc, modes, reports,
 @pytest.mark.thorough
 def test_usual_kernels_share_precompiled_headers_and_are_the_same_program(nvcc, reports, monkeypatch, tmp_path):
     monkeypatch.setenv("FATWOOD_CACHE_DIR", str(tmp_path / "store"))
+    monkeypatch.delenv("MAX_JOBS", raising=False)
     for factory in "zeros_like", "ones_like", "empty_like":
         load_scale(SCALE.replace("empty_like", factory))
-    assert "precompile" in steps(reports()[-2])
+        finish_chores()
+    assert "precompile" not in steps(reports()[-2])
     assert "compile rest" in steps(reports()[-1])
     monkeypatch.setenv("FATWOOD_VERIFY", "1")
     load_scale()
