@@ -25,7 +25,7 @@ class Extension:
     registrations: Registrations
 
 class Chores:
-    def run(self) -> list[str]: ...
+    def run(self, is_unwanted: Callable[[], bool], /) -> list[str]: ...
 
 class Kernel:
     ops_name: str

@@ -9,6 +9,7 @@
 #include "bindings/errors.h"
 #include "bindings/extension.h"
 #include "bindings/file_build.h"
+#include "bindings/gil.h"
 #include "bindings/kernel_repo.h"
 #include "bindings/module_build.h"
 #include "bindings/ninja.h"
@@ -41,11 +42,14 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   fatwood::bindings::define_kernel_repos(module);
   fatwood::bindings::define_ninja_functions(module);
   fatwood::bindings::define_module_build(module);
-  nb::class_<fatwood::Chores>(module, "Chores").def("run", [](fatwood::Chores& chores) {
+  nb::class_<fatwood::Chores>(module, "Chores").def("run", [](fatwood::Chores& chores, nb::handle is_unwanted) {
     std::vector<std::string> warnings;
     {
-      const nb::gil_scoped_release others_may_run;
-      warnings = chores.run();
+      const fatwood::bindings::WithoutGil others_may_run;
+      warnings = chores.run([&] {
+        const fatwood::bindings::WithGil gil;
+        return nb::cast<bool>(is_unwanted());
+      });
     }
     nb::list lines;
     for (const std::string& warning : warnings) lines.append(fatwood::bindings::to_python(warning));

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "bindings/errors.h"
+#include "bindings/gil.h"
 #include "bindings/paths.h"
 #include "engine/build.h"
 #include "engine/chores.h"
@@ -27,7 +28,7 @@ class Host {
   explicit Host(nb::handle methods) : methods_(methods) {}
 
   std::vector<Capability> visible_gpus() const {
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     std::vector<Capability> gpus;
     for (const auto& [major, minor] : nb::cast<std::vector<std::pair<int, int>>>(methods_.attr("visible_gpus")())) {
       gpus.push_back({major, minor});
@@ -36,12 +37,12 @@ class Host {
   }
 
   Arguments visible_amd_gpus() const {
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     return nb::cast<Arguments>(methods_.attr("visible_amd_gpus")());
   }
 
   std::string hipify(const fs::path& file) const {
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     try {
       const auto text = nb::cast<nb::bytes>(methods_.attr("hipify")(file));
       return {text.c_str(), text.size()};
@@ -52,12 +53,12 @@ class Host {
   }
 
   void warn(std::string_view text) const {
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     methods_.attr("warn")(to_python(text));
   }
 
   static fs::path python() {
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     const nb::object program = nb::module_::import_("sys").attr("executable");
     return program.is_none() ? fs::path() : nb::cast<fs::path>(program);
   }
@@ -92,7 +93,7 @@ class Host {
   template <typename Action>
   void keeping_exceptions(const Action& action) {
     if (kept_) return;
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     try {
       action();
     } catch (const nb::python_error&) {

@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/gil.h"
 #include "bindings/host.h"
 #include "engine/build.h"
 #include "sdk/caller.h"
@@ -28,7 +29,7 @@ auto in_engine(std::string_view name, nb::handle install, Host& host, const Work
   std::exception_ptr failure;
   const auto chores = std::make_shared<Chores>();
   try {
-    const nb::gil_scoped_release others_may_run;
+    const WithoutGil others_may_run;
     BuildOptions options = BuildOptions::from_environment(caller.environment);
     options.interrupted = [&] { return host.interrupted(); };
     options.notice = [&](std::string_view text) { host.tell("notice", text); };

@@ -6,12 +6,12 @@
 
 namespace fatwood {
 
-void Chores::add(std::function<Warnings()> chore) {
+void Chores::add(Chore chore) {
   const std::scoped_lock lock(mutex_);
   waiting_.push_back(std::move(chore));
 }
 
-std::vector<std::function<Chores::Warnings()>> Chores::take() {
+std::vector<Chores::Chore> Chores::take() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(waiting_, {});
 }
@@ -25,18 +25,24 @@ bool Chores::empty() const {
   return waiting_.empty();
 }
 
-Chores::Warnings Chores::run() {
+Chores::Warnings Chores::run(const std::function<bool()>& is_unwanted) {
   constexpr std::size_t most_at_once = 3;  // a build's two headers, and its uploads
+  constexpr int ticks_per_question = 10;
+  Cancellation unwanted;
   Warnings all;
   std::vector<Task> tasks;
   for (auto& chore : take()) {
-    tasks.push_back({[this, &all, chore = std::move(chore)](const Cancellation&) {
-      const Warnings warnings = chore();
+    tasks.push_back({[&, chore = std::move(chore)](const Cancellation&) {
+      const Warnings warnings = chore(unwanted);
       const std::scoped_lock lock(mutex_);
       all.insert(all.end(), warnings.begin(), warnings.end());
     }});
   }
-  TaskPool(most_at_once).run(tasks, Cancellation());
+  int ticks = 0;
+  const auto tick = [&] {
+    if (is_unwanted && ticks++ % ticks_per_question == 0 && is_unwanted()) unwanted.cancel();
+  };
+  TaskPool(most_at_once).run(tasks, Cancellation(), {.tick = tick});
   return all;
 }
 

@@ -13,6 +13,7 @@
 #include "slicer/kernels/definitions.h"
 #include "slicer/late_lines.h"
 #include "slicer/mark/launches.h"
+#include "slicer/mark/roots.h"
 #include "slicer/missing_bodies.h"
 #include "slicer/shadows.h"
 #include "slicer/spelling/first_mention.h"
@@ -294,9 +295,11 @@ bool leaves_free(std::string_view view, const Options& options, std::span<const 
     const Word word = index.text.words().find(name);
     if (word == Word::end) return true;
     if (!is_identifier(word) || !Lookup(index).qualified(word, {.list = {global_scope}}).symbols.empty()) return false;
-    // Those could be the same function.
+    // Those could be the same function, and so could a declaration in a body.
     return std::ranges::none_of(index.declarations, [&](const Declaration& other) {
-      return other.name == word && (other.traits.c_linkage || other.traits.is_friend);
+      if (other.name == word && (other.traits.c_linkage || other.traits.is_friend)) return true;
+      const Range code = other.own_text();
+      return !other.is_block() && index.text.has(code, word) && (other.traits.user || body_acts_uncalled(index, other));
     });
   });
 }

@@ -17,6 +17,11 @@ def report_failure(name: str, error: Exception) -> None:
     engine.report_failure(name.encode(errors="replace"), str(error).encode(errors="replace"))
 
 
+def _is_ending_by_interrupt() -> bool:
+    uncaught = getattr(sys, "last_value", None)
+    return isinstance(uncaught, KeyboardInterrupt) and not threading.main_thread().is_alive()
+
+
 class Host:
     visible_gpus = staticmethod(visible_gpus)
     visible_amd_gpus = staticmethod(visible_amd_gpus)
@@ -37,7 +42,7 @@ class Host:
         """Python waits for such a thread when it ends, even in a child of multiprocessing, which skips atexit."""
 
         def work() -> None:
-            for warning in chores.run():
+            for warning in chores.run(_is_ending_by_interrupt):
                 Host.notice(warning)
 
         if threading.main_thread().is_alive():

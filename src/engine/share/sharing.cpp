@@ -166,7 +166,7 @@ void Sharing::finish() {
   if (!remotes_->has_waiting()) return;
   if (options_.chores) {
     remotes_->detach();
-    return options_.chores->add([remotes = std::shared_ptr(std::move(remotes_))] {
+    return options_.chores->add([remotes = std::shared_ptr(std::move(remotes_))](const Cancellation&) {
       Chores::Warnings warnings;
       remotes->set_warn([&](const RemoteAddress& remote, std::string_view trouble) {
         warnings.push_back(warning_of(remote, trouble));

@@ -39,6 +39,18 @@ bool starts_with_tokens(std::string_view text, std::string_view tokens) {
   return true;
 }
 
+std::vector<std::string_view> tokens_of(std::string_view text, std::string_view (*take)(std::string_view&)) {
+  std::vector<std::string_view> tokens;
+  for (std::string_view token = take(text); !token.empty(); token = take(text)) tokens.push_back(token);
+  return tokens;
+}
+
+bool ends_with_tokens(std::string_view text, std::string_view tokens) {
+  const std::vector<std::string_view> all = tokens_of(text, take_code_token);
+  const std::vector<std::string_view> end = tokens_of(tokens, take_token);
+  return std::mismatch(end.rbegin(), end.rend(), all.rbegin(), all.rend()).first == end.rend();
+}
+
 // Whether the token is the name of the enclosing function, and may be more than passed on by assert or a check of
 // torch.
 bool reads_functions_name(std::string_view last, std::string_view token, std::string_view rest) {
@@ -109,11 +121,12 @@ std::string without_markers_of(std::string_view text, std::string_view quoted_fi
   return rest;
 }
 
-// Whether no macro has touched the declarations.
+// Whether no macro has touched the declarations or the definitions.
 bool is_as_written(const PlainBinding& binding, const Unit& unit) {
   if (end_of_headers(unit) == std::string_view::npos) return false;
   const std::string_view rest = after_headers(unit);
-  return starts_with_tokens(rest, binding.declarations) && std::ranges::none_of(binding.parameters, slicer::is_keyword);
+  return starts_with_tokens(rest, binding.declarations) && ends_with_tokens(rest, "{" + binding.definitions) &&
+         std::ranges::none_of(binding.parameters, slicer::is_keyword);
 }
 
 // As a default argument, it gives the name of the caller.

@@ -69,11 +69,10 @@ bool may_be_ours(const Message& error, const IsLibrary& is_library) {
   // Clang says these without the name that it would suggest another for.
   constexpr auto of_lookup = std::to_array<std::string_view>(
       {"expected class name", "specialization of non-template", "specialization of undeclared template"});
-  if (!error.headline.starts_with("error") || error.line() == 0 || says_any(error.headline, of_stripping) ||
-      says_any(error.headline, of_lookup)) {
-    return true;
-  }
-  if (error.file.ends_with(".stub.c")) return true;
+  if (!error.headline.starts_with("error") || error.line() == 0 || error.file.ends_with(".stub.c")) return true;
+  // All namesakes of the user's declarations stay, and no cut changes what kind of thing one is.
+  if (contains(error.headline, " as different kind of ") && !is_library(error.file)) return false;
+  if (says_any(error.headline, of_stripping) || says_any(error.headline, of_lookup)) return true;
   if (!is_library(error.file)) return false;
   return !unknown_name_in(error.headline).empty() || !is_instantiated_by_user(error, is_library);
 }

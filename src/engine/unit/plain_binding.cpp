@@ -44,6 +44,7 @@ class BindingReader {
     }
     binding_.declarations = start.substr(0, start.size() - rest_.size());
     if (!take_all(fmt::format("PYBIND11_MODULE({}, m) {{", module_name_macro))) return std::nullopt;
+    binding_.definitions = rest_;
     while (!take_all("}")) {
       if (!read_definition()) return std::nullopt;
     }

@@ -16,6 +16,7 @@ struct PlainBinding {
   std::vector<std::pair<std::string, std::string>> strings;    // each array in that text, and what belongs into it
   std::vector<std::string> parameters;                         // their names
   std::string declarations;                                    // as they are written
+  std::string definitions;                                     // likewise, to the end
 };
 
 // Nothing for any other source. It knows of no macro and no keyword.

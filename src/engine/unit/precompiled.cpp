@@ -27,21 +27,23 @@ struct Precompiling {
   // Nobody waits for a header that is being made.
   void run(const std::function<ProcessResult(const Command&, const fs::path& scratch)>& start) const {
     if (!identify(store.folder())) return;
-    const Surroundings here{store, environment, command.working_directory};
-    const ActionCache cache(here);
     const std::optional<FileLock> lock = store.try_lock(key);
-    Query query(key);
-    if (!lock || cache.find(query)) return;
+    if (!lock) return;
+    // The tool works there too, as a build directory is often temporary.
     const ScratchArea area(scratch_parent);
     const fs::path& scratch = area.path();
+    const Surroundings here{store, environment, scratch};
+    const ActionCache cache(here);
+    Query query(key);
+    if (cache.find(query)) return;
     write_file(scratch / step.inputs[0], opening);
     Command own = command;
     for (std::string& word : own.arguments) word = replace_all(word, scratch_mark, scratch.native());
     own.environment["TMPDIR"] = scratch;
+    own.working_directory = scratch;
     auto [process, trace] = observe(std::move(own), [&](const Command& observed) { return start(observed, scratch); });
-    // A folder that has been removed meanwhile is not to come back, nor to pass for GCC's refusal.
-    if (is_disk_full(scratch) || !identify(store.folder()) || !identify(command.working_directory)) return;
-    if (ran_out_of_memory(process)) return;
+    // A store that has been removed meanwhile is not to come back.
+    if (!identify(store.folder()) || is_disk_full(scratch) || ran_out_of_memory(process)) return;
     if (!process.ok()) return cache.keep(key, {});
     trace.forget(scratch);
     cache.keep(key, {.outputs = {store.put_blob(MappedFile(scratch / step.outputs[0]).text())},
@@ -66,15 +68,17 @@ void precompile_if_due(const StepContext& context, const Step& step, const Diges
   Precompiling job{.store = session.store,
                    .environment = session.request.environment,
                    .scratch_parent = session.scratch_area.path().parent_path(),
-                   .command = {step.arguments, session.request.working_directory, context.unit.plan.environment},
+                   .command = {step.arguments, {}, context.unit.plan.environment},
                    .step = step,
                    .opening = std::string(context.workspace.content(step.inputs[0])),
                    .key = key};
+  std::string& program = job.command.arguments.at(0);
+  program = require_program(program, job.command.environment, session.request.working_directory);
   // As a chore it takes no job token, for which the next build would wait. So MAX_JOBS could not count it.
   if (session.options.chores && session.options.jobs == 0 && Machine().free_memory() > 2 * precompiling_cost.memory) {
-    return session.chores.add([job = std::move(job)] {
+    return session.chores.add([job = std::move(job)](const Cancellation& unwanted) {
       try {
-        job.run([](const Command& command, const fs::path&) { return run_process(command); });
+        job.run([&](const Command& command, const fs::path&) { return run_process(command, unwanted); });
       } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a later build tries again
       }
       return Chores::Warnings();

@@ -1,6 +1,7 @@
 #include "toolchain/gcc/precompiled_header.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/cpp_text.h"
 #include "base/text.h"
@@ -19,7 +20,10 @@ Step precompiling_step(const Step& compile) {
             .outputs = {header + ".gch"},
             .tool = compile.tool,
             .portable_arguments = compile.portable_arguments};
+  bool follows_iquote = false;
   for (const std::string& word : compile.arguments) {
+    // The header includes nothing, and is not to depend on the folder of the source that had it made.
+    if (std::exchange(follows_iquote, word == "-iquote") || follows_iquote) continue;
     // A compile may define more macros than the header had, but no fewer.
     if (module_name_in(word) || word.starts_with("-D__CUDA_ARCH")) continue;
     if (word.starts_with("-D") || word.starts_with("-U")) step.portable_arguments.push_back(word);

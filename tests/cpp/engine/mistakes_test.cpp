@@ -32,6 +32,8 @@ constexpr auto everyday_mistakes = std::to_array<std::string_view>({
     "return lib::pick(1, 2)",
     "return lib::pick(1, (2);",
     "if (true) { return 1;",
+    "return 0; } const float unused = 1; int more() { return 0;",
+    "return 0; } int lib() { return 0;",
 });
 
 // Clang and nvcc quote those from the slice.

@@ -76,11 +76,32 @@ TEST_F(UsualSlice, IsPrecompiledAfterABuildThatSucceedsIfTheCallerTakesChores) {
   EXPECT_THAT(steps_run(), ElementsAre("compile rest"));
 }
 
+TEST_F(UsualSlice, AChoreStopsIfItIsUnwantedAndOutlastsItsBuildDirectory) {
+  options.chores = std::make_shared<Chores>();
+  EXPECT_EQ(answer_of("1"), 1);
+  EXPECT_EQ(answer_of("2"), 2);
+  write("hook", "sleep 600");
+  EXPECT_THAT(options.chores->run([] { return true; }), ElementsAre());
+
+  write("hook", "");
+  request.sources[0].path = path("temporary/main.cpp");
+  request.working_directory = path("temporary");
+  write("temporary/main.cpp", "#include <torch.h>\nint main() { return 3; }\n");
+  EXPECT_EQ(answer(), 3);
+  fs::remove_all(path("temporary"));
+  EXPECT_THAT(options.chores->run(), ElementsAre());
+  make_folders(path("temporary"));
+  request.sources[0].path = path("main.cpp");
+  request.working_directory = folder.path();
+  EXPECT_EQ(answer_of("x.numel()"), 7);
+  EXPECT_THAT(steps_run(), ElementsAre("compile rest"));
+}
+
 TEST_F(UsualSlice, AChoreBringsNoStoreBackThatIsRemovedMeanwhile) {
   options.chores = std::make_shared<Chores>();
   EXPECT_EQ(answer_of("1"), 1);
   EXPECT_EQ(answer_of("2"), 2);
-  write("hook", "rm -r store");
+  write("hook", "rm -r \"$cd_/store\"");
   EXPECT_THAT(options.chores->run(), ElementsAre());
   EXPECT_FALSE(fs::exists(path("store")));
 }

@@ -85,13 +85,20 @@ def test_a_header_of_a_shared_binding_reads_its_own_line(name, tmp_path):
 
 
 @pytest.mark.thorough
-def test_a_shared_binding_follows_the_macros_of_its_headers(name, tmp_path):
-    assert run("sh", "-c", "echo 'int f() { return 1; }' | c++ -fPIC -xc++ -c - -o f.o").returncode == 0
+@pytest.mark.parametrize(
+    ("header", "answer", "docstring"),
+    [
+        ('inline void q() { extern int f() __asm__("other"); }', 2, "f"),
+        ("#define def(name, function, text) def(name, function, #function)", 1, "torch::wrap_pybind_function(f)"),
+    ],
+)
+def test_a_binding_is_not_shared_if_a_header_meddles_with_its_names(name, tmp_path, header, answer, docstring):
+    write("f.cpp", 'int f() { return 1; } extern "C" int other() { return 2; }')
+    assert run("c++", "-fPIC", "-c", "f.cpp").returncode == 0
+    write("mine.h", header + "\n")
     places = {"extra_include_paths": [str(tmp_path)], "extra_ldflags": [str(tmp_path / "f.o")]}
-    for number, text in enumerate(['"one"', '"two"', "__FILE__", "__FILE__"]):
-        write("mark.h", f'#define def(...) def(__VA_ARGS__).attr("mark") = {text}\n')
-        module = fatwood.load_inline(f"{name}_{number}", "#include <mark.h>\nint f();", functions="f", **places)
-        assert module.mark.endswith(f"{name}_{number}/main.cpp" if text == "__FILE__" else text.strip('"'))
+    module = fatwood.load_inline(name, "#include <mine.h>\nint f();", functions="f", **places)
+    assert (module.f(), module.f.__doc__.splitlines()[-1]) == (answer, docstring)
 
 
 @pytest.mark.thorough

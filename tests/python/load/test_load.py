@@ -88,6 +88,25 @@ def test_a_switch_is_0_or_1(name, monkeypatch):
     assert "set it to 0 or 1" in run("fatwood", "c++", "-c", write("a.cpp", "")).stderr
 
 
+def test_python_may_end_while_another_thread_builds(name, tmp_path, monkeypatch):
+    slow = write("slow-c++", f'#!/bin/sh\ncase " $* " in *" -c "*) touch {tmp_path}/began; sleep 60;; esac\nexec c++ "$@"\n')
+    os.chmod(slow, 0o755)
+    monkeypatch.setenv("CXX", slow)
+    source = write("main.cpp", "int answer() { return 1; }")
+    words = run_python(f"""
+        import os, sys, threading, time, fatwood
+        class Late:
+            def __del__(self, sleep=time.sleep, is_late=sys.is_finalizing, write=os.write):
+                sleep(0.5)
+                write(1, b"late" if is_late() else b"early")
+        sys.modules["late"] = Late()
+        threading.Thread(target=fatwood.load, args=({name!r}, [{source!r}]), daemon=True).start()
+        for _ in range(600):
+            time.sleep(0 if os.path.exists("began") else 0.1)""")
+    assert words == ["late"]
+    assert (tmp_path / "began").exists()
+
+
 def test_a_plain_library_gives_its_path(name):
     path = fatwood.load_inline(name, "int unused;", is_python_module=False, no_implicit_headers=True)
     assert isinstance(path, str)
