@@ -3,15 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <utility>
 
 #include "base/cpp_text.h"
-#include "base/system.h"
 #include "base/text.h"
 #include "engine/steps/text_keys.h"
 #include "engine/unit/compile_sliced.h"
+#include "engine/unit/module_text.h"
 #include "engine/unit/plain_binding.h"
 #include "engine/unit/restored_view.h"
 #include "engine/unit/spellings.h"
@@ -22,82 +21,7 @@
 namespace fatwood {
 namespace {
 
-// No name that is to take its place may be longer.
-constexpr std::string_view nameless_module =
-    "fatwood_module_whose_name_is_written_into_the_object_after_the_compile_and_is_no_longer_than_this_one_is_here";
-
-// What PYBIND11_MODULE puts before the name.
-constexpr auto name_prefixes = std::to_array<std::string_view>(
-    {"PyInit_", "pybind11_init_", "pybind11_exec_", "pybind11_module_def_", "pybind11_module_slots_"});
-
 std::string mangled(std::string_view name) { return fmt::format("{}{}", name.size(), name); }
-
-bool starts_with_tokens(std::string_view text, std::string_view tokens) {
-  for (std::string_view token = take_token(tokens); !token.empty(); token = take_token(tokens)) {
-    if (take_code_token(text) != token) return false;
-  }
-  return true;
-}
-
-std::vector<std::string_view> tokens_of(std::string_view text, std::string_view (*take)(std::string_view&)) {
-  std::vector<std::string_view> tokens;
-  for (std::string_view token = take(text); !token.empty(); token = take(text)) tokens.push_back(token);
-  return tokens;
-}
-
-bool ends_with_tokens(std::string_view text, std::string_view tokens) {
-  const std::vector<std::string_view> all = tokens_of(text, take_code_token);
-  const std::vector<std::string_view> end = tokens_of(tokens, take_token);
-  return std::mismatch(end.rbegin(), end.rend(), all.rbegin(), all.rend()).first == end.rend();
-}
-
-// Whether the token is the name of the enclosing function, and may be more than passed on by assert or a check of
-// torch.
-bool reads_functions_name(std::string_view last, std::string_view token, std::string_view rest) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__builtin_FUNCTION"});
-  if (std::ranges::count(names, token) == 0) return false;
-  if (last == "__extension__") return take_code_token(rest) != ")";
-  return take_code_token(rest) != "," || !take_code_token(rest).starts_with('"') ||
-         !starts_with_tokens(rest, ", static_cast");
-}
-
-// The start of the first line on which PYBIND11_MODULE may have put the name; npos if there is none.
-std::size_t find_module(std::string_view text, std::string_view name) {
-  const std::string end = fmt::format("_{}", name);
-  for (std::size_t at = find_text(text, end); at != std::string_view::npos; at = find_text(text, end, at + 1)) {
-    const auto is_before = [&](std::string_view prefix) { return text.substr(0, at + 1).ends_with(prefix); };
-    if (std::ranges::any_of(name_prefixes, is_before)) return text.rfind('\n', at) + 1;
-  }
-  return std::string_view::npos;
-}
-
-// The text from that line on, with the name replaced wherever the macro has put it. Its string must be the one before
-// the module's missing docstring, of which only the address is used.
-std::optional<std::string> without_module_name(std::string_view text, std::string_view name) {
-  if (find_text(text, fmt::format("PyInit_{}(", name)) == std::string_view::npos) return std::nullopt;
-  std::string result;
-  const std::string quoted = fmt::format("\"{}\"", name);
-  int strings = 0;
-  std::string_view last;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::string_view before = rest;
-    const std::string_view token = take_code_token(rest);
-    result += before.substr(0, before.size() - rest.size());
-    if (reads_functions_name(last, token, rest)) return std::nullopt;
-    const auto is_named = [&](std::string_view prefix) {
-      return token.starts_with(prefix) && token.substr(prefix.size()) == name;
-    };
-    if (std::ranges::any_of(name_prefixes, is_named)) {
-      result.replace(result.size() - name.size(), name.size(), nameless_module);
-    } else if (token == quoted && (last == "," || last == "(") && starts_with_tokens(rest, ", nullptr")) {
-      ++strings;
-      result.replace(result.size() - name.size() - 1, name.size(), nameless_module);
-    }
-    last = token;
-  }
-  return strings == 1 ? std::optional(std::move(result)) : std::nullopt;
-}
 
 // Where the last header ends; npos if there is none.
 std::size_t end_of_headers(const Unit& unit) {

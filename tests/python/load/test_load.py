@@ -89,7 +89,9 @@ def test_a_switch_is_0_or_1(name, monkeypatch):
 
 
 def test_python_may_end_while_another_thread_builds(name, tmp_path, monkeypatch):
-    slow = write("slow-c++", f'#!/bin/sh\ncase " $* " in *" -c "*) touch {tmp_path}/began; sleep 60;; esac\nexec c++ "$@"\n')
+    slow = write(
+        "slow-c++", f'#!/bin/sh\ncase " $* " in *" -c "*) touch {tmp_path}/began; sleep 60;; esac\nexec c++ "$@"\n'
+    )
     os.chmod(slow, 0o755)
     monkeypatch.setenv("CXX", slow)
     source = write("main.cpp", "int answer() { return 1; }")
