@@ -6,9 +6,10 @@ from pathlib import Path
 
 from support import write
 
+# Compilers run side by side, and a line takes more than one write.
 _RECORDER = """#!/bin/sh
 case " $* " in *" -### "*) exit 1 ;; esac
-{ printf '%%s\\t' "$0" "$@"; echo; } >> %s
+{ flock 1; printf '%%s\\t' "$0" "$@"; echo; } >> %s
 while [ $# -gt 0 ]; do [ "$1" = -o ] && echo "made by $0" > "$2"; shift; done
 exit 0
 """
