@@ -62,9 +62,18 @@ bool Store::is_writable() const {
 fs::path Store::blob_path(const Digest& digest) const { return folder_ / "blobs" / digest.hex(); }
 
 void Store::publish(const fs::path& path, std::string_view bytes, bool executable) const {
-  make_folder(path.parent_path());
-  if (const auto identity = identify(path); identity && identity->type == FileType::directory) fs::remove_all(path);
-  write_file_atomically(path, bytes, executable);
+  const auto write = [&] {
+    make_folder(path.parent_path());
+    if (const auto identity = identify(path); identity && identity->type == FileType::directory) fs::remove_all(path);
+    write_file_atomically(path, bytes, executable);
+  };
+  try {
+    write();
+  } catch (const Error& error) {
+    // The store may be removed at any moment.
+    if (error.kind() != ErrorKind::missing_file) throw;
+    write();
+  }
   try {
     append_to_file(tally_path(), std::string(blocks_for(bytes.size()), '\0'));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the daily pruning counts afresh

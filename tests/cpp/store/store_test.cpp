@@ -62,6 +62,19 @@ TEST_F(Storing, AnyDamageIsAMissThatInspectionFindsAndWritingCures) {
   EXPECT_EQ(inspect(store).damaged.size(), 0);
 }
 
+TEST_F(Storing, AWriteSurvivesItsRemoval) {
+  if (on_windows) GTEST_SKIP() << "a folder with an open file stays where it is";
+  ASSERT_TRUE(store.prepare());
+  const fs::path blobs = store.blob_path(key).parent_path();
+  make_folders(blobs);
+  const std::jthread remover([&](const std::stop_token& stop) {
+    while (fs::is_empty(blobs) && !stop.stop_requested()) std::this_thread::yield();
+    fs::rename(store.folder(), folder.path() / "removed");
+  });
+  // So large that its draft is seen.
+  EXPECT_NO_THROW(store.put_blob(std::string(100 * large, 'x')));
+}
+
 TEST_F(Storing, AFileHashedInPiecesHasTheDigestOfItsText) {
   for (const std::size_t size : {0, 1, 65536, 300'001}) {
     write_file(folder.path() / "file", std::string(size, 'x'));
