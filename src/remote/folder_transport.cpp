@@ -1,3 +1,4 @@
+#include <atomic>
 #include <functional>
 #include <future>
 #include <thread>
@@ -60,7 +61,10 @@ class FolderTransport : public Transport {
       throw_too_slow(address_);
     }
     thread.join();
-    latency_.add(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    // The first call may have had to mount the folder.
+    if (has_answered_.exchange(true)) {
+      latency_.add(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
     try {
       return result.get();
     } catch (const Error& error) {
@@ -72,6 +76,7 @@ class FolderTransport : public Transport {
   }
 
   RemoteAddress address_;
+  std::atomic<bool> has_answered_ = false;
   Latency latency_;
 };
 

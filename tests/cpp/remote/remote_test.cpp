@@ -135,6 +135,15 @@ TEST(Remote, ListsTheSixteenNewestOnceEachAndRefusesOtherContent) {
 }
 
 // The first example of RFC 8032, so that keys are those of other tools.
+TEST(Remote, IsNotJudgedByAFoldersFirstAnswer) {
+  const TemporaryFolder folder;
+  Remote remote({.location = folder.path()});
+  EXPECT_TRUE(remote.list("topic", {}).empty());
+  EXPECT_EQ(remote.latency(), 0);
+  EXPECT_TRUE(remote.list("topic", {}).empty());
+  EXPECT_GT(remote.latency(), 0);
+}
+
 TEST(Keys, AreThoseOfEd25519) {
   const Keys keys = Keys::from_environment(
       {{"FATWOOD_SIGNING_KEY",
