@@ -28,6 +28,7 @@ struct ProcessResult {
   int status = 0;  // the exit status, or 128 plus the signal that ended the process, as shells have it
   std::string standard_output;
   std::string standard_error;
+  std::chrono::steady_clock::time_point start;
   double seconds = 0;
   std::uint64_t peak_memory = 0;  // resident bytes of the largest of the process and its descendants
 

@@ -239,7 +239,7 @@ ProcessResult run_once(const Command& command, bool under_shell, const Cancellat
   errors.write_end.close();
 
   // The process's end counts, not the pipes': a compiler cache may leave a server behind that keeps them open.
-  ProcessResult result;
+  ProcessResult result{.start = start};
   std::chrono::microseconds nap = 50us;
   while (!child.reap(result)) {
     cancellation.throw_if_cancelled();

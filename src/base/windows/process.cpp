@@ -129,6 +129,7 @@ ProcessResult run_process(const Command& command, const Cancellation& cancellati
   return {.status = static_cast<int>(status),
           .standard_output = output.text(),
           .standard_error = errors.text(),
+          .start = start,
           .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
           .peak_memory = usage.PeakProcessMemoryUsed};
 }

@@ -4,8 +4,8 @@
 
 namespace fatwood {
 
-double Journal::seconds() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
+double Journal::seconds(std::chrono::steady_clock::time_point until) const {
+  return std::chrono::duration<double>(until - began_).count();
 }
 
 void Journal::log(std::string_view text) {
@@ -22,6 +22,10 @@ void Journal::notice(std::string text) {
 void Journal::add_step(std::vector<StepReport>& steps, StepReport step) {
   const std::scoped_lock lock(mutex_);
   steps.push_back(std::move(step));
+}
+
+void Journal::add_cached_step(std::vector<StepReport>& steps, std::string name) {
+  add_step(steps, {.name = std::move(name), .start = seconds(), .cached = true});
 }
 
 void Journal::count_hit(const Store& store, std::span<const Digest> outputs, double seconds) {

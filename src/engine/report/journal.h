@@ -17,12 +17,14 @@ class Journal {
  public:
   explicit Journal(const BuildOptions& options) : options_(options) {}
 
-  [[nodiscard]] double seconds() const;
+  // Since the build began.
+  [[nodiscard]] double seconds(std::chrono::steady_clock::time_point until = std::chrono::steady_clock::now()) const;
   [[nodiscard]] std::int64_t began_ns() const { return began_ns_; }
 
   void log(std::string_view text);
   void notice(std::string text);
   void add_step(std::vector<StepReport>& steps, StepReport step);
+  void add_cached_step(std::vector<StepReport>& steps, std::string name);
   // What the store had, or lacked.
   void count_hit(const Store& store, std::span<const Digest> outputs, double seconds);
   void count_miss();

@@ -73,7 +73,7 @@ ProcessResult Session::run(const std::string& name, Command command, const fs::p
   if (options.log) journal.log(join_shell_words(command.arguments));
   const Progress::Step shown(progress, name);
   ProcessResult result = executor.run(command, cost, cancellation);
-  journal.add_step(steps, {name, journal.seconds() - result.seconds, result.seconds, result.peak_memory});
+  journal.add_step(steps, {name, journal.seconds(result.start), result.seconds, result.peak_memory});
   // Not every tool notices that a write has failed.
   if (is_disk_full(scratch)) {
     throw Error(ErrorKind::system, fmt::format("No space left on device for the compilers' files in {}. Free some, or "

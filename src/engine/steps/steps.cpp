@@ -120,8 +120,7 @@ class StepRunner {
     for (std::size_t output = 0; output < blobs.size(); ++output) {
       workspace_.add_stored(step.outputs[output], std::move(blobs[output]));
     }
-    session_.journal.add_step(unit_.report.steps,
-                              {.name = step.name, .start = session_.journal.seconds(), .cached = true});
+    session_.journal.add_cached_step(unit_.report.steps, step.name);
   }
 
   // Quicker than looking it up.

@@ -102,22 +102,23 @@ class NamelessCompile {
   // Whatever the compiler has to say, it must say of the real text.
   std::optional<Compiled> compile_binding(const PlainBinding& binding) try {
     if (!leaves_names_free(binding)) return std::nullopt;
-    Query query(key_of_signatures(binding));
+    const Digest headers = digest_of_headers(unit_);
+    Query query(key_of_signatures(binding, headers));
     if (std::optional<ActionResult> known = session_.cache.find(query)) {
       session_.journal.count_hit(session_.store, known->outputs, known->seconds);
-      note_cached_compile();
+      session_.journal.add_cached_step(unit_.report.steps, unit_.plan.steps.at(0).name);
       return with_names({std::move(*known)}, binding);
     }
     Unit general{unit_.source, unit_.report, unit_.plan, {}, unit_.plan_inputs, &binding.nameless};
     preprocess_views(session_, general, cancellation_);
     const std::optional<Unit> nameless = general.views.at(0).ok() ? without_name(general) : std::nullopt;
     if (!nameless) return std::nullopt;
-    // The headers must be those that the key was made of.
-    const bool has_same_headers = digest_of_headers(general) == digest_of_headers(unit_);
     general.views.clear();
-    Compiled compiled = compile_once(*nameless);
+    const Digest own_headers = digest_of_headers(*nameless);
+    Compiled compiled = compile_once(*nameless, own_headers);
     if (!compiled.result.printed.empty()) return std::nullopt;
-    if (has_same_headers) session_.cache.keep(query.key, compiled.result);
+    // The headers must be those that the key was made of.
+    if (own_headers == headers) session_.cache.keep(query.key, compiled.result);
     return with_names(std::move(compiled), binding);
   } catch (const NotRestored&) {
     return std::nullopt;
@@ -147,18 +148,18 @@ class NamelessCompile {
         .finish();
   }
 
-  [[nodiscard]] Action action_of(const Unit& unit, std::string output) const {
+  [[nodiscard]] Action action_of(const Unit& unit, const Digest& headers, std::string output) const {
     const Step& step = unit.plan.steps.at(0);
     Action action(step.tool, step.portable_arguments, tool_variables(session_.request.environment),
                   {std::move(output)});
-    action.add_input("headers", digest_of_headers(unit));
+    action.add_input("headers", headers);
     action.add_input("product", Hasher().add(static_cast<std::uint64_t>(session_.request.product)).finish());
     return action;
   }
 
   // All that decides what the preprocessor makes of the nameless text, which then need not run. What it adds of its
   // own, such as a file's name, it has added to the real text too.
-  [[nodiscard]] Digest key_of_signatures(const PlainBinding& binding) const {
+  [[nodiscard]] Digest key_of_signatures(const PlainBinding& binding, const Digest& headers) const {
     const View& view = unit_.plan.views.at(0);
     Arguments command = with_leading_flags(view.compiler, view.flags);
     std::erase(command, module_name_flag(name_));
@@ -173,19 +174,14 @@ class NamelessCompile {
     while (!text.empty()) {
       if (const std::string_view token = take_code_token(text); !own.contains(token)) rest.add(token);
     }
-    Action action = action_of(unit_, "signatures");
+    Action action = action_of(unit_, headers, "signatures");
     action.add_input("rest", rest.finish());
     return action.digest();
   }
 
-  void note_cached_compile() const {
-    session_.journal.add_step(
-        unit_.report.steps, {.name = unit_.plan.steps.at(0).name, .start = session_.journal.seconds(), .cached = true});
-  }
-
   // Most bindings have a signature that was seen before, and need not even be sliced.
-  Compiled compile_once(const Unit& binding) {
-    Action action = action_of(binding, "binding");
+  Compiled compile_once(const Unit& binding, const Digest& headers) {
+    Action action = action_of(binding, headers, "binding");
     action.add_input("rest", digest_of_code(after_headers(binding), Positions::dropped));
     bool has_compiled = false;
     const auto compile = [&] {
@@ -196,7 +192,7 @@ class NamelessCompile {
     Query query(action);
     query.seconds = 2;
     auto [result, ran] = session_.find_or_run(query, "compiling the same binding", compile, cancellation_);
-    if (!ran) note_cached_compile();
+    if (!ran) session_.journal.add_cached_step(unit_.report.steps, binding.plan.steps.at(0).name);
     return {std::move(result), has_compiled};
   }
 

@@ -125,7 +125,7 @@ def test_make_reaches_the_launcher_and_limits_its_jobs(nvcc, program, reports, m
     assert modes_of(reports) == ["sliced"]
     steps = [step for step in reports()[0]["units"][0]["steps"] if not step["name"].startswith("preprocess")]
     ran = sorted((step["start"], step["start"] + step["seconds"]) for step in steps if not step["cached"])
-    assert all(start >= end - 0.05 for (_, end), (start, _) in pairwise(ran))
+    assert all(start >= end - 0.002 for (_, end), (start, _) in pairwise(ran))
 
 
 def test_a_link_with_a_compilers_name_stands_for_the_next_on_path(reports, monkeypatch):
