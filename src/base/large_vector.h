@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <new>
 #include <vector>
 
 #include "base/system.h"
@@ -22,9 +21,7 @@ struct PageAllocator {
 
   [[nodiscard]] Item* allocate(std::size_t count) {
     if (count < fewest_items) return std::allocator<Item>().allocate(count);
-    void* pages = map_memory(count * sizeof(Item), Pages::at_once);
-    if (pages == nullptr) throw std::bad_alloc();
-    return static_cast<Item*>(pages);
+    return static_cast<Item*>(map_memory(count * sizeof(Item), Pages::at_once));
   }
   void deallocate(Item* items, std::size_t count) {
     count < fewest_items ? std::allocator<Item>().deallocate(items, count) : unmap(items, count * sizeof(Item));

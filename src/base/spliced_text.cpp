@@ -15,7 +15,6 @@ SplicedText::SplicedText(std::span<const Part> parts) {
   for (const Part& part : parts) size_ += part.bytes.size();
   if (size_ == 0) return;
   void* memory = map_memory(size_, Pages::when_used);
-  if (memory == nullptr) throw std::bad_alloc();
   bytes_.reset(static_cast<char*>(memory), [size = size_](char* address) { unmap(address, size); });
   std::size_t offset = 0;
   for (const Part& part : parts) {

@@ -17,7 +17,8 @@ namespace fatwood {
 [[nodiscard]] bool rename_over(const fs::path& from, const fs::path& to);
 [[nodiscard]] bool make_one_folder(const fs::path& folder, bool only_for_user);
 [[nodiscard]] void* map_file(const Descriptor& file, std::size_t size);
-// Zeros that can be written, or null. Pages that will all be used come cheaper at once.
+
+// Zeros that can be written. Throws std::bad_alloc. Pages that will all be used come cheaper at once.
 enum class Pages : std::uint8_t { when_used, at_once };
 [[nodiscard]] void* map_memory(std::size_t size, Pages pages);
 // For both.

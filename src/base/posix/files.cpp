@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <new>
 
 #include "base/disk.h"
 #include "base/posix/mounts.h"
@@ -108,7 +109,8 @@ void* map_file(const Descriptor& file, std::size_t size) {
 void* map_memory(std::size_t size, Pages pages) {
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (pages == Pages::at_once ? MAP_POPULATE : 0);
   void* address = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, -1, 0);
-  return address == MAP_FAILED ? nullptr : address;
+  if (address == MAP_FAILED) throw std::bad_alloc();
+  return address;
 }
 
 void unmap(void* address, std::size_t size) { ::munmap(address, size); }

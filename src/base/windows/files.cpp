@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include <cerrno>
+#include <new>
 #include <thread>
 
 #include "base/disk.h"
@@ -136,7 +137,9 @@ void* map_file(const Descriptor& file, std::size_t size) {
 void* map_memory(std::size_t size, Pages /*pages*/) {
   const Handle mapping = own(CreateFileMappingW(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE,
                                                 static_cast<DWORD>(size >> 32U), static_cast<DWORD>(size), nullptr));
-  return mapping ? MapViewOfFile(mapping.get(), FILE_MAP_WRITE, 0, 0, size) : nullptr;
+  void* address = mapping ? MapViewOfFile(mapping.get(), FILE_MAP_WRITE, 0, 0, size) : nullptr;
+  if (address == nullptr) throw std::bad_alloc();
+  return address;
 }
 
 void unmap(void* address, std::size_t /*size*/) { UnmapViewOfFile(address); }
