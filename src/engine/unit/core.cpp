@@ -54,7 +54,7 @@ Core::Core(Session& session, const Unit& unit, slicer::CoreKind kind, slicer::Op
                                    .finish());
   const auto describe = [&] {
     try {
-      const slicer::Slice core = slice();
+      const slicer::Slice& core = slice_.emplace(slice());
       if (core.core_functions().empty()) return ActionResult();
       return ActionResult{.outputs = {session.store.put_blob(encoded(core.core_functions()))},
                           .exact = digest_of_code(core.text(0), Positions::dropped)};
@@ -65,7 +65,10 @@ Core::Core(Session& session, const Unit& unit, slicer::CoreKind kind, slicer::Op
   Query query(slicing);
   const ActionResult sliced = session.find_or_run(query, "slicing the same core", describe, cancellation).result;
   const auto functions = sliced.outputs.empty() ? std::nullopt : session.store.read_blob(sliced.outputs[0]);
-  if (!functions) return;
+  if (!functions) {
+    slice_.reset();
+    return;
+  }
   const Step step = host_compile_of(unit);
   Action compiling(step.tool, step.portable_arguments, tool_variables(session.request.environment), {"core.o"});
   compiling.add_input("slice", sliced.exact);
@@ -75,6 +78,7 @@ Core::Core(Session& session, const Unit& unit, slicer::CoreKind kind, slicer::Op
   key_ = query.key;
   result_ = session.cache.find(query);
   if (!result_ || !result_->outputs.empty()) functions_ = decoded<std::vector<std::uint32_t>>(functions->text());
+  if (result_) slice_.reset();
   options.core.insert(options.core.end(), functions_.begin(), functions_.end());
 }
 
@@ -115,9 +119,9 @@ void Core::add_to(ActionResult& result) const {
   result.inputs.add(result_->inputs);
 }
 
-ActionResult Core::compile(const Cancellation& cancellation) const try {
-  std::optional<slicer::Slice> slice;
-  {
+ActionResult Core::compile(const Cancellation& cancellation) try {
+  std::optional<slicer::Slice> slice = std::exchange(slice_, std::nullopt);
+  if (!slice) {
     const Executor::Slot slot = session_.executor.admit({.urgency = 1e5, .memory = 10 * headers_.size()}, cancellation);
     slice.emplace(this->slice());
   }

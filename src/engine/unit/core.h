@@ -29,7 +29,7 @@ class Core {
   void add_to(ActionResult& result) const;
 
  private:
-  [[nodiscard]] ActionResult compile(const Cancellation& cancellation) const;
+  [[nodiscard]] ActionResult compile(const Cancellation& cancellation);
   [[nodiscard]] std::string separated(std::string text, Inputs& inputs, const Cancellation& cancellation) const;
   [[nodiscard]] slicer::Slice slice() const;
   [[nodiscard]] bool can_stand_alone(std::string_view object, std::string_view text, const slicer::Slice& slice) const;
@@ -39,6 +39,7 @@ class Core {
   slicer::Options options_;  // for its own slice
   std::string_view headers_;
   std::vector<std::uint32_t> functions_;
+  std::optional<slicer::Slice> slice_;  // if it was made to find the functions, until it is compiled
   Digest key_;
   std::mutex mutex_;
   std::optional<ActionResult> result_;  // without outputs if there can be no core

@@ -145,7 +145,7 @@ class Text {
   Position end_ = 0;
   Position first_stray_ = nowhere;
   std::vector<Segment> segments_;
-  LargeVector<HashLine> hash_lines_;
+  LargeVector<HashLine> hash_lines_;  // to be saved, so none if the text was loaded
   LargeVector<std::uint32_t> line_starts_;
   LargeVector<LineMarker> markers_;
   std::vector<Inclusion> inclusions_;

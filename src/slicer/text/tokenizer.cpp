@@ -116,13 +116,11 @@ class Tokenizer {
   // For the lines of those pieces and some more, so that they are not moved.
   void make_room(std::size_t pieces, ArrayReader saved) {
     std::size_t lines = 0;
-    std::size_t hashes = 0;
     for (std::size_t piece = 0; piece < pieces; ++piece) {
       lines += saved.take<std::uint32_t>().size();
-      hashes += saved.take<Text::HashLine>().size();
+      saved.take<Text::HashLine>();
     }
     text_.line_starts_.reserve(lines + lines / 8);
-    text_.hash_lines_.reserve(hashes + hashes / 8);
   }
 
   void read_appendix(std::string_view appendix) {
@@ -195,7 +193,7 @@ class Tokenizer {
   std::size_t read_directive(std::size_t at) {
     const std::size_t line_start = text_.line_starts_.back();
     if (!trim(bytes_.substr(line_start, at - line_start)).empty()) throw CannotSlice("a # stands inside a line");
-    text_.hash_lines_.push_back({static_cast<std::uint32_t>(at), position()});
+    if (replayed_ == 0) text_.hash_lines_.push_back({static_cast<std::uint32_t>(at), position()});
     const std::size_t end = line_end(at);
     const std::string_view line = bytes_.substr(at, end - at);
     const std::string_view rest = trim(line.substr(1));
