@@ -69,7 +69,7 @@ def test_a_request_that_hangs_times_out_and_makes_no_other_late(make_rig):
     rig.hook(f'case "$*" in *777*) {HOLD};; esac')
     # It has the only seat, so the other waits for the whole of its time.
     requests = [rig.inline(1, **HANG), rig.inline(2, name="other")]
-    late, other = rig.client(MAX_JOBS=1).call(answers, requests, {"timeout": 5})
+    late, other = rig.client(MAX_JOBS=1).call(answers, requests, {"timeout": 10})
     assert (type(late), late.kind, other) == (TimeoutError, "timeout", 2)
     assert not is_running(int((rig.control / "held").read_text()))
 

@@ -39,7 +39,7 @@ def test_pruning_spares_a_running_build(make_rig):
     rig = make_rig()
     builder = rig.client()
     rig.hold(builder, hook=HOLD_WHEN_DONE)
-    before = set(rig.stored_files())
+    before = {path for path in rig.stored_files() if not path.name.startswith(".fatwood-")}  # drafts are renamed
     assert "that are in use" in rig.cache("prune", "0").stdout
     assert before <= set(rig.stored_files())
     rig.release()

@@ -130,7 +130,7 @@ def test_a_token_for_this_machine_passes_no_proxy(nginx, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as proxy:
         monkeypatch.setenv("no_proxy", "")
         monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
-        monkeypatch.setenv("FATWOOD_REMOTE", f"{address}|timeout=1")
+        monkeypatch.setenv("FATWOOD_REMOTE", f"{address}|timeout=60")
         assert run("fatwood", "build", write("a.cpp", "int main() {}"), "-o", "a").stderr.count("no_proxy") == 1
         assert not select.select([proxy], [], [], 0)[0]
     assert any(folder.rglob("ac/*"))

@@ -57,7 +57,7 @@ def endpoint(start_minio, program, tmp_path, monkeypatch):
 @pytest.fixture
 def remote(endpoint, name, elsewhere):
     """One that has the program."""
-    address = f"s3://team/{name}"
+    address = f"s3://team/{name}|timeout=60"  # MinIO waits for the disk, which others may be filling
     assert elsewhere(address, **KEYS) == ("sliced", "")
     return address
 
@@ -103,9 +103,9 @@ def test_a_web_identity_token_is_exchanged_for_a_session(remote, endpoint, serve
     assert form["RoleArn"] == role["AWS_ROLE_ARN"]
 
 
-def test_anybody_reads_what_a_policy_opens(remote, endpoint, elsewhere):
+def test_anybody_reads_what_a_policy_opens(remote, name, endpoint, elsewhere):
     assert "no credentials were sent" in elsewhere(remote)[1]
-    files = f"arn:aws:s3:::{remote.removeprefix('s3://')}/*"
+    files = f"arn:aws:s3:::team/{name}/*"
     rule = {"Effect": "Allow", "Principal": "*", "Action": ["s3:GetObject"], "Resource": [files]}
     policy = json.dumps({"Version": "2012-10-17", "Statement": [rule]})
     assert signed("s3", f"{endpoint}/team?policy=", "-X", "PUT", "--data", policy).returncode == 0

@@ -2,14 +2,39 @@ import io
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from support import load_answer, run, wrap_tool
 
+from fatwood._host.progress import HostWithProgress
+
+
+def before_compiling(script):
+    return wrap_tool("c++", f'case " $* " in *" -c "*) {script}; esac')
+
 
 @pytest.fixture
-def slow_compiler(monkeypatch):
-    monkeypatch.setenv("CXX", wrap_tool("c++", 'case " $* " in *" -c "*) sleep 0.8; esac'))
+def watched_compiler(monkeypatch):
+    """It waits until its step has been shown, or for a minute."""
+    sign, show = Path("shown").absolute(), HostWithProgress.progress
+
+    def show_and_tell(host, line):
+        show(host, line)
+        if "files: compile" in line:
+            sign.touch()
+
+    monkeypatch.setattr(HostWithProgress, "progress", show_and_tell)
+    monkeypatch.setenv("SIGN", str(sign))
+    monkeypatch.setenv("CXX", before_compiling('for _ in $(seq 600); do [ -e "$SIGN" ] && break; sleep 0.1; done'))
+
+
+def read_to_prompt(screen):
+    output = b""
+    while not output.endswith(b"$"):
+        output += screen.read(4096)
+    return output.decode()
 
 
 def what_is_left(output):
@@ -19,21 +44,20 @@ def what_is_left(output):
     return line.strip()
 
 
-def test_a_terminal_shows_one_line_that_is_erased(name, slow_compiler, monkeypatch):
+def test_a_terminal_shows_one_line_that_is_erased(name, watched_compiler, monkeypatch):
     screen, terminal = os.openpty()
-    with open(terminal, "w") as stream, open(screen, "rb", buffering=0) as shown:
+    with open(screen, "rb", buffering=0) as shown, ThreadPoolExecutor() as reader, open(terminal, "w") as stream:
         monkeypatch.setattr(sys, "stderr", stream)
+        reading = reader.submit(read_to_prompt, shown)  # a terminal that is full stops its writer
         load_answer(name, 1)
         print("$", end="", file=stream, flush=True)
-        output = ""
-        while not output.endswith("$"):
-            output += shown.read(4096).decode()
+        output = reading.result()
     assert f"\rfatwood: building {name}, " in output
     assert "0/1 files: compile" in output
     assert what_is_left(output) == "$"
 
 
-def test_a_notebook_shows_it_too_and_a_failure_erases_it(name, slow_compiler, monkeypatch):
+def test_a_notebook_shows_it_too_and_a_failure_erases_it(name, watched_compiler, monkeypatch):
     cell = type("OutStream", (io.StringIO,), {"__module__": "ipykernel.iostream"})()
     monkeypatch.setattr(sys, "stdout", cell)
     with pytest.raises(RuntimeError):
@@ -42,7 +66,8 @@ def test_a_notebook_shows_it_too_and_a_failure_erases_it(name, slow_compiler, mo
     assert what_is_left(cell.getvalue()) == ""
 
 
-def test_a_log_gets_nothing_and_the_trace_has_the_steps(name, slow_compiler, capfd):
+def test_a_log_gets_nothing_and_the_trace_has_the_steps(name, capfd, monkeypatch):
+    monkeypatch.setenv("CXX", before_compiling("sleep 0.8"))
     load_answer(name, 2)
     assert capfd.readouterr() == ("", "")
     events = json.loads(run("fatwood", "explain", name, "--trace").stdout)["traceEvents"]
