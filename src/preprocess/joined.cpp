@@ -14,7 +14,7 @@
 namespace fatwood::preprocess {
 namespace {
 
-constexpr std::uint64_t layer_version = 3;  // of the rules that make a layer, and of its text
+constexpr std::uint64_t layer_version = 4;  // of the rules that make a layer, and of its text
 
 Digest base_digest(const Context& context) {
   Hasher hasher;

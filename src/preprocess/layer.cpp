@@ -25,6 +25,7 @@ Layer decode(std::string_view bytes) {
   layer.macros.resize(in.count());
   for (Layer::MacroLine& line : layer.macros) line = {std::string(in.text()), std::string(in.text())};
   layer.counter = in.number();
+  layer.ends_in_system_token = in.number() != 0;
   layer.files.resize(in.count());
   for (Layer::File& file : layer.files) file = {std::string(in.text()), in.digest(), static_cast<Repeat>(in.number())};
   layer.forbidden_names = in.texts();
@@ -43,7 +44,7 @@ std::string encode(const Layer& layer) {
   out.digest(layer.resolution).text(layer.why_unsaved).number(layer.needs_whole);
   out.digest(layer.text).number(layer.macros.size());
   for (const Layer::MacroLine& line : layer.macros) out.text(line.text).text(line.flags);
-  out.number(layer.counter).number(layer.files.size());
+  out.number(layer.counter).number(layer.ends_in_system_token).number(layer.files.size());
   for (const Layer::File& file : layer.files) {
     out.text(file.path).digest(file.content).number(static_cast<std::uint64_t>(file.repeat));
   }

@@ -38,7 +38,8 @@ struct Layer {
   Digest text;  // a blob
   std::vector<MacroLine> macros;
   std::size_t counter = 0;
-  std::vector<File> files;  // those that no earlier layer has entered
+  bool ends_in_system_token = false;  // the last of all layers so far
+  std::vector<File> files;            // those that no earlier layer has entered
   // Compilers do not show push_macro and pop_macro, so the state of these names is not known.
   std::vector<std::string> forbidden_names;  // those that have been defined, and poisoned names
   std::vector<std::string> pushed_names;     // those that never have

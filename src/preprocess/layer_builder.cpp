@@ -1,8 +1,10 @@
 #include "preprocess/layer_builder.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
+#include "base/text.h"
 #include "preprocess/macro_stacks.h"
 #include "preprocess/resume.h"
 #include "preprocess/text_writer.h"
@@ -41,6 +43,21 @@ void collect_macros(const Resumed& run, const MacroStacks& stacks, Layer& layer)
       layer.macros.push_back({std::string(event.text), std::string(flags_of_definition(*run.pass, event))});
     }
   }
+}
+
+// Nothing if there is no token. A pragma's do not count.
+std::optional<bool> ends_in_system_token(const Resumed& run) {
+  const std::vector<Event>& events = run.pass->transcript->events;
+  const auto has_token = [](std::string_view line) { return !trim(line).empty() && !trim(line).starts_with('#'); };
+  for (std::size_t index = events.size(); index-- > run.first_event;) {
+    const Event& event = events[index];
+    if (event.kind == Event::Kind::leave && run.cut[event.visit]) {
+      index = run.pass->transcript->visits[event.visit].enter_event;
+    } else if (event.kind == Event::Kind::text && std::ranges::any_of(split(event.text, '\n'), has_token)) {
+      return !event.place.flags.empty();
+    }
+  }
+  return std::nullopt;
 }
 
 void collect_files(const Resumed& run, const Prefix& prefix, Layer& layer) {
@@ -111,6 +128,7 @@ std::optional<Layer> build_layer(const Context& context, const Prefix& prefix, c
   layer.inputs.fingerprints = pass.more_inputs.fingerprints;
   layer.text = context.store.put_blob(writer.piece());
   layer.counter = pass.counter;
+  layer.ends_in_system_token = ends_in_system_token(run).value_or(prefix.ends_in_system_token());
   const std::vector<std::string> pushed_by_source = find_facts(header.macros).pushed_macros;
   const MacroStacks stacks = follow_macro_stacks(run, prefix, {pushed_by_source.begin(), pushed_by_source.end()});
   collect_macros(run, stacks, layer);

@@ -59,6 +59,9 @@ std::vector<std::string_view> Prefix::popped_names() const {
 
 std::string Prefix::restoring_header(std::span<const std::string> also_forbidden) const {
   std::string text = "#pragma GCC system_header\n";
+  // GCC flags a token of a system macro only if the one before it was not flagged, and nvcc's front end keeps some
+  // errors to itself on flagged lines.
+  if (!is_clang_ && ends_in_system_token()) text += ";\n";
   // The poison comes first because it spares the macros that are defined before it.
   const auto forbid = [&](const std::string& name) {
     text += "#undef " + name + "\n#pragma GCC poison " + name + '\n';

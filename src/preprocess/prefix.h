@@ -30,6 +30,7 @@ class Prefix {
   // Equal for equal states.
   [[nodiscard]] const Digest& digest() const { return digest_; }
   [[nodiscard]] std::size_t counter() const { return layers_.empty() ? 0 : layers_.back().counter; }
+  [[nodiscard]] bool ends_in_system_token() const { return !layers_.empty() && layers_.back().ends_in_system_token; }
   [[nodiscard]] bool has_once_files() const { return has_once_files_; }
   [[nodiscard]] bool may_have_pushed(std::string_view macro) const { return pushed_.contains(macro); }
   // The names that the restoring header itself pushes and pops.

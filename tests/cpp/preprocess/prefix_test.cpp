@@ -25,6 +25,15 @@ TEST_P(Prefix, GivesTheBytesOfAWholePreprocess) {
   EXPECT_EQ(first.text(), second.text());
 }
 
+TEST_P(Prefix, FlagsASystemMacroThatComesFirstAsAWholePreprocessDoes) {
+  write("lib/macro.h", "#define MARK marked\n");
+  write("lib/tokens.h", "int in_system;\n");
+  write("src/own.h", "int own;\n#pragma pack(1)\n");
+  for (const std::string before : {"", "#include <tokens.h>\n", "#include <tokens.h>\n#include \"own.h\"\n"}) {
+    EXPECT_THAT(run_and_compare(before + "#include <macro.h>\nMARK int first;\nMARK int second;\n"), used_prefix());
+  }
+}
+
 TEST_P(Prefix, LargeHeadersAreNotCopied) {
   constexpr std::size_t size = 300'000;
   for (const std::string name : {"a", "b"})

@@ -33,7 +33,7 @@ class Generator {
     for (std::size_t count = 1 + below(3); count > 0; --count) {
       text += pick({"", "", "// comment\n", "#undef M1\n#define M1 7\n"}) + include(header_count);
     }
-    return text + "int rest;\n" + lines(header_count, 6);
+    return text + pick({"", "M0 ", "M1 ", "M3 "}) + "int rest;\n" + lines(header_count, 6);
   }
 
   std::size_t below(std::size_t limit) { return random_() % limit; }
@@ -62,6 +62,7 @@ class Generator {
         "int v = @, line = __LINE__;\n",
         "auto file = __FILE__; int level = __INCLUDE_LEVEL__;\n",
         "int count = __COUNTER__;\n",
+        "@ begins;\n",
         "#ifdef @\nint yes;\n" + include(limit) + "#else\nint no;\n#endif\n",
         "#if __has_include(<h3>) && !__has_include(<absent>)\nint has;\n#endif\n",
         // Clang 14's own -E miscounts lines from a raw string until its next marker, which the gap brings about.

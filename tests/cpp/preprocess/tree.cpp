@@ -18,7 +18,8 @@ std::size_t token_size(std::string_view text) {
   return size + 1;
 }
 
-// A line for each token, with its file and line. This shares no code with the engine.
+// A line for each token, with its file, its line and whether that is a system header's. This shares no code with the
+// engine.
 std::string located_tokens(std::string_view text) {
   std::string tokens;
   std::string file;
@@ -28,6 +29,7 @@ std::string located_tokens(std::string_view text) {
       const std::string marker(text.substr(2, text.find('\n') - 2));
       line = std::stoul(marker);
       file = marker.substr(marker.find('"'), marker.rfind('"') + 1 - marker.find('"'));
+      if (marker.find(" 3", marker.rfind('"')) != std::string::npos) file += " (system)";
       text.remove_prefix(marker.size() + 3);
       continue;
     }
