@@ -56,6 +56,16 @@ bool PtxJoiner::needs_variables(const PtxPiece& kernel) const {
   });
 }
 
+// ptxas aligns each array as strictly as any that is declared before it. They follow a kernel's other shared memory.
+bool PtxJoiner::depends_on_order(const PtxPiece& kernel) const {
+  constexpr std::uint64_t reserved_bytes = 1024;  // before all else, since sm_90
+  const auto is_laxer = [&](const PtxPart& part) {
+    return part.kind == PartKind::dynamic_shared && alignment_of(part) < alignment_of(*most_aligned_);
+  };
+  return std::ranges::any_of(kernel, is_laxer) && (std::ranges::count(kernel, PartKind::shared, &PtxPart::kind) > 0 ||
+                                                   alignment_of(*most_aligned_) > reserved_bytes);
+}
+
 std::string PtxJoiner::with_own_shared(const PtxPart& code, std::span<const PtxPart* const> parts) const {
   std::string declarations;
   for (const PtxPart* part : parts.first(code.shared.empty() ? 0 : parts.size())) {

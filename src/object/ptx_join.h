@@ -23,6 +23,8 @@ class PtxJoiner {
   [[nodiscard]] bool disagrees(const PtxPiece& kernel) const;
   // Whether it has to be in the one module that has the variables, and the functions whose addresses are taken.
   [[nodiscard]] bool needs_variables(const PtxPiece& kernel) const;
+  // Whether the place of its dynamic shared memory turns on the order of all kernels' arrays, which no piece tells.
+  [[nodiscard]] bool depends_on_order(const PtxPiece& kernel) const;
 
   [[nodiscard]] std::string join(std::span<const PtxPiece* const> kernels, bool with_variables) const;
 

@@ -134,7 +134,9 @@ bool KernelCompiler::compile_all() {
       const std::size_t before = members.size();
       bool disagree = false;
       for (std::size_t position = 0; position < kernels(architecture).size(); ++position) {
-        if (!all.disagrees(kernels(architecture)[position].value().piece)) continue;
+        const object::PtxPiece& piece = kernels(architecture)[position].value().piece;
+        if (all.depends_on_order(piece)) throw CannotSplit("their extern __shared__ arrays differ in alignment");
+        if (!all.disagrees(piece)) continue;
         members.insert(position);
         disagree = true;
       }

@@ -66,6 +66,21 @@ TEST(PtxJoiner, GivesAKernelWhatItHasAmongAll) {
   EXPECT_TRUE(PtxJoiner(variables, std::array{pieces.data(), &rival}).disagrees(pieces[0]));
 }
 
+TEST(PtxJoiner, KnowsWhoseDynamicSharedMemoryOthersMayMove) {
+  const std::string text = std::string(three_kernels) + R"(.extern .shared .align 16 .b8 lax[];
+.visible .entry after_others() { add.u32 %r1, common, lax; }
+.visible .entry at_start() { mov.u32 %r1, lax; })";
+  PtxCutter cutter(text);
+  const PtxPiece variables = cutter.cut_variables();
+  const std::array pieces = {cutter.cut("after_others"), cutter.cut("at_start"), cutter.cut("counts")};
+  const std::array all = {pieces.data(), &pieces[1], &pieces[2]};
+  const PtxJoiner joiner(variables, all);
+  EXPECT_TRUE(joiner.depends_on_order(pieces[0]));
+  EXPECT_FALSE(joiner.depends_on_order(pieces[1]));
+  EXPECT_FALSE(joiner.depends_on_order(pieces[2]));
+  EXPECT_FALSE(PtxJoiner(variables, std::span(all).first(2)).depends_on_order(pieces[0]));
+}
+
 TEST(PtxPiece, MangledTextIsCutOrRefused) {
   std::mt19937 random(15);
   int joined = 0;

@@ -10,6 +10,13 @@ import fatwood
 
 pytestmark = pytest.mark.usefixtures("nvcc")
 
+LAXER_ARRAY = """__global__ void laxer(int* out) {
+  __shared__ char few[3];
+  extern __shared__ int more[];
+  few[*out] = 1;
+  *out = few[1] + *more;
+}"""
+
 
 @pytest.fixture
 def own_store(tmp_path, monkeypatch):
@@ -85,8 +92,9 @@ def test_the_object_is_the_same_with_any_cores_and_any_store(tmp_path, monkeypat
         (SOURCE, ["-G"], "-G describes them all at once"),
         (SOURCE + "__managed__ int both;", [], "there are managed variables"),
         (SOURCE + "__global__ void last(void (**kernel)()) { *kernel = writer; }", [], "takes a kernel's address"),
+        (SOURCE + LAXER_ARRAY, [], "their extern __shared__ arrays differ in alignment"),
     ],
-    ids=["small", "debugging", "managed", "address"],
+    ids=["small", "debugging", "managed", "address", "alignment"],
 )
 def test_explain_says_why_kernels_stay_together(name, source, flags, reason, modes):
     assert_answers(load(name, source, flags), [1, 102] if len(source) > 100 else [])
