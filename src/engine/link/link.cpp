@@ -152,7 +152,7 @@ ActionResult link_objects(Session& session, const std::vector<Digest>& objects, 
     if (needs_device_link(session.request)) result.printed = linker.link_device_code(cancellation);
     result.printed += linker.link(plainly, cancellation);
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::build_failed) require_intact(session.store, objects);
+    if (error.kind() != ErrorKind::interrupted) require_intact(session.store, objects);
     throw;
   }
   require_intact(session.store, objects);

@@ -79,6 +79,16 @@ TEST_F(Build, AHeaderThatShadowsAnotherIsSeenSlicedOrNot) {
   }
 }
 
+TEST_F(Build, StartsAgainIfAStoredObjectIsGoneAtTheLink) {
+  write("hook", R"(case "$*" in *-fwrapv*) [ -e removed ] || mv store removed ;; esac)");
+  add_source("a.cpp", "int part() { return 1; }\n");
+  add_source("b.cpp", "int part(); int main() { return part(); }\n");
+  EXPECT_EQ(answer(), 1);
+  request.sources[1].flags.emplace_back("-fwrapv");
+  EXPECT_EQ(answer(), 1);
+  EXPECT_TRUE(fs::exists(path("removed")));
+}
+
 TEST_F(Build, ANewCommentCompilesNothingUnlessTheCodeKnowsItsLine) {
   add_source("a.cpp", "int main() { return 1; }\n");
   EXPECT_EQ(answer(), 1);
