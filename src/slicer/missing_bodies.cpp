@@ -99,4 +99,14 @@ void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols,
   }
 }
 
+bool has_all_definitions(const IndexedView& view, const std::string& mangled) {
+  const std::optional<FunctionSymbol> symbol = read_function_symbol(mangled);
+  const Word name = symbol && !symbol->may_be_constructor ? view.text.words().find(symbol->name) : Word::end;
+  for (DeclarationId id = 0; id < view.index.declarations.size(); ++id) {
+    const Declaration& function = view.index.declarations[id];
+    if (function.name == name && function.has_body() && !view.marker[id].has_body) return false;
+  }
+  return name != Word::end;
+}
+
 }  // namespace fatwood::slicer

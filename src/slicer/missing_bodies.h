@@ -13,4 +13,7 @@ namespace fatwood::slicer {
 void add_missing_bodies(IndexedView& view, std::span<const std::string> symbols, std::span<const DeclarationId> linked,
                         std::set<std::string>& keys);
 
+// Whether no function with the name of the mangled symbol has lost its body. False if the symbol cannot be read.
+[[nodiscard]] bool has_all_definitions(const IndexedView& view, const std::string& mangled);
+
 }  // namespace fatwood::slicer

@@ -367,6 +367,11 @@ std::vector<std::string> Slice::missing_bodies(std::size_t view, std::span<const
   return {keys.begin(), keys.end()};
 }
 
+bool Slice::devices_have_all_definitions(const std::string& symbol) const {
+  return std::ranges::all_of(std::span(state_->views).subspan(1),
+                             [&](const auto& view) { return has_all_definitions(*view, symbol); });
+}
+
 std::multimap<std::string, std::string> Slice::doubtful_spellings(std::span<const std::string_view> functions) const {
   return slicer::doubtful_spellings(state_->views.at(0)->index, functions);
 }

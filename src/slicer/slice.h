@@ -122,6 +122,9 @@ class Slice {
                                                         std::span<const std::string> undefined_symbols,
                                                         std::span<const std::uint32_t> linked = {}) const;
 
+  // Whether the devices' views keep the body of every function that has the name of this symbol.
+  [[nodiscard]] bool devices_have_all_definitions(const std::string& symbol) const;
+
   // Takes names of functions, as GCC's __PRETTY_FUNCTION__ gave them for the first view. Returns the types that it may
   // spell otherwise for the whole text, each with the names that have it. The code may be used only if there is none,
   // and if none of its symbols has_probe.

@@ -47,8 +47,7 @@ class SplitCompile {
       });
     };
     // The front ends have not seen all of the text, so their verdict and their messages are not the file's.
-    apart_.hooks.fail = [this](const Step& step, const std::string& output) {
-      if (step.role == Role::assemble_device && misses_a_body(output)) whole_.hooks.fail(step, output);
+    apart_.hooks.fail = [this](const Step& step, const std::string&) {
       if (plan_.warnings_may_be_errors) throw CannotSplit("warnings are errors, and a part of them has one");
       throw CannotSplit(fmt::format("the step '{}' failed for a part of them", step.name));
     };

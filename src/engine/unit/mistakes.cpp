@@ -63,6 +63,15 @@ bool is_instantiated_by_user(const Message& error, const IsLibrary& is_library) 
   });
 }
 
+// As when a function is pasted twice. Nothing is added to the user's text, so both definitions are in the whole too.
+bool is_users_redefinition(const Message& error, const IsLibrary& is_library) {
+  const auto is_librarys_note = [&](std::string_view line) {
+    return contains(line, ": note: ") && is_library(file_of_place(line.substr(0, line.find(": note: "))));
+  };
+  return error.wording().starts_with("redefinition of ") && !is_library(error.file) &&
+         contains(error.text, ": note: ") && std::ranges::none_of(split(error.text, '\n'), is_librarys_note);
+}
+
 bool may_be_ours(const Message& error, const IsLibrary& is_library) {
   constexpr auto of_stripping = std::to_array<std::string_view>(
       {"[-Werror", "-D: ", "linkage", "redeclar", "redefin", "and later ", "follows non-static", "follows static"});
@@ -72,6 +81,7 @@ bool may_be_ours(const Message& error, const IsLibrary& is_library) {
   if (!error.headline.starts_with("error") || error.line() == 0 || error.file.ends_with(".stub.c")) return true;
   // All namesakes of the user's declarations stay, and no cut changes what kind of thing one is.
   if (contains(error.headline, " as different kind of ") && !is_library(error.file)) return false;
+  if (is_users_redefinition(error, is_library)) return false;
   if (says_any(error.headline, of_stripping) || says_any(error.headline, of_lookup)) return true;
   if (!is_library(error.file)) return false;
   return !unknown_name_in(error.headline).empty() || !is_instantiated_by_user(error, is_library);

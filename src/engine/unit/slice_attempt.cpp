@@ -119,12 +119,31 @@ void SliceAttempt::note_module(const Step& assembly) {
 
 // cudafe++ speaks of unused names only for the text that cicc lacks. It takes every initialiser to do nothing.
 std::string SliceAttempt::filter(const Step& step, std::string_view output) {
-  return without_disuse(without_slicing_warnings(output, is_library_), [&](const Disuse& unused) {
+  std::string kept = without_disuse(without_slicing_warnings(output, is_library_), [&](const Disuse& unused) {
     if (step.role != Role::separate_host) return false;
     const slicer::HostName kind = slice_.host_name_at(unused.file, unused.line, unused.name);
     if (kind == slicer::HostName::other) doubts_a_warning_ = true;
     return kind == slicer::HostName::in_every_view;
   });
+  if (step.role == Role::separate_host || step.role == Role::compile_device) {
+    const std::scoped_lock lock(mutex_);
+    front_ends_outputs_[step.role == Role::separate_host ? 0 : view_of(step, unit_.plan)] = kept;
+  }
+  return kept;
+}
+
+// They have run before any later step, and may have the only line of the source that is named.
+std::string SliceAttempt::after_front_ends(const std::string& output) {
+  const std::scoped_lock lock(mutex_);
+  std::string all;
+  for (const auto& [view, own] : front_ends_outputs_) all += without_repeats(own, all);
+  return without_repeats(all, output) + output;
+}
+
+// Whether ptxas misses a function that the whole text lacks too.
+bool SliceAttempt::is_defined_nowhere(const std::string& output) const {
+  const std::size_t at = output.find("Unresolved extern function '");
+  return at != std::string::npos && slice_.devices_have_all_definitions(std::string(split(output.substr(at), '\'')[1]));
 }
 
 void SliceAttempt::complete_separation(const Step& separation, const Cancellation& cancellation) {
@@ -210,7 +229,8 @@ std::optional<Mistake> SliceAttempt::mistake_in(const Step& step, const std::str
   // ptxas judges what cicc has made, which is the same as of the whole text.
   if (step.role == Role::assemble_device) {
     const bool is_verdict = contains(output, "ptxas") && contains(output, " error") && !misses_a_body(output);
-    return is_verdict ? std::optional(Mistake(unit_.views.size() - 1, output, {})) : std::nullopt;
+    return is_verdict || is_defined_nowhere(output) ? std::optional(Mistake(unit_.views.size() - 1, output, {}))
+                                                    : std::nullopt;
   }
   if (step.role != Role::separate_host && step.role != Role::compile_device && step.role != Role::compile_host) {
     return std::nullopt;
@@ -231,7 +251,10 @@ void SliceAttempt::fail(const Step& step, const std::string& output) {
   if (slice_.has_opening() && (step.role == Role::compile_host || (step.role == Role::separate_host && !mistake))) {
     throw OpeningRefused();
   }
-  if (mistake && step.role != Role::compile_device) throw std::move(*mistake);
+  if (mistake && step.role != Role::compile_device) {
+    if (step.role != Role::separate_host) mistake->output = after_front_ends(mistake->output);
+    throw std::move(*mistake);
+  }
   const std::scoped_lock lock(mutex_);
   // cudafe++ speaks first, and it has all of the host's code.
   if (mistake) {

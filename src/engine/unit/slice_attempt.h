@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -49,6 +50,8 @@ class SliceAttempt {
   [[nodiscard]] Compiled run_all_steps(const Cancellation& cancellation);
   [[nodiscard]] Shortcut find_shortcut(const StepContext& context, const Step& step);
   [[nodiscard]] std::string filter(const Step& step, std::string_view output);
+  [[nodiscard]] std::string after_front_ends(const std::string& output);
+  [[nodiscard]] bool is_defined_nowhere(const std::string& output) const;
   void note_module(const Step& assembly);
   void complete_separation(const Step& separation, const Cancellation& cancellation);
   void check_symbols(const Step& step, const Cancellation& cancellation);
@@ -69,6 +72,7 @@ class SliceAttempt {
   std::atomic<bool> doubts_a_warning_ = false;
   std::mutex mutex_;
   std::set<std::string> missing_;
+  std::map<std::size_t, std::string> front_ends_outputs_;  // the latest for each view
   std::optional<Mistake> devices_mistake_;
   std::vector<DeviceModule> modules_;
   std::vector<Compiled> results_;

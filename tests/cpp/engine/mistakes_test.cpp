@@ -34,6 +34,8 @@ constexpr auto everyday_mistakes = std::to_array<std::string_view>({
     "if (true) { return 1;",
     "return 0; } const float unused = 1; int more() { return 0;",
     "return 0; } int lib() { return 0;",
+    "return 0; } int twice() { return 1; } int twice() { return 2;",
+    "return 0; } int both(int x, int x) { return 0;",
 });
 
 // Clang and nvcc quote those from the slice.
@@ -90,6 +92,9 @@ TEST_F(MistakenInCuda, ErrorsOfHostAndDeviceCodeComeTogether) {
            "return lib::pick(1, 2, 3);",
            "return 0; } __global__ void k(int* x) { *x = lib::transpose();",
            "return 0; } __global__ void k(int* x) { __shared__ int all[99999]; all[*x] = 1; *x = all[1];",
+           "return 0; }\n__global__ void k(int* x) { __shared__ int all[99999]; all[*x] = 1; *x = all[1]; int idle;",
+           "return 0; } __device__ int f(int); __global__ void k(int* x) { *x = f(1); } __device__ int f(long) { "
+           "return 0;",
        }) {
     expect_as_plain(request.nvcc, "use.cu", body, {"-arch=sm_80"});
   }
