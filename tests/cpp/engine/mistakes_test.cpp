@@ -93,8 +93,7 @@ TEST_F(MistakenInCuda, ErrorsOfHostAndDeviceCodeComeTogether) {
            "return 0; } __global__ void k(int* x) { *x = lib::transpose();",
            "return 0; } __global__ void k(int* x) { __shared__ int all[99999]; all[*x] = 1; *x = all[1];",
            "return 0; }\n__global__ void k(int* x) { __shared__ int all[99999]; all[*x] = 1; *x = all[1]; int idle;",
-           "return 0; } __device__ int f(int); __global__ void k(int* x) { *x = f(1); } __device__ int f(long) { "
-           "return 0;",
+           "} __device__ int f(int); __global__ void k(int* x) { *x = f(1); } __device__ int f(long) { return 0;",
        }) {
     expect_as_plain(request.nvcc, "use.cu", body, {"-arch=sm_80"});
   }
