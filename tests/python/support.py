@@ -44,6 +44,11 @@ def wrap_tool(tool, first):
     return path
 
 
+def before_compiling(script):
+    """A C++ compiler that runs the shell text before each compile."""
+    return wrap_tool("c++", f'case " $* " in *" -c "*) {script}; esac')
+
+
 def child_faults():
     """A count that grows whenever a child of this process ends."""
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt

@@ -52,9 +52,10 @@ Core::Core(Session& session, const Unit& unit, slicer::CoreKind kind, slicer::Op
                                    .add(std::uint64_t{options.optimised})
                                    .add(std::uint64_t{options.cuda})
                                    .finish());
+  std::optional<slicer::Slice> described;
   const auto describe = [&] {
     try {
-      const slicer::Slice& core = slice_.emplace(slice());
+      const slicer::Slice& core = described.emplace(slice());
       if (core.core_functions().empty()) return ActionResult();
       return ActionResult{.outputs = {session.store.put_blob(encoded(core.core_functions()))},
                           .exact = digest_of_code(core.text(0), Positions::dropped)};
@@ -65,10 +66,7 @@ Core::Core(Session& session, const Unit& unit, slicer::CoreKind kind, slicer::Op
   Query query(slicing);
   const ActionResult sliced = session.find_or_run(query, "slicing the same core", describe, cancellation).result;
   const auto functions = sliced.outputs.empty() ? std::nullopt : session.store.read_blob(sliced.outputs[0]);
-  if (!functions) {
-    slice_.reset();
-    return;
-  }
+  if (!functions) return;
   const Step step = host_compile_of(unit);
   Action compiling(step.tool, step.portable_arguments, tool_variables(session.request.environment), {"core.o"});
   compiling.add_input("slice", sliced.exact);
@@ -78,7 +76,7 @@ Core::Core(Session& session, const Unit& unit, slicer::CoreKind kind, slicer::Op
   key_ = query.key;
   result_ = session.cache.find(query);
   if (!result_ || !result_->outputs.empty()) functions_ = decoded<std::vector<std::uint32_t>>(functions->text());
-  if (result_) slice_.reset();
+  if (!result_) slice_ = std::move(described);
   options.core.insert(options.core.end(), functions_.begin(), functions_.end());
 }
 

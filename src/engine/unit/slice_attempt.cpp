@@ -127,7 +127,7 @@ std::string SliceAttempt::filter(const Step& step, std::string_view output) {
   });
   if (step.role == Role::separate_host || step.role == Role::compile_device) {
     const std::scoped_lock lock(mutex_);
-    front_ends_outputs_[step.role == Role::separate_host ? 0 : view_of(step, unit_.plan)] = kept;
+    front_ends_outputs_[view_of(step, unit_.plan)] = kept;
   }
   return kept;
 }

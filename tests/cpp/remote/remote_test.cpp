@@ -134,7 +134,6 @@ TEST(Remote, ListsTheSixteenNewestOnceEachAndRefusesOtherContent) {
   }
 }
 
-// The first example of RFC 8032, so that keys are those of other tools.
 TEST(Remote, IsNotJudgedByAFoldersFirstAnswer) {
   const TemporaryFolder folder;
   Remote remote({.location = folder.path()});
@@ -144,6 +143,7 @@ TEST(Remote, IsNotJudgedByAFoldersFirstAnswer) {
   EXPECT_GT(remote.latency(), 0);
 }
 
+// The first example of RFC 8032, so that keys are those of other tools.
 TEST(Keys, AreThoseOfEd25519) {
   const Keys keys = Keys::from_environment(
       {{"FATWOOD_SIGNING_KEY",

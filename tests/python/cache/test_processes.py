@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from rig import wait_until
-from support import load_answer, run, wrap_tool, write
+from support import before_compiling, load_answer, run, wrap_tool, write
 
 
 def is_running(process):
@@ -21,7 +21,7 @@ def is_running(process):
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGQUIT])
 def test_compilers_and_scratch_folders_go_with_their_caller(ending, tmp_path):
     write("a.cpp", f"int main() {{ return {ending.value}; }}")
-    compiler = wrap_tool("c++", 'case " $* " in *" -c "*) sleep 60 & echo $! > new; mv new pid; wait; esac')
+    compiler = before_compiling("sleep 60 & echo $! > new; mv new pid; wait")
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     variables = {**os.environ, "CXX": compiler, "TMPDIR": str(scratch)}

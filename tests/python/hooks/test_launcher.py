@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import module_source, run, run_python, wrap_tool, write
+from support import before_compiling, module_source, run, run_python, write
 
 KERNEL = "namespace { __global__ void k() {} }\nint %s(bool launch) { if (launch) k<<<1, 1>>>(); return %s; }\n"
 
@@ -34,7 +34,7 @@ def test_no_compile_refuses_a_compile_and_nothing_else(monkeypatch):
 
 def test_a_signal_ends_the_compiler_too():
     write("a.cpp", "int a;")
-    compiler = wrap_tool("c++", 'case " $* " in *" -c "*) echo $$ > new; mv new pid; exec sleep 60; esac')
+    compiler = before_compiling("echo $$ > new; mv new pid; exec sleep 60")
     with subprocess.Popen(["fatwood", compiler, "-c", "a.cpp"]) as launcher:
         while not Path("pid").exists() and launcher.poll() is None:
             time.sleep(0.01)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from support import load_answer, module_source, run, run_python, write
+from support import before_compiling, load_answer, module_source, run, run_python, write
 
 import fatwood
 
@@ -89,11 +89,7 @@ def test_a_switch_is_0_or_1(name, monkeypatch):
 
 
 def test_python_may_end_while_another_thread_builds(name, tmp_path, monkeypatch):
-    slow = write(
-        "slow-c++", f'#!/bin/sh\ncase " $* " in *" -c "*) touch {tmp_path}/began; sleep 60;; esac\nexec c++ "$@"\n'
-    )
-    os.chmod(slow, 0o755)
-    monkeypatch.setenv("CXX", slow)
+    monkeypatch.setenv("CXX", before_compiling(f"touch {tmp_path}/began; sleep 60"))
     source = write("main.cpp", "int answer() { return 1; }")
     words = run_python(f"""
         import os, sys, threading, time, fatwood

@@ -6,13 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import load_answer, run, wrap_tool
+from support import before_compiling, load_answer, run
 
 from fatwood._host.progress import HostWithProgress
-
-
-def before_compiling(script):
-    return wrap_tool("c++", f'case " $* " in *" -c "*) {script}; esac')
 
 
 @pytest.fixture
